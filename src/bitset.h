@@ -1,0 +1,15 @@
+#ifndef GC_BITSET_H
+#define GC_BITSET_H
+
+#include "compose.h"
+#include <gpucoll/bitset.h>
+
+struct gpucoll_bitset {
+    gc_store store; /* the words, padded with clear bits to whole blocks */
+    uint64_t size;
+};
+
+/* gc_begin for a call on `set`, which it notes as read or changed. */
+bool gc_bitset_begin(gc_call *call, const char *name, const gpucoll_bitset *set, bool changed);
+
+#endif

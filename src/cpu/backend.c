@@ -1,0 +1,61 @@
+#include "cpu.h"
+#include "loops.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PORTABLE, AVX2, AVX512, LEVELS };
+
+static const gc_loops *best_loops(int cap) {
+#ifdef __x86_64__
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    if (avx2 && cap >= AVX2) {
+        return avx512 && cap >= AVX512 ? &gc_loops_avx512 : &gc_loops_avx2;
+    }
+#endif
+    (void)cap;
+    return &gc_loops_portable;
+}
+
+static int read_cap(gc_run *run) {
+    static const char *const names[LEVELS] = {"portable", "avx2", "avx512"};
+    const char *asked = getenv("GPUCOLL_CPU");
+    if (!asked || !*asked) {
+        return AVX512;
+    }
+    for (int level = 0; level < LEVELS; level++) {
+        if (strcmp(asked, names[level]) == 0) {
+            return level;
+        }
+    }
+    gc_fail(run, GPUCOLL_ERROR_INVALID_ARGUMENT,
+            "$GPUCOLL_CPU is \"%s\", not portable, avx2 or avx512", asked);
+    return PORTABLE;
+}
+
+static void open_cpu(gc_run *run, gc_device *device) {
+    const int threads = gc_cpu_threads(UINT64_MAX);
+    device->number = -1;
+    device->state = (void *)best_loops(read_cap(run));
+    snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads,
+             threads == 1 ? "" : "s");
+}
+
+static void close_cpu(gc_device *device) {
+    (void)device;
+}
+
+/* The one item operation that is not always spread item by item. */
+#define gc_cpu_scatter_reduce gc_cpu_scatter_reduce_unshared
+#define ENTRY(name, type) .name = gc_cpu_##name,
+
+const gc_backend gc_cpu_backend = {.kind = GPUCOLL_BACKEND_CPU,
+                                   .open = open_cpu,
+                                   .close = close_cpu,
+                                   .acquire = gc_cpu_acquire,
+                                   .release = gc_cpu_release,
+                                   .clear = gc_cpu_clear,
+                                   .transfer = gc_cpu_transfer,
+                                   GC_OPERATIONS(ENTRY) GC_ITEM_OPERATIONS(ENTRY)};

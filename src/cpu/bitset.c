@@ -1,0 +1,127 @@
+#include "cpu.h"
+#include "loops.h"
+
+/* Visiting an index takes as long as moving this many bytes. */
+enum { INDEX_COST = 16 };
+
+/* With atomics if `shared`. Reading first spares them wherever the bits have their value. Returns
+ * the bits that changed. */
+GC_INLINE uint32_t change_word(uint32_t *word, uint32_t bits, bool value, bool shared) {
+    uint32_t old = gpucoll_detail_load32(word);
+    if (!shared) {
+        *word = value ? old | bits : old & ~bits;
+    } else if ((value ? ~old : old) & bits) {
+        old = value ? gpucoll_detail_or32(word, bits) : gpucoll_detail_and32(word, ~bits);
+    }
+    return (value ? ~old : old) & bits;
+}
+
+GC_INLINE gc_fault change_range(gc_bits_job job, uint64_t begin, uint64_t end, bool shared) {
+    gc_fault fault = 0;
+    for (uint64_t i = begin; i < end; i++) {
+        const uint64_t index = gc_index(&job.indices, i);
+        bool changed = false;
+        if (index < job.size) {
+            uint32_t bits = 1U << index % 32;
+            /* Neighbours in one word share an atomic. */
+            for (; shared && !job.flags && i + 1 < end; i++) {
+                const uint64_t next = gc_index(&job.indices, i + 1);
+                if (next / 32 != index / 32 || next >= job.size) {
+                    break;
+                }
+                bits |= 1U << next % 32;
+            }
+            changed = change_word(&job.words[index / 32], bits, job.value, shared);
+        } else {
+            fault |= gc_miss(job.indices.type, index);
+        }
+        if (job.flags) {
+            job.flags[i] = changed;
+        }
+    }
+    return fault;
+}
+
+static gc_fault change_shared(const void *job, uint64_t begin, uint64_t end) {
+    return change_range(*(const gc_bits_job *)job, begin, end, true);
+}
+
+void gc_cpu_change_bits(gc_run *run, const gc_bits_job *job) {
+    const uint64_t n = gc_length_now(&job->length);
+    if (gc_cpu_threads(n * INDEX_COST) < GC_ATOMIC_THREADS) {
+        gc_report(run->faults, change_range(*job, 0, n, false));
+    } else {
+        gc_cpu_spread(run, n, INDEX_COST, change_shared, job);
+    }
+}
+
+static gc_fault test_range(const void *shared, uint64_t begin, uint64_t end) {
+    const gc_bits_job job = *(const gc_bits_job *)shared;
+    for (uint64_t i = begin; i < end; i++) {
+        const uint64_t index = gc_index(&job.indices, i);
+        job.flags[i] = index < job.size ? job.words[index / 32] >> index % 32 & 1 : 0;
+    }
+    return 0;
+}
+
+void gc_cpu_test_bits(gc_run *run, const gc_bits_job *job) {
+    gc_cpu_spread(run, gc_length_now(&job->length), INDEX_COST, test_range, job);
+}
+
+typedef struct combining {
+    const gc_combine_job *job;
+    const gc_loops *loops;
+    uint64_t first; /* word */
+    uint64_t *count;
+} combining;
+
+static gc_fault combine_range(const void *shared, uint64_t begin, uint64_t end) {
+    const combining *self = shared;
+    gpucoll_detail_add64(self->count,
+                         self->loops->combine(self->job, self->first + begin, self->first + end));
+    return 0;
+}
+
+void gc_cpu_combine_bits(gc_run *run, const gc_combine_job *job) {
+    uint64_t count = 0;
+    const combining self = {job, gc_loops_of(run), job->begin / 64, &count};
+    const uint64_t arrays = 1 + (job->b != NULL) + (job->dst != NULL);
+    gc_cpu_spread(run, gc_div_up(job->end, 64) - self.first, arrays * sizeof(uint64_t) / 2,
+                  combine_range, &self);
+    if (!job->count) {
+        return;
+    }
+    /* Whole words were counted. With a `b`, the bits outside the range are clear. */
+    if (!job->b && job->begin % 64) {
+        count -= gc_popcount(job->a[self.first] & gc_low_bits(job->begin % 64));
+    }
+    if (!job->b && job->end % 64) {
+        count -= gc_popcount(job->a[job->end / 64] >> job->end % 64);
+    }
+    *job->count = count;
+}
+
+typedef struct packing {
+    const gc_pack_job *job;
+    const gc_loops *loops;
+} packing;
+
+/* A range of whole 64-bit words. */
+static gc_fault pack_range(const void *shared, uint64_t begin, uint64_t end) {
+    const packing *self = shared;
+    return self->loops->pack(&self->job->flags, begin * 64, (end - begin) * 64,
+                             (uint64_t *)self->job->words + begin);
+}
+
+void gc_cpu_pack_bits(gc_run *run, const gc_pack_job *job) {
+    const uint64_t n = gc_length_now(&job->length);
+    const packing self = {job, gc_loops_of(run)};
+    const uint64_t cost = gc_is_plain(&job->flags) ? gc_size(job->flags.type) : INDEX_COST;
+    gc_cpu_spread(run, n / 64, 64 * cost, pack_range, &self);
+    if (n % 64) {
+        uint64_t *last = (uint64_t *)job->words + n / 64;
+        uint64_t bits = 0;
+        gc_report(run->faults, self.loops->pack(&job->flags, n - n % 64, n % 64, &bits));
+        *last = (*last & ~gc_low_bits(n % 64)) | bits;
+    }
+}

@@ -1,0 +1,24 @@
+/* The build names the table in GC_LOOPS, and gives the width of its vectors in GC_VECTOR_BYTES. */
+#include "loops.h"
+
+#include "loops/evaluate.h"
+#include "loops/items.h"
+#include "loops/list.h"
+#include "loops/pack.h"
+#include "loops/sweep.h"
+#include "loops/words.h"
+
+#define ITEM_ENTRY(name, job) .name = name##_items,
+
+const gc_loops GC_LOOPS = {
+    .read = read_elements,
+    .pick = pick_elements,
+    .zip = zip_range,
+    .pack = pack_flags,
+    .combine = combine_words,
+    .count = count_words,
+    .list_values = list_values,
+    .list_places = list_places,
+    .of_operator = of_operator,
+    .items = {GC_ITEM_OPERATIONS(ITEM_ENTRY)},
+};

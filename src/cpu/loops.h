@@ -1,0 +1,89 @@
+/* The inner loops. loops.c is compiled once for each instruction set, and a context picks a table.
+ * Every table gives the same bits. */
+#ifndef GC_CPU_LOOPS_H
+#define GC_CPU_LOOPS_H
+
+#include "backend.h"
+#include "threads.h"
+
+/* The elements of an iterator that are evaluated at a time. */
+enum { GC_TILE = 512 };
+
+/* An output this large would only flush the caches, so it is written around them. */
+enum { GC_STREAM_BYTES = 32 << 20 };
+
+/* A scan of n consecutive elements. Numbers are the bits of the scan's type.
+ *
+ * An element's result is base op (local op element). Whole blocks of 64 bytes, counted from `in` or
+ * the start of a run, are summed as a tree of neighbours, and what is left one by one. */
+typedef struct gc_sweep {
+    const void *in;
+    const void *upcoming; /* is prefetched in step with `in` */
+    void *out;            /* optional */
+    uint64_t n;
+    const uint32_t *ends; /* of the runs that end here, in order */
+    uint32_t closed;      /* how many those are */
+    void *totals;         /* optional, for those runs */
+    bool exclusive;
+    bool stream;      /* `out` is aligned to 16 bytes, and no run ends here */
+    uint64_t start;   /* the `base` of a new run */
+    uint64_t opening; /* the `latest` of a new run */
+    /* The run in progress, before and after. */
+    uint64_t base;
+    uint64_t local;
+    uint64_t latest; /* result */
+} gc_sweep;
+
+/* The loops for one operator and type. */
+typedef struct gc_operator_loops {
+    void (*sweep)(gc_sweep *sweep);
+    uint64_t (*fold)(uint64_t left, uint64_t right);
+    /* Takes a scatter_reduce's gc_scatter_job, whose output no other thread may touch. */
+    gc_range_work *accumulate;
+} gc_operator_loops;
+
+/* A list of the set bits in `words` masks, which stops at `limit`, no more than their number. */
+typedef struct gc_listing {
+    const uint64_t *masks;
+    uint64_t words;
+    uint64_t limit;
+    uint32_t size; /* of an element of `out` */
+    void *out;
+} gc_listing;
+
+typedef struct gc_loops {
+    /* Writes the n elements from `first` to the start of `out`. */
+    gc_fault (*read)(const gc_input *in, uint64_t first, uint64_t n, void *out);
+    /* Likewise the elements at n positions, which it overwrites. */
+    gc_fault (*pick)(const gc_input *in, uint64_t *positions, int n, void *out);
+    gc_range_work *zip; /* takes a gc_zip_job */
+
+    /* Writes n flags from `first` as bits, and clears the rest of the last word. */
+    gc_fault (*pack)(const gc_input *flags, uint64_t first, uint64_t n, uint64_t *masks);
+    /* Does words [begin, end) of a job, whole, and returns their set bits if it has a `count`. */
+    uint64_t (*combine)(const gc_combine_job *job, uint64_t begin, uint64_t end);
+    uint64_t (*count)(const uint64_t *words, uint64_t n);
+    /* Lists from[bit], for numbers of any size. */
+    void (*list_values)(const gc_listing *listing, const void *from);
+    /* Lists first + bit, in 4 or 8 bytes. */
+    void (*list_places)(const gc_listing *listing, uint64_t first);
+
+    const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
+
+    /* Each takes its job, with the length as it is now in `items.length.bound`. */
+    struct {
+#define GC_ITEM_LOOP(name, job) gc_range_work *name;
+        GC_ITEM_OPERATIONS(GC_ITEM_LOOP)
+#undef GC_ITEM_LOOP
+    } items;
+} gc_loops;
+
+extern const gc_loops gc_loops_portable;
+extern const gc_loops gc_loops_avx2;
+extern const gc_loops gc_loops_avx512;
+
+static inline const gc_loops *gc_loops_of(const gc_run *run) {
+    return run->device->state;
+}
+
+#endif

@@ -1,0 +1,308 @@
+/* The loops of each scan operator and type. */
+#ifndef GC_CPU_LOOPS_SWEEP_H
+#define GC_CPU_LOOPS_SWEEP_H
+
+#include "vector.h"
+
+#define ORDERED(T, compare) blend((vector)((T)x compare(T) y) | (vector)((T)x != (T)x), x, y)
+
+#define ARITHMETIC(T)                                                                              \
+    (op == GPUCOLL_OP_ADD   ? (vector)GC_ADD((T)x, (T)y)                                           \
+     : op == GPUCOLL_OP_MUL ? (vector)GC_MUL((T)x, (T)y)                                           \
+     : op == GPUCOLL_OP_MIN ? ORDERED(T, <=)                                                       \
+                            : ORDERED(T, >=))
+
+static inline vector apply(gpucoll_op op, gpucoll_type type, vector x, vector y) {
+    if (op >= GPUCOLL_OP_AND) {
+        return op == GPUCOLL_OP_AND ? x & y : op == GPUCOLL_OP_OR ? x | y : x ^ y;
+    }
+    switch (type) {
+    case GPUCOLL_U32: return ARITHMETIC(vector);
+    case GPUCOLL_I32: return ARITHMETIC(vector_i32);
+    case GPUCOLL_U64: return ARITHMETIC(vector_u64);
+    case GPUCOLL_I64: return ARITHMETIC(vector_i64);
+    case GPUCOLL_F32: return ARITHMETIC(vector_f32);
+    default: return ARITHMETIC(vector_f64);
+    }
+}
+
+/* base op x, as a result. Which NaN a sum or product of two gives is up to the compiler, so all
+ * become the same one. */
+static inline vector result_of(gpucoll_op op, gpucoll_type type, vector base, vector x) {
+    const vector y = apply(op, type, base, x);
+    if (!gc_is_float(type) || op > GPUCOLL_OP_MUL) {
+        return y;
+    }
+    /* NOLINTBEGIN(misc-redundant-expression): only a NaN differs from itself. */
+    return type == GPUCOLL_F32
+               ? blend((vector)((vector_f32)y != (vector_f32)y), splat(4, 0x7FC00000), y)
+               : blend((vector)((vector_f64)y != (vector_f64)y), splat(8, 0x7FF8ULL << 48), y);
+    /* NOLINTEND(misc-redundant-expression) */
+}
+
+/* In the next three, an element has `wide` lanes. */
+
+static inline vector last_everywhere(uint32_t wide, vector x) {
+#define LAST(i) (LANES - wide + ((i) & (wide - 1)))
+    return shuffle(x, x, (vector){EACH_LANE(LAST)});
+}
+
+/* The last element of `before`, and then all but the last of `x`. */
+static inline vector shift_in(uint32_t wide, vector before, vector x) {
+#define SHIFTED(i) (LANES - wide + (i))
+    return shuffle(before, x, (vector){EACH_LANE(SHIFTED)});
+}
+
+/* In each pair of groups of `half` lanes, the second gets the last element of the first, and the
+ * first gets `neutral`. */
+static inline vector hand_on(uint32_t wide, uint32_t half, vector x, vector neutral) {
+#define GIVER(i) (((i) & -2 * half) + half - wide + ((i) & (wide - 1)))
+#define TAKES(i) (half & (i) ? UINT32_MAX : 0)
+#define HANDED(i) (TAKES(i) ? GIVER(i) : LANES + (i))
+    /* AVX2 has no shuffle of two vectors. */
+    return VECTOR == 32 ? blend((vector){EACH_LANE(TAKES)},
+                                shuffle(x, x, (vector){EACH_LANE(GIVER)}), neutral)
+                        : shuffle(x, neutral, (vector){EACH_LANE(HANDED)});
+}
+
+static inline vector scan_step(gpucoll_op op, gpucoll_type type, uint32_t half, vector x) {
+    const uint32_t size = gc_size(type);
+    if (half < size / 4 || half >= LANES) {
+        return x;
+    }
+    return apply(op, type, hand_on(size / 4, half, x, splat(size, gc_neutral(op, type))), x);
+}
+
+/* Sklansky's network only ever joins neighbours, in a tree that is the same however a line is cut
+ * into vectors. The steps are written out so that their shuffles are constants. */
+static inline vector scan_vector(gpucoll_op op, gpucoll_type type, vector x) {
+    x = scan_step(op, type, 1, x);
+    x = scan_step(op, type, 2, x);
+    x = scan_step(op, type, 4, x);
+    return scan_step(op, type, 8, x);
+}
+
+static inline void scan_line(gpucoll_op op, gpucoll_type type, const char *in, vector *x) {
+    const uint32_t wide = gc_size(type) / 4;
+#pragma GCC unroll 4
+    for (size_t v = 0; v < LINE_VECTORS; v++) {
+        x[v] = scan_vector(op, type, load(in + v * VECTOR));
+        if (v % 2) {
+            x[v] = apply(op, type, last_everywhere(wide, x[v - 1]), x[v]);
+        }
+    }
+#pragma GCC unroll 2
+    for (size_t v = 2; v < LINE_VECTORS; v++) {
+        x[v] = apply(op, type, last_everywhere(wide, x[1]), x[v]);
+    }
+}
+
+/* The totals that scan_line gives, of as many lines as a vector has elements. Joining neighbours
+ * across two vectors takes less than half its shuffles. */
+static inline vector line_totals(gpucoll_op op, gpucoll_type type, const char *in) {
+#define LEFT(i) (2 * (i) - ((i) & (wide - 1)))
+    const uint32_t wide = gc_size(type) / 4;
+    const vector left = {EACH_LANE(LEFT)};
+    const size_t count = LINE / gc_size(type);
+    vector x[LINE / 4];
+#pragma GCC unroll 16
+    for (size_t v = 0; v < count; v++) {
+        x[v] = load(in + v * VECTOR);
+    }
+    /* A queue that goes round: each join takes two vectors from the front, and puts one behind. */
+#pragma GCC unroll 16
+    for (size_t v = 0; v + 1 < count; v++) {
+        const vector a = x[2 * v % count];
+        const vector b = x[(2 * v + 1) % count];
+        x[v] = apply(op, type, shuffle(a, b, left), shuffle(a, b, left + wide));
+    }
+    return x[count - 2];
+}
+
+/* A run in progress, with each number in every element. Integers need only `local`. */
+typedef struct progress {
+    vector base;
+    vector local;
+    vector latest;
+} progress;
+
+static inline progress resume(gpucoll_op op, gpucoll_type type, uint64_t base, uint64_t local,
+                              uint64_t latest) {
+    const uint32_t size = gc_size(type);
+    if (gc_is_float(type)) {
+        return (progress){splat(size, base), splat(size, local), splat(size, latest)};
+    }
+    const vector sum = apply(op, type, splat(size, base), splat(size, local));
+    return (progress){splat(size, gc_neutral(op, type)), sum, sum};
+}
+
+static inline vector shown(gpucoll_op op, gpucoll_type type, const progress *run, vector local) {
+    return gc_is_float(type) ? result_of(op, type, run->base, local) : local;
+}
+
+/* The next four take bytes [at, end) of a sweep. */
+
+static inline void sum_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
+                             uint64_t at, uint64_t end) {
+    const uint32_t wide = gc_size(type) / 4;
+    vector lanes = splat(gc_size(type), gc_neutral(op, type));
+    const size_t batch = VECTOR / gc_size(type);
+    for (; gc_is_float(type) && at + batch * LINE <= end; at += batch * LINE) {
+        const vector totals = line_totals(op, type, (const char *)job->in + at);
+#pragma GCC unroll 16
+        for (size_t k = 0; k < batch; k++) {
+            const uint64_t total = wide == 1 ? totals[k] : ((vector_u64)totals)[k];
+            prefetch((const char *)job->upcoming + at + k * LINE);
+            run->local = apply(op, type, run->local, splat(gc_size(type), total));
+        }
+    }
+    for (; at < end; at += LINE) {
+        const char *in = (const char *)job->in + at;
+        prefetch((const char *)job->upcoming + at);
+        if (gc_is_float(type)) {
+            vector x[LINE_VECTORS];
+            scan_line(op, type, in, x);
+            run->local = apply(op, type, run->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
+        } else {
+            GC_FOR(LINE_VECTORS, lanes = apply(op, type, lanes, load(in + (size_t)k * VECTOR)))
+        }
+    }
+    if (!gc_is_float(type)) {
+        const vector sum = last_everywhere(wide, scan_vector(op, type, lanes));
+        run->local = apply(op, type, run->local, sum);
+    }
+}
+
+static inline void scan_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
+                              uint64_t at, uint64_t end, bool exclusive, bool streams) {
+    const uint32_t wide = gc_size(type) / 4;
+    vector before = run->latest;
+    for (; at < end; at += LINE) {
+        vector x[LINE_VECTORS];
+        prefetch((const char *)job->upcoming + at);
+        scan_line(op, type, (const char *)job->in + at, x);
+#pragma GCC unroll 4
+        for (size_t v = 0; v < LINE_VECTORS; v++) {
+            const vector inclusive = shown(op, type, run, apply(op, type, run->local, x[v]));
+            const vector result = exclusive ? shift_in(wide, before, inclusive) : inclusive;
+            char *out = (char *)job->out + at + v * VECTOR;
+            streams ? stream(out, result) : store(out, result);
+            before = inclusive;
+        }
+        run->local = apply(op, type, run->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
+    }
+}
+
+/* Sums are the common case, and so fast that a test of a flag in their loop would show. */
+static inline void scan_lines_as_asked(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
+                                       progress *run, uint64_t at, uint64_t end) {
+    if (op != GPUCOLL_OP_ADD || job->stream) {
+        scan_lines(op, type, job, run, at, end, job->exclusive, job->stream);
+    } else if (job->exclusive) {
+        scan_lines(op, type, job, run, at, end, true, false);
+    } else {
+        scan_lines(op, type, job, run, at, end, false, false);
+    }
+}
+
+static inline void sweep_run(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
+                             uint64_t at, uint64_t end) {
+    const uint32_t size = gc_size(type);
+    const uint64_t rest = end - (end - at) % LINE;
+    if (at < rest) {
+        job->out ? scan_lines_as_asked(op, type, job, run, at, rest)
+                 : sum_lines(op, type, job, run, at, rest);
+        run->latest = shown(op, type, run, run->local);
+    }
+    for (at = rest; at < end; at += size) {
+        const vector x = splat(size, gc_load_bits((const char *)job->in + at, size, 0));
+        const vector before = run->latest;
+        run->local = apply(op, type, run->local, x);
+        run->latest = shown(op, type, run, run->local);
+        if (job->out) {
+            gc_store_bits((char *)job->out + at, size, 0,
+                          first_element(size, job->exclusive ? before : run->latest));
+        }
+    }
+}
+
+static inline void sweep(gpucoll_op op, gpucoll_type type, gc_sweep *shared) {
+    const gc_sweep job = *shared;
+    const uint32_t size = gc_size(type);
+    const progress fresh = resume(op, type, job.start, gc_neutral(op, type), job.opening);
+    progress run = resume(op, type, job.base, job.local, job.latest);
+    uint64_t at = 0;
+    for (uint32_t r = 0; r <= job.closed; r++) {
+        const uint64_t end = (r < job.closed ? job.ends[r] : job.n) * size;
+        sweep_run(op, type, &job, &run, at, end);
+        at = end;
+        if (r < job.closed) {
+            if (job.totals) {
+                gc_store_bits(job.totals, size, r, first_element(size, run.latest));
+            }
+            run = fresh;
+        }
+    }
+    if (job.stream) {
+        end_stream();
+    }
+    shared->base = first_element(size, run.base);
+    shared->local = first_element(size, run.local);
+    shared->latest = first_element(size, run.latest);
+}
+
+static inline uint64_t fold(gpucoll_op op, gpucoll_type type, uint64_t left, uint64_t right) {
+    const uint32_t size = gc_size(type);
+    return first_element(size, result_of(op, type, splat(size, left), splat(size, right)));
+}
+
+static inline gc_fault accumulate(gpucoll_op op, gpucoll_type type, const gc_scatter_job *shared,
+                                  uint64_t begin, uint64_t end) {
+    const gc_scatter_job job = *shared;
+    const uint32_t size = gc_size(type);
+    gc_fault fault = 0;
+    for (uint64_t i = begin; i < end; i++) {
+        const uint64_t index = gc_index(&job.indices, i);
+        if (index < job.out.count) {
+            gc_store_bits(job.out.data, size, index,
+                          fold(op, type, gc_load_bits(job.out.data, size, index),
+                               gc_load_bits(job.in, size, i)));
+        } else {
+            fault |= gc_miss(job.indices.type, index);
+        }
+    }
+    return fault;
+}
+
+/* Only MIN and MAX tell signed integers from unsigned ones. */
+#define EXTREMES(X, type) X(MIN, type) X(MAX, type)
+#define NUMERIC(X, type) X(ADD, type) X(MUL, type) EXTREMES(X, type)
+#define INTEGRAL(X, type) NUMERIC(X, type) X(AND, type) X(OR, type) X(XOR, type)
+#define EACH_OPERATOR(X)                                                                           \
+    INTEGRAL(X, U32)                                                                               \
+    INTEGRAL(X, U64) EXTREMES(X, I32) EXTREMES(X, I64) NUMERIC(X, F32) NUMERIC(X, F64)
+
+#define DEFINE_OPERATOR(op, type)                                                                  \
+    SPECIALIZED void sweep_##op##_##type(gc_sweep *job) {                                          \
+        sweep(GPUCOLL_OP_##op, GPUCOLL_##type, job);                                               \
+    }                                                                                              \
+    SPECIALIZED uint64_t fold_##op##_##type(uint64_t left, uint64_t right) {                       \
+        return fold(GPUCOLL_OP_##op, GPUCOLL_##type, left, right);                                 \
+    }                                                                                              \
+    SPECIALIZED gc_fault accumulate_##op##_##type(const void *job, uint64_t begin, uint64_t end) { \
+        return accumulate(GPUCOLL_OP_##op, GPUCOLL_##type, job, begin, end);                       \
+    }
+EACH_OPERATOR(DEFINE_OPERATOR)
+
+#define OPERATOR_ENTRY(op, type)                                                                   \
+    [GPUCOLL_OP_##op][GPUCOLL_##type - GPUCOLL_U32] = {sweep_##op##_##type, fold_##op##_##type,    \
+                                                       accumulate_##op##_##type},
+
+static const gc_operator_loops *of_operator(gpucoll_op op, gpucoll_type type) {
+    static const gc_operator_loops table[GPUCOLL_OP_XOR + 1][GPUCOLL_F64 - GPUCOLL_U32 + 1] = {
+        EACH_OPERATOR(OPERATOR_ENTRY)};
+    const gc_operator_loops *own = &table[op][type - GPUCOLL_U32];
+    return own->sweep ? own : &table[op][gc_unsigned(gc_size(type)) - GPUCOLL_U32];
+}
+
+#endif

@@ -1,0 +1,54 @@
+#include "cpu.h"
+#include "threads.h"
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+
+enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
+
+/* A kernel that overcommits grants more than it has, and kills the process that touches it. */
+static bool could_fit(uint64_t bytes) {
+    struct sysinfo machine;
+    return sysinfo(&machine) != 0 ||
+           bytes / machine.mem_unit <= (uint64_t)machine.totalram + machine.totalswap;
+}
+
+void *gc_cpu_acquire(gc_run *run, uint64_t bytes, bool scratch) {
+    (void)run, (void)scratch;
+    const bool large = bytes / HUGE_PAGE >= 2;
+    void *memory = NULL;
+    if ((large && !could_fit(bytes)) ||
+        posix_memalign(&memory, large ? HUGE_PAGE : ALIGNMENT, bytes) != 0) {
+        return NULL;
+    }
+    if (large) {
+        /* Only a hint: huge pages save most faults and TLB misses. */
+        (void)madvise(memory, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
+void gc_cpu_release(gc_run *run, void *memory, bool scratch) {
+    (void)run, (void)scratch;
+    free(memory);
+}
+
+typedef struct bytes_job {
+    char *to;
+    const char *from; /* NULL for zeros */
+} bytes_job;
+
+static gc_fault write_bytes(const void *shared, uint64_t begin, uint64_t end) {
+    const bytes_job *job = shared;
+    job->from ? memcpy(job->to + begin, job->from + begin, end - begin)
+              : memset(job->to + begin, 0, end - begin);
+    return 0;
+}
+
+void gc_cpu_clear(gc_run *run, void *memory, uint64_t bytes) {
+    gc_cpu_spread(run, bytes, 1, write_bytes, &(bytes_job){memory, NULL});
+}
+
+void gc_cpu_transfer(gc_run *run, void *to, const void *from, uint64_t bytes) {
+    gc_cpu_spread(run, bytes, 2, write_bytes, &(bytes_job){to, from});
+}

@@ -1,0 +1,29 @@
+# The inner loops are built for each instruction set, as its vector width and flags.
+instruction_sets = {'portable': ['-DGC_VECTOR_BYTES=16']}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+  instruction_sets += {
+    'avx2': ['-DGC_VECTOR_BYTES=32', avx2],
+    'avx512': ['-DGC_VECTOR_BYTES=64', avx2, '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+endif
+
+cpu_loops = []
+foreach name, flags : instruction_sets
+  cpu_loops += static_library(
+    'loops_' + name,
+    'loops.c',
+    c_args: [library_args, flags, '-DGC_LOOPS=gc_loops_' + name],
+    include_directories: private_include,
+    pic: true,
+  )
+endforeach
+
+cpu_dep = declare_dependency(
+  sources: files(
+    'backend.c', 'bitset.c', 'items.c', 'memory.c', 'move.c', 'relay.c', 'scan.c', 'select.c',
+    'sort.c', 'threads.c', 'vecarray.c',
+  ),
+  link_with: cpu_loops,
+  dependencies: openmp_dep,
+)

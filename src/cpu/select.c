@@ -1,0 +1,134 @@
+/* Select turns a stretch of flags into masks, counts them, and lists what they mark. */
+#include "cpu.h"
+#include "loops.h"
+#include "relay.h"
+
+/* A stretch's masks fill a chunk's notes. A bitset is cheap to read twice, and has little to read,
+ * so its chunks hold many stretches. */
+enum { STRETCH = GC_NOTE_WORDS * 64, BITSET_STRETCHES = 16 };
+
+typedef struct selecting {
+    const gc_select_job *job;
+    const gc_loops *loops;
+    uint64_t n;
+    uint64_t room;
+    uint64_t chunk; /* elements */
+    bool bitset;
+} selecting;
+
+typedef struct stretch {
+    uint64_t first;
+    const uint64_t *masks;
+    uint64_t words;
+    uint64_t flagged;
+} stretch;
+
+/* If `noted`, the masks are in the chunk's notes already. */
+static stretch read_stretch(const selecting *self, gc_chunk *chunk, uint64_t first, bool noted) {
+    const gc_input *flags = &self->job->flags;
+    const uint64_t n = gc_min(STRETCH, self->n - first);
+    stretch part = {first, chunk->notes, gc_div_up(n, 64), 0};
+    if (self->bitset && !flags->first && !flags->value[0] && n % 64 == 0 &&
+        (uintptr_t)flags->data % sizeof(uint64_t) == 0) {
+        part.masks = (const uint64_t *)flags->data + first / 64;
+    } else if (!noted) {
+        chunk->fault |= self->loops->pack(flags, first, n, chunk->notes);
+    }
+    part.flagged = self->loops->count(part.masks, part.words);
+    return part;
+}
+
+/* Any input: lists positions, and evaluates it there. */
+static gc_fault pick(const selecting *self, gc_listing all, uint64_t first) {
+    uint64_t positions[GC_TILE];
+    gc_fault fault = 0;
+    while (all.limit) {
+        gc_listing tile = {.masks = all.masks, .size = sizeof *positions, .out = positions};
+        while (tile.words < all.words && tile.limit < GC_TILE / 4) {
+            const uint64_t words = gc_min((GC_TILE - tile.limit) / 64, all.words - tile.words);
+            tile.limit += self->loops->count(all.masks + tile.words, words);
+            tile.words += words;
+        }
+        tile.limit = gc_min(tile.limit, all.limit);
+        self->loops->list_places(&tile, first);
+        fault |= self->loops->pick(&self->job->in, positions, (int)tile.limit, all.out);
+        first += tile.words * 64;
+        all.masks += tile.words;
+        all.words -= tile.words;
+        all.limit -= tile.limit;
+        all.out = (char *)all.out + tile.limit * all.size;
+    }
+    return fault;
+}
+
+static gc_fault write_stretch(const selecting *self, const stretch *part, uint64_t place) {
+    const gc_input *in = &self->job->in;
+    const uint32_t size = gc_size(in->type);
+    const gc_listing listing = {part->masks, part->words, gc_min(part->flagged, self->room - place),
+                                size, (char *)self->job->out + place * size};
+    if (gc_is_plain(in) && !gc_is_record(in->type)) {
+        self->loops->list_values(&listing, (const char *)in->data + part->first * size);
+    } else if (in->source == GC_SOURCE_COUNTING && !in->steps && in->value[1] == 1 && size >= 4 &&
+               !gc_is_float(in->type)) {
+        self->loops->list_places(&listing, in->value[0] + in->first + part->first);
+    } else {
+        return pick(self, listing, part->first);
+    }
+    return 0;
+}
+
+static uint64_t chunk_end(const selecting *self, const gc_chunk *chunk) {
+    return gc_min((chunk->index + 1) * self->chunk, self->n);
+}
+
+static uint64_t measure(const void *shared, gc_chunk *chunk) {
+    const selecting *self = shared;
+    uint64_t flagged = 0;
+    for (uint64_t i = chunk->index * self->chunk; i < chunk_end(self, chunk); i += STRETCH) {
+        flagged += read_stretch(self, chunk, i, false).flagged;
+    }
+    return flagged;
+}
+
+static uint64_t fold(const void *shared, uint64_t place, uint64_t flagged) {
+    (void)shared;
+    return place + flagged;
+}
+
+static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t place) {
+    const selecting *self = shared;
+    for (uint64_t i = chunk->index * self->chunk; i < chunk_end(self, chunk); i += STRETCH) {
+        const stretch part = read_stretch(self, chunk, i, chunk->measured && !self->bitset);
+        if (part.flagged && place < self->room) {
+            chunk->fault |= write_stretch(self, &part, place);
+        }
+        place += part.flagged;
+    }
+    return place;
+}
+
+void gc_cpu_select(gc_run *run, const gc_select_job *job) {
+    const bool bitset = job->flags.source == GC_SOURCE_BITS && !job->flags.steps;
+    const selecting self = {.job = job,
+                            .loops = gc_loops_of(run),
+                            .n = gc_length_now(&job->length),
+                            .room = gc_length_now(&job->room),
+                            .chunk = bitset ? BITSET_STRETCHES * STRETCH : STRETCH,
+                            .bitset = bitset};
+    const uint64_t read = bitset ? self.n / 4 : self.n * (gc_is_plain(&job->flags) ? 2 : 16);
+    const gc_relay relay = {.job = &self,
+                            .chunks = gc_div_up(self.n, self.chunk),
+                            .bytes = read + gc_min(self.n, self.room) * gc_size(job->in.type) / 2,
+                            .measure = measure,
+                            .fold = fold,
+                            .finish = finish};
+    const uint64_t base = job->base ? *job->base : 0;
+    uint64_t end = base;
+    if (!gc_cpu_relay(run, &relay, &end)) {
+        return;
+    }
+    if (job->count) {
+        *job->count = end - base;
+    }
+    gc_report(run->faults, end > gc_max(base, self.room) && !job->quiet ? GC_OVERFLOW : 0);
+}

@@ -1,0 +1,63 @@
+#include "threads.h"
+
+#include <fenv.h>
+#include <omp.h>
+
+enum { LEAST_BYTES = 1 << 20, LEAST_BYTES_EACH = 32 << 10, LINE = 64 };
+
+int gc_cpu_threads(uint64_t bytes) {
+    if (bytes < LEAST_BYTES || gc_lost_threads() ||
+        omp_get_active_level() >= omp_get_max_active_levels()) {
+        return 1;
+    }
+    const uint64_t threads = gc_min(omp_get_max_threads(), omp_get_thread_limit());
+    return bytes / LEAST_BYTES_EACH < threads ? 1 : (int)threads;
+}
+
+void gc_cpu_team(gc_run *run, int parts, gc_part_work *work, const void *job) {
+    if (parts == 1) {
+        gc_report(run->faults, work(job, 0));
+        return;
+    }
+    /* Every thread must round, and treat subnormals, as the caller does. */
+    fenv_t callers;
+    fegetenv(&callers);
+#pragma omp parallel for num_threads(parts) schedule(static)
+    for (int part = 0; part < parts; part++) {
+        fenv_t own;
+        fegetenv(&own);
+        fesetenv(&callers);
+        gc_report(run->faults, work(job, part));
+        fesetenv(&own);
+    }
+}
+
+/* Long shares hold whole cache lines, whatever the size of an element. */
+uint64_t gc_cpu_share(uint64_t n, int parts, int part) {
+    const uint64_t even = gc_div_up(n, parts);
+    const uint64_t share = even / LINE < LINE ? even : gc_div_up(even, LINE) * LINE;
+    return gc_min(share * part, n);
+}
+
+typedef struct ranges {
+    gc_range_work *work;
+    const void *job;
+    uint64_t n;
+    int parts;
+} ranges;
+
+static gc_fault do_range(const void *shared, int part) {
+    const ranges *all = shared;
+    const uint64_t begin = gc_cpu_share(all->n, all->parts, part);
+    const uint64_t end = gc_cpu_share(all->n, all->parts, part + 1);
+    return begin < end ? all->work(all->job, begin, end) : 0;
+}
+
+void gc_cpu_spread(gc_run *run, uint64_t n, uint64_t cost, gc_range_work *work, const void *job) {
+    const int parts = n > 1 ? gc_cpu_threads(n * cost) : 1;
+    if (parts > 1) {
+        gc_cpu_team(run, parts, do_range, &(ranges){work, job, n, parts});
+    } else if (n) {
+        gc_report(run->faults, work(job, 0, n));
+    }
+}

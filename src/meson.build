@@ -1,0 +1,44 @@
+private_include = [public_include, include_directories('.')]
+
+front_sources = files(
+  'arguments.c', 'array.c', 'bitset.c', 'bitset_batch.c', 'call.c', 'compose.c', 'context.c',
+  'fault.c', 'fixedvec.c', 'fixedvec_batch.c', 'iterator.c', 'memory.c', 'move.c', 'order.c',
+  'process.c', 'scan.c', 'span.c', 'staging.c', 'status.c', 'texture.c', 'vecarray.c', 'vectors.c',
+)
+
+# Elements are moved by their size, whatever their type, and floats must round alike on both back
+# ends. The version script hides all but the API, so nothing can be interposed.
+library_args = ['-fno-strict-aliasing', '-ffp-contract=off', '-fno-semantic-interposition']
+
+subdir('cpu')
+backends = [cpu_dep]
+if have_cuda
+  subdir('cuda')
+  backends += cuda_backend_dep
+endif
+
+export_map = files('exports.map')
+libgpucoll = shared_library(
+  'gpucoll',
+  front_sources,
+  c_args: [library_args, '-DGC_VERSION="@0@"'.format(meson.project_version())],
+  include_directories: private_include,
+  dependencies: [backends, threads_dep, math_dep],
+  # The CUDA runtime's and OpenMP's threads outlive a dlclose, so the code must too.
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
+  link_depends: export_map,
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
+
+gpucoll_dep = declare_dependency(link_with: libgpucoll, include_directories: public_include)
+meson.override_dependency('gpucoll', gpucoll_dep)
+
+install_subdir('../include/gpucoll', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  # Naming the target would list the CUDA runtime, which is inside it, as a private dependency.
+  libraries: ['-L${libdir}', '-lgpucoll'],
+  name: 'gpucoll',
+  description: 'Parallel collections for C, on a CUDA GPU or on the CPU',
+)

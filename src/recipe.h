@@ -1,0 +1,53 @@
+/* What the private fields of a gpucoll_span mean. */
+#ifndef GC_RECIPE_H
+#define GC_RECIPE_H
+
+#include "common/input.h"
+
+/* A plain array is kind 0. The others are unlikely numbers, so that a span of junk is refused. A
+ * refused span holds its reason, as text, in `recipe`. */
+enum { GC_KIND_RECIPE = 0x67630001, GC_KIND_REFUSED = 0x67630002 };
+
+/* No span has more bytes, so that sums of a few lengths cannot wrap. */
+#define GC_MAX_BYTES ((uint64_t)1 << 62)
+
+typedef struct gc_recipe_step {
+    uint8_t kind;
+    uint8_t rule;
+    gpucoll_type type;
+    union {
+        uint64_t operand;
+        const void *table;
+    };
+    uint64_t count;
+    const struct gpucoll_texture *texture;
+} gc_recipe_step;
+
+/* The fields mean what they do in gc_input. The source's memory is the span's `data`. */
+typedef struct gc_recipe {
+    uint8_t source;
+    uint8_t steps;
+    bool read_only;
+    gpucoll_type source_type;
+    uint64_t live_skip;
+    uint64_t first;
+    uint64_t value[2];
+    const struct gpucoll_texture *texture;
+    gc_recipe_step step[GC_USER_STEPS];
+} gc_recipe;
+
+/* Whether it is GPUCOLL_NONE. */
+bool gc_span_is_none(const gpucoll_span *span);
+/* Returns true with the recipe of a sound span. Otherwise it makes `span` a refused one. */
+bool gc_span_open(gpucoll_span *span, gc_recipe *recipe);
+gpucoll_span gc_span_close(gpucoll_span span, const gc_recipe *recipe);
+gpucoll_span gc_span_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *gc_span_reason(const gpucoll_span *span);
+/* An array that no call may write. */
+gpucoll_span gc_span_read_only(gpucoll_type type, const void *data, uint64_t count);
+
+bool gc_is_index(gpucoll_type type);
+/* Why a map or zip cannot apply `op` to `type`, to follow the operator in a message; or NULL. */
+const char *gc_op_objection(gpucoll_op op, gpucoll_type type);
+
+#endif
