@@ -1,0 +1,73 @@
+// Combines and counts whole words of bitsets.
+#include "tiles.cuh"
+
+namespace gc {
+namespace {
+
+constexpr int PER_THREAD = 4;
+constexpr unsigned TILE = THREADS * PER_THREAD;
+constexpr uint64_t CHUNK_BITS = 128;
+
+using chunk = ulonglong2;
+
+GC_DEVICE uint64_t combine(gpucoll_op op, uint64_t a, uint64_t b) {
+    return op == GPUCOLL_OP_OR    ? GC_OR(a, b)
+           : op == GPUCOLL_OP_XOR ? GC_XOR(a, b)
+                                  : GC_AND(a, op == GPUCOLL_OP_AND ? b : ~b);
+}
+
+// The bits of the word at bit `at` that lie in the job's range.
+GC_DEVICE uint64_t within(const gc_combine_job &job, uint64_t at) {
+    return gc_low_bits(job.end - gc_min(job.end, at)) &
+           ~gc_low_bits(job.begin - gc_min(job.begin, at));
+}
+
+__global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, uint64_t first,
+                                                          uint64_t chunks) {
+    __shared__ uint64_t sums[WARPS];
+    uint64_t count = 0;
+    for_tiles<TILE>(chunks, [&](uint64_t base, unsigned valid) {
+        const uint64_t at = first + base;
+        const auto load = [&](const uint64_t *words, chunk(&x)[PER_THREAD]) {
+            GC_FOR(PER_THREAD, x[k] = dealt(k) < valid
+                                          ? reinterpret_cast<const chunk *>(words)[at + dealt(k)]
+                                          : chunk{})
+        };
+        chunk a[PER_THREAD];
+        load(job.a, a);
+        if (job.b) {
+            chunk b[PER_THREAD];
+            load(job.b, b);
+            GC_FOR(PER_THREAD, a[k].x = combine(job.op, a[k].x, b[k].x);
+                   a[k].y = combine(job.op, a[k].y, b[k].y))
+        } else if (base == 0 || base + valid == chunks) {
+            GC_FOR(PER_THREAD, const uint64_t bit = (at + dealt(k)) * CHUNK_BITS;
+                   a[k].x &= within(job, bit); a[k].y &= within(job, bit + 64))
+        }
+        GC_FOR(
+            PER_THREAD, count += gc_popcount(a[k].x) + gc_popcount(a[k].y);
+            if (job.dst && dealt(k) < valid) {
+                reinterpret_cast<chunk *>(job.dst)[at + dealt(k)] = a[k];
+            })
+    });
+    if (job.count) {
+        count = sum_warps(sums, warp_sum(count)).total;
+        if (count && threadIdx.x == 0) {
+            gpucoll_detail_add64(job.count, count);
+        }
+    }
+}
+
+} // namespace
+} // namespace gc
+
+void gc_cuda_combine_bits(gc_run *run, const gc_combine_job *job) {
+    const uint64_t first = job->begin / gc::CHUNK_BITS;
+    const uint64_t chunks = gc_div_up(job->end, gc::CHUNK_BITS) - first;
+    if (job->count) {
+        gc::clear(run, job->count, sizeof *job->count);
+    }
+    // A block that only counts takes many tiles, for one atomic.
+    gc::launch(run, gc::combine_kernel,
+               {gc::blocks_for(run, gc_div_up(chunks, gc::TILE), !job->dst)}, *job, first, chunks);
+}

@@ -1,0 +1,28 @@
+// The special cases of a copy.
+#pragma once
+
+#include "launch.cuh"
+
+namespace gc {
+
+// For gc_is_gather, with elements of 4 or 8 bytes.
+void gather(gc_run *run, const gc_copy_job &job);
+
+struct records_job {
+    gc_input in;
+    gc_length length;
+    void *out;
+    const uint64_t *positions; // optional: where in the input each record is
+    const uint64_t *base;      // optional: where in `out` the first goes; `length` counts from 0
+};
+
+void copy_records(gc_run *run, const records_job &job);
+
+// The widest piece in which an input's records move. A constant's lies among a kernel's parameters.
+inline uint32_t record_unit(const gc_input &in, const void *out) {
+    const bool constant = in.source == GC_SOURCE_CONSTANT && !in.steps;
+    return constant ? gc_unit(gc_size(in.type) | sizeof(uint64_t), nullptr, out)
+                    : gc_unit(gc_size(in.type), gc_rows(&in), out);
+}
+
+} // namespace gc

@@ -1,0 +1,67 @@
+// How a block strides over tiles of an array, and moves a thread's elements of one.
+#pragma once
+
+#include "warp.cuh"
+
+namespace gc {
+
+// Calls body(base, valid) for this block's tiles of `Size` elements.
+template <unsigned Size, class Body> GC_DEVICE void for_tiles(uint64_t n, Body body) {
+    for (uint64_t base = (uint64_t)blockIdx.x * Size; base < n;
+         base += (uint64_t)gridDim.x * Size) {
+        body(base, (unsigned)gc_min(n - base, Size));
+    }
+}
+
+// A thread's element k of a tile, when the threads take turns with `Run` elements each.
+template <unsigned Run = 1> GC_DEVICE unsigned dealt(int k) {
+    return (k / Run * THREADS + threadIdx.x) * Run + k % Run;
+}
+
+// The values of an input at place(k) of a tile. Places past its end repeat the last element, and so
+// add no fault.
+template <int N, class Place>
+GC_DEVICE gc_fault evaluate(const gc_input &in, uint64_t base, unsigned valid, Place place,
+                            uint64_t (&v)[N]) {
+    GC_FOR(N, v[k] = base + min(place(k), valid - 1))
+    return gc_evaluate(&in, v, N);
+}
+
+// Moves `Bytes`, a multiple of 16, between registers and aligned memory that is used once.
+template <unsigned Bytes> GC_DEVICE void load_chunks(void *to, const void *from) {
+    GC_FOR((int)Bytes / 16, const uint4 chunk = __ldcs(static_cast<const uint4 *>(from) + k);
+           memcpy(static_cast<char *>(to) + 16 * k, &chunk, 16))
+}
+
+template <unsigned Bytes> GC_DEVICE void store_chunks(void *to, const void *from) {
+    GC_FOR((int)Bytes / 16, uint4 chunk;
+           memcpy(&chunk, static_cast<const char *>(from) + 16 * k, 16);
+           __stcs(static_cast<uint4 *>(to) + k, chunk))
+}
+
+// Replaces N places in an index array by the indices there. One that was left out counts.
+template <int N> GC_DEVICE void load_indices(const gc_array &indices, uint64_t (&v)[N]) {
+    if (indices.type >= GPUCOLL_U64) {
+        GC_FOR(N, v[k] = static_cast<const uint64_t *>(indices.data)[v[k]])
+    } else if (indices.type) {
+        GC_FOR(N, v[k] = static_cast<const uint32_t *>(indices.data)[v[k]])
+        if (indices.type == GPUCOLL_I32) {
+            GC_FOR(N, v[k] = (uint64_t)(int32_t)v[k])
+        }
+    }
+}
+
+// Calls body(Unit{}) with the type of `bytes`: 1, 2, 4, 8 or 16.
+#pragma nv_exec_check_disable
+template <class Body>
+__host__ __device__ __forceinline__ void with_unit(uint32_t bytes, Body body) {
+    switch (bytes) {
+    case 1: body(uint8_t{}); break;
+    case 2: body(uint16_t{}); break;
+    case 4: body(uint32_t{}); break;
+    case 8: body(uint64_t{}); break;
+    default: body(uint4{}); break;
+    }
+}
+
+} // namespace gc

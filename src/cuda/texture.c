@@ -1,0 +1,37 @@
+/* Texture objects over any stretch of an array. */
+#include "gpu.h"
+
+static struct cudaChannelFormatDesc texel_format(uint32_t size) {
+    const int upper = size == 16 ? 32 : 0;
+    return (struct cudaChannelFormatDesc){(int)gc_min(size, 4) * 8, size >= 8 ? 32 : 0, upper,
+                                          upper, cudaChannelFormatKindUnsigned};
+}
+
+/* The texture starts at the aligned address below the array, and `lead` skips to the array. What it
+ * does not reach is read by ordinary loads: everything, if CUDA will not bind this memory. */
+void gc_cuda_bind(gc_run *run, gpucoll_texture_view *view) {
+    const gc_gpu *gpu = gc_gpu_of(run);
+    const uint64_t lead_bytes = (uintptr_t)view->data % (uint64_t)gpu->texture_alignment;
+    const uint64_t room = (uint64_t)gpu->texture_texels * view->texel_size - lead_bytes;
+    const uint64_t reach = gc_min(view->count, room / view->element_size);
+    const struct cudaResourceDesc resource = {
+        .resType = cudaResourceTypeLinear,
+        .res.linear = {(char *)view->data - lead_bytes, texel_format(view->texel_size),
+                       lead_bytes + reach * view->element_size}};
+    const struct cudaTextureDesc sampling = {.readMode = cudaReadModeElementType};
+    cudaTextureObject_t object = 0;
+    if (reach && cudaCreateTextureObject(&object, &resource, &sampling, NULL) == cudaSuccess) {
+        view->object = object;
+        view->reach = (uint32_t)reach;
+        view->lead = (uint32_t)(lead_bytes / view->texel_size);
+    }
+}
+
+/* Views may be in use on any stream, so this waits for the whole device. */
+void gc_cuda_unbind(gc_run *run, const gpucoll_texture_view *view) {
+    (void)run;
+    if (view->reach) {
+        cudaDeviceSynchronize();
+        cudaDestroyTextureObject(view->object);
+    }
+}
