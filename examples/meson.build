@@ -1,0 +1,37 @@
+# The search and its input need only the library, so that the benchmark can link them.
+graph_dep = declare_dependency(
+  link_with: static_library('graph', 'graph.c', 'kronecker.c',
+                            dependencies: [gpucoll_dep, openmp_dep]),
+  include_directories: include_directories('.'),
+  dependencies: [gpucoll_dep, openmp_dep],
+)
+
+zlib_dep = dependency('zlib', required: false)
+have_examples = zlib_dep.found()
+if have_examples
+  examples_dep = declare_dependency(
+    link_with: static_library(
+      'examples',
+      'bfs_job.c', 'common.c', 'components.c', 'renumber.c',
+      'readers/edges.c', 'readers/hits.c', 'readers/input.c',
+      'readers/integers.c', 'readers/sequences.c',
+      dependencies: [gpucoll_dep, zlib_dep],
+    ),
+    dependencies: [graph_dep, zlib_dep],
+  )
+  example_programs = []
+  foreach name : ['bfs', 'bitmap_query', 'kmer_index']
+    example_programs += executable(name, name + '.c', dependencies: examples_dep)
+  endforeach
+  if have_cuda
+    detector_hits = executable('detector_hits', cuda_objects.process('detector_hits.cu'),
+                               dependencies: [examples_dep, cuda_dep])
+  endif
+
+  mpi_dep = dependency('mpi', language: 'c', required: false, include_type: 'system')
+  if mpi_dep.found()
+    mpi_bfs = executable('mpi_bfs', 'mpi_bfs.c', dependencies: [examples_dep, mpi_dep])
+  endif
+else
+  warning('The examples that read files are left out, as they need zlib (zlib1g-dev).')
+endif

@@ -1,0 +1,190 @@
+#include "input.h"
+
+#include <ctype.h>
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+input *input_open(const char *path) {
+    bool piped = strcmp(path, "-") == 0;
+    input *in = malloc(sizeof *in);
+    if (!in || !(in->file = piped ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb")))
+        err(1, "%s", path);
+    gzbuffer(in->file, 1 << 16);
+    in->name = piped ? "standard input" : path;
+    in->line = 0;
+    in->latest = '\n';
+    in->problem[0] = '\0';
+    return in;
+}
+
+void input_close(input *in) {
+    gzclose(in->file);
+    free(in);
+}
+
+void input_finish(input *in) {
+    if (in->problem[0])
+        errx(1, "%s:%" PRIu64 ": %s", in->name, in->line ? in->line : 1, in->problem);
+    input_close(in);
+}
+
+bool input_fail(input *in, const char *format, ...) {
+    if (in->problem[0])
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(in->problem, sizeof in->problem, format, arguments);
+    va_end(arguments);
+    /* The message may quote the file, whose control codes must not reach a terminal. */
+    for (char *c = in->problem; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    return false;
+}
+
+void input_note_header(const input *in) {
+    warnx("%s:%" PRIu64 ": read as a header or title", in->name, in->line);
+}
+
+static bool at_line_start(const input *in) {
+    return in->latest == '\n' || in->latest == '\r';
+}
+
+/* Whether the rest of a UTF-8 byte-order mark comes next; if so, it is consumed. */
+static bool skip_mark(gzFile file) {
+    int second = gzgetc(file);
+    if (second == 0xBB) {
+        int third = gzgetc(file);
+        if (third == 0xBF)
+            return true;
+        gzungetc(third, file);
+    }
+    gzungetc(second, file);
+    return false;
+}
+
+static int end_of_file(input *in) {
+    int code;
+    gzerror(in->file, &code);
+    if (code != Z_OK)
+        input_fail(in, "%s",
+                   code == Z_ERRNO ? strerror(errno) : "the gzip data is damaged or cut short");
+    if (code != Z_OK || at_line_start(in))
+        return EOF;
+    return in->latest = '\n';
+}
+
+int input_byte(input *in) {
+    if (in->problem[0])
+        return EOF;
+    int c = gzgetc(in->file);
+    if (at_line_start(in)) {
+        if (c == '\n' && in->latest == '\r')
+            c = gzgetc(in->file);
+        /* Not only on the first line: files that were joined keep their marks. */
+        while (c == 0xEF && skip_mark(in->file))
+            c = gzgetc(in->file);
+        in->line += c != EOF;
+    }
+    if (c == EOF)
+        return end_of_file(in);
+    if (c == '\0') {
+        input_fail(in, "a zero byte: the file is binary or UTF-16; save it as UTF-8 text");
+        return EOF;
+    }
+    in->latest = c;
+    return c == '\r' ? '\n' : c;
+}
+
+const char *input_line(input *in) {
+    size_t length = 0;
+    for (int c; (c = input_byte(in)) != '\n'; in->text[length++] = (char)c) {
+        if (c == EOF)
+            return NULL;
+        if (length == INPUT_LINE_LIMIT) {
+            input_fail(in, "the line is longer than the limit of %d bytes", INPUT_LINE_LIMIT);
+            return NULL;
+        }
+    }
+    in->text[length] = '\0';
+    return in->text;
+}
+
+static const char *skip_digits(const char *text, const char *end) {
+    while (text < end && *text >= '0' && *text <= '9')
+        text++;
+    return text;
+}
+
+/* The exponent from "e5" to "E+99" that fills the text, or else -1. */
+static int parse_exponent(const char *text, const char *end) {
+    if (*text != 'e' && *text != 'E')
+        return -1;
+    text += end - text > 1 && text[1] == '+' ? 2 : 1;
+    if (text == end || end - text > 2 || skip_digits(text, end) != end)
+        return -1;
+    return (end - text == 2 ? (text[0] - '0') * 10 : 0) + end[-1] - '0';
+}
+
+static bool append_digit(uint64_t *value, char digit) {
+    return !__builtin_mul_overflow(*value, 10, value) &&
+           !__builtin_add_overflow(*value, digit - '0', value);
+}
+
+number_kind parse_number(const char *text, size_t length, uint64_t *value) {
+    const char *end = text + length;
+    text += length > 0 && *text == '+';
+    const char *point = skip_digits(text, end);
+    const char *fraction = point + (point < end && *point == '.');
+    const char *rest = skip_digits(fraction, end);
+    int exponent = rest < end ? parse_exponent(rest, end) : 0;
+    /* "1.000" may be a thousand, and "1.23457e+11" has been rounded. */
+    ptrdiff_t places = rest - fraction;
+    if (text == point || exponent < 0 || (places == 3 && rest == end) ||
+        (places > 0 && places < exponent))
+        return NUMBER_MALFORMED;
+
+    bool fits = true;
+    for (*value = 0; text < point; text++)
+        fits &= append_digit(value, *text);
+    for (; exponent > 0; exponent--)
+        fits &= append_digit(value, fraction < rest ? *fraction++ : '0');
+    for (; fraction < rest; fraction++)
+        if (*fraction != '0')
+            return NUMBER_MALFORMED;
+    return fits ? NUMBER_OK : NUMBER_TOO_LARGE;
+}
+
+bool input_number(input *in, const char *text, size_t length, uint64_t most, uint64_t *value) {
+    number_kind kind = parse_number(text, length, value);
+    if (kind == NUMBER_OK && *value <= most)
+        return true;
+    int shown = length < 40 ? (int)length : 40;
+    const char *cut = length > 40 ? "..." : "";
+    if (kind == NUMBER_MALFORMED)
+        return input_fail(in, "'%.*s%s' is not a whole number of 0 or more, in plain digits", shown,
+                          text, cut);
+    return input_fail(in, "%.*s%s is above the limit of %" PRIu64, shown, text, cut, most);
+}
+
+bool starts_like_number(const char *text, size_t length) {
+    size_t i = 0;
+    while (i < length && strchr("+-.", text[i]))
+        i++;
+    return i < length && isdigit((unsigned char)text[i]);
+}
+
+bool is_spreadsheet_error(const char *text) {
+    static const char *const errors[] = {"N/A",  "REF!",  "VALUE!", "DIV/0!",
+                                         "NUM!", "NAME?", "NULL!",  "SPILL!"};
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
+            return true;
+    return false;
+}
