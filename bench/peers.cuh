@@ -1,0 +1,35 @@
+// CUB and Thrust behind plain functions, so that each of their templates is compiled once.
+#pragma once
+
+#include "data.cuh"
+
+template <class T> void cub_inclusive_sum(const T *in, T *out, u64 n);
+void cub_sum_by_key(const u32 *keys, const u32 *in, u32 *out, u64 n);
+void cub_warp_sums(const u32 *in, u32 width, u32 *out, u64 n);
+void cub_select(const u32 *in, const u8 *flags, u32 *out, u32 *count, u64 n);
+void cub_sort_pairs(const u32 *keys, const u32 *values, int key_bits, u32 *sorted_keys,
+                    u32 *sorted_values, u64 n);
+void thrust_gather(const u32 *table, const u32 *indices, u32 *out, u64 n);
+
+// Two ways to list the set bits: select among all positions, or scan the words' counts into
+// `starts` and then let a thread write each word's.
+void cub_select_bits(const u32 *words, u32 *out, u32 *count, u64 bits);
+void cub_scan_words(const u32 *words, u32 *starts, u32 *out, u64 bits);
+
+inline const buffer<u8> &peer_scratch() {
+    static const buffer<u8> scratch(2ULL << 30);
+    return scratch;
+}
+
+// Calls a CUB algorithm on scratch that was allocated beforehand, so that only its work is timed.
+template <class F> void with_scratch(F algorithm) {
+    size_t bytes = peer_scratch().size();
+    must(algorithm(peer_scratch().data(), bytes));
+}
+
+// Pairs in the stable order of their keys. Key k's values are [starts[k], starts[k + 1]).
+struct sorted_pairs {
+    buffer<u32> keys, values, starts;
+
+    sorted_pairs(const u32 *unsorted_keys, const u32 *unsorted_values, int key_bits, u64 n);
+};
