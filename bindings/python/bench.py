@@ -1,0 +1,124 @@
+"""Times gpucoll beside PyTorch on large arrays, and the cost of one call on small ones.
+
+From a checkout:  GPUCOLL_LIBRARY=build/src/libgpucoll.so python3 bindings/python/bench.py
+Times are by the wall clock, from the call until the device is idle, and include allocating the
+result. The exit status is 1 if any result is wrong.
+"""
+
+import argparse
+import contextlib
+import importlib.util
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import gpucoll
+import numpy as np
+import torch
+
+Work = Callable[[], Any]
+SMALL = 1024
+
+
+def seconds(work: Work, finish: Work, calls: int) -> float:
+    """The median time of one call, over rounds of `calls` after one to warm up."""
+    times = []
+    for _ in range(12):
+        finish()
+        start = time.perf_counter()
+        for _ in range(calls):
+            work()
+        finish()
+        times.append((time.perf_counter() - start) / calls)
+    return statistics.median(times[1:])
+
+
+def pairs(size: int, device: str) -> Iterator[tuple[str, Work, Work]]:
+    """Each row's name, our call and PyTorch's."""
+    # Sums of so few ones are exact in any order, even in float32.
+    x = (torch.rand(size, device=device) < min(0.5, 2**22 / size)).int()
+    for dtype in (torch.int32, torch.float32):
+        x, name = x.to(dtype), str(dtype).removeprefix("torch.")
+        yield from scans(name, x)
+    for share in (0.5, 0.01):
+        yield nonzero(f"{share:.0%} true", torch.rand(size, device=device) < share)
+    table = torch.rand(size, device=device)
+    indices = torch.randint(size, (size,), dtype=torch.int32, device=device)
+    yield gather("random int32", table, indices)
+    yield gather("random int64", table, indices.long())
+    yield gather("sorted int32", table, indices.sort().values)
+    yield gather("table of 4096", table[:4096], indices % 4096)
+
+
+def scans(name: str, x: Any) -> Iterator[tuple[str, Work, Work]]:
+    rows, dtype = x.view(-1, 32), x.dtype
+    yield f"scan / cumsum, {name}", lambda: gpucoll.scan(x), lambda: x.cumsum(0, dtype=dtype)
+    yield (
+        f"scan_groups / cumsum, rows of 32, {name}",
+        lambda: gpucoll.scan_groups(rows, 32),
+        lambda: rows.cumsum(1, dtype=dtype),
+    )
+
+
+def nonzero(name: str, flags: Any) -> tuple[str, Work, Work]:
+    return f"nonzero, {name}", lambda: gpucoll.nonzero(flags), lambda: torch.nonzero(flags)
+
+
+def gather(name: str, table: Any, indices: Any) -> tuple[str, Work, Work]:
+    return (
+        f"gather / index_select, {name}",
+        lambda: gpucoll.gather(table, indices),
+        lambda: torch.index_select(table, 0, indices),
+    )
+
+
+def compare(size: int, device: str, finish: Work, calls: int) -> bool:
+    print(f"\n{f'{size} elements':44}{'ours, us':>12}{'PyTorch, us':>12}{'ratio':>8}")
+    right = True
+    for name, ours, theirs in pairs(size, device):
+        same = torch.equal(ours().flatten(), theirs().flatten())
+        own, peer = seconds(ours, finish, calls), seconds(theirs, finish, calls)
+        verdict = "" if same else "  WRONG"
+        print(f"{name:44}{own * 1e6:12.1f}{peer * 1e6:12.1f}{peer / own:8.2f}{verdict}", flush=True)
+        right &= same
+    return right
+
+
+def other_small_calls(device: str, finish: Work) -> None:
+    def report(name: str, function: Callable[..., Any], *arguments: Any) -> None:
+        print(f"{name:44}{seconds(lambda: function(*arguments), finish, 200) * 1e6:12.1f}")
+
+    x, bits = torch.arange(SMALL, device=device), gpucoll.Bitset(SMALL, device=device)
+    report("reduce", gpucoll.reduce, x)
+    report("Bitset.test", bits.test, x)
+    report("Bitset.count", bits.count)
+    for note, block in (("", contextlib.nullcontext()), (", queued", gpucoll.queued())):
+        with block:
+            report(f"gather{note}", gpucoll.gather, x, x)
+            report(f"Bitset.set{note}", bits.set, x)
+    report("scan, NumPy", gpucoll.scan, np.arange(SMALL))
+    if device == "cuda" and importlib.util.find_spec("cupy"):
+        report("scan, CuPy", gpucoll.scan, importlib.import_module("cupy").arange(SMALL))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--log-size", type=int, default=28, choices=range(5, 31), metavar="5..30")
+    parser.add_argument("--device", default="cuda", choices=("cuda", "cpu"))
+    options = parser.parse_args()
+    on_gpu = options.device == "cuda"
+    if on_gpu and not torch.cuda.is_available():
+        parser.error("PyTorch sees no GPU; try --device cpu")
+    finish = torch.cuda.synchronize if on_gpu else lambda: None
+    print(torch.cuda.get_device_name() if on_gpu else "CPU", "with PyTorch", torch.__version__)
+    torch.manual_seed(0)
+    right = compare(1 << options.log_size, options.device, finish, 1)
+    right &= compare(SMALL, options.device, finish, 200)
+    other_small_calls(options.device, finish)
+    return 0 if right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,104 @@
+"""Containers lend their memory, through DLPack, Arrow and views."""
+
+import gc
+import weakref
+
+import gpucoll
+import numpy as np
+import pytest
+from gpucoll import _dlpack
+
+
+def grouped(device, dtype="int32", values=(10, 20, 30)):
+    vectors = gpucoll.VecArray(dtype, 3, 3, device=device)
+    vectors.group([2, 0, 2], values)
+    return vectors
+
+
+def test_dlpack(place):
+    vectors = grouped(place.device)
+    place.check(place.from_dlpack(vectors.arena), [20, 10, 30], "int32")
+    place.check(place.from_dlpack(vectors.slots), [0, 1, 1])
+    place.check(place.from_dlpack(vectors.sizes), [1, 0, 2])
+    b = gpucoll.Bitset(10, device=place.device)
+    b.set([0, 9])
+    place.check(place.from_dlpack(b), [1, 2], "uint8")
+    place.check(place.from_dlpack(gpucoll.Bitset(0, device=place.device)), [], "uint8")
+
+
+def test_an_array_keeps_its_container(place):
+    vectors = gpucoll.FixedVec("int32", 2, 2, device=place.device)
+    vectors.push([7], [1])
+    arena, alive = place.from_dlpack(vectors.arena), weakref.ref(vectors)
+    if place.mutable:
+        arena[1, 0] += 1
+    else:
+        arena_plus_one = arena + 1
+        place.check(arena_plus_one, [[1, 1], [8, 1]], "int32")
+    assert vectors[1].tolist() == [7 + place.mutable]
+    with pytest.raises(BufferError, match="cannot resize a FixedVec"):
+        vectors.resize(capacity=9)
+    del vectors
+    gc.collect()
+    assert alive() is not None
+    place.check(arena, [[0, 0], [7 + place.mutable, 0]], "int32")
+    del arena
+    gc.collect()
+    # JAX lets go of a buffer in its own time.
+    assert alive() is None or place.framework == "jax"
+
+
+def test_memory_is_an_input_and_downloads(device):
+    vectors = grouped(device)
+    assert gpucoll.scan(vectors.sizes).tolist() == [1, 1, 3]
+    assert np.asarray(vectors.arena).tolist() == [20, 10, 30]
+    assert np.from_dlpack(vectors.sizes, device="cpu").tolist() == [1, 0, 2]
+    vectors.resize(capacity=9)
+
+
+def test_bookkeeping_is_read_only():
+    assert not np.from_dlpack(grouped("cpu").sizes).flags.writeable
+
+
+def test_arrow(device):
+    pytest.importorskip("pyarrow")
+    b = gpucoll.Bitset(3, device=device)
+    b.set([1])
+    cases = [
+        (b, [False, True, False]),
+        (grouped(device), [[20], [], [10, 30]]),
+        (grouped(device, ("int8", 2), [[1, 2], [3, 4], [5, 6]]), [[[3, 4]], [], [[1, 2], [5, 6]]]),
+        (grouped(device, "S2", [b"ab", b"cd", b"ef"]), [[b"cd"], [], [b"ab", b"ef"]]),
+        (gpucoll.VecArray("int32", 0, 0, device=device), []),
+    ]
+    for container, expected in cases:
+        arrow = container.to_arrow()
+        arrow.validate(full=True)
+        assert arrow.to_pylist() == expected
+
+
+def test_arrow_on_the_cpu_is_no_copy():
+    pytest.importorskip("pyarrow")
+    b, vectors = gpucoll.Bitset(3, device="cpu"), grouped("cpu")
+    bits, lists = b.to_arrow(), vectors.to_arrow()
+    b.set([2])
+    vectors.group([1, 1], [5, 6])
+    del b, vectors
+    gc.collect()
+    assert (bits.to_pylist(), lists.to_pylist()) == ([False, False, True], [[], [5, 6], []])
+
+
+def test_a_view_holds_the_container():
+    b = gpucoll.Bitset(77, device="cpu")
+    view = b.view()
+    assert view["words"].tolist() == [[np.asarray(b.bytes).ctypes.data, 77, 0, 0]]
+    with pytest.raises(BufferError):
+        b.resize(1)
+    del view
+    b.resize(1)
+
+
+def test_a_capsule_is_relabelled_for_a_gpu():
+    capsule = np.zeros((2, 3), "int16").__dlpack__()
+    _dlpack.relabel(capsule, False, 4096, 3)
+    assert _dlpack.read(capsule) == (4096, 3, np.dtype("int16"), (2, 3))
