@@ -1,0 +1,177 @@
+"""Files as people save them read like clean ones, and bad ones are refused by file and line."""
+
+import gzip
+
+from harness import DATA, KARATE, Case, main, run
+
+TEXT = (DATA / "karate.txt").read_text()
+EDGES = [line.split() for line in TEXT.splitlines() if line[0] != "#"]
+MATRIX = "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n"
+PATH = "vertices: 3\nedges: 2\nsource: 1\nreached: 3\nlevels: 1 1 1\n"
+
+
+def rows(pattern):
+    return "".join(pattern.format(a=a, b=b, n=n + 500) for n, (a, b) in enumerate(EDGES))
+
+
+class EdgeLists(Case):
+    def test_forms(self):
+        csv = rows("{a},{b}\n")
+        forms = {
+            "no last line end": TEXT.rstrip(),
+            "crlf and mark": "\ufeff" + rows("{a}\t{b}\r\n"),
+            "cr": rows("{a} {b}\r"),
+            "gzip": gzip.compress(TEXT.encode()),
+            "konect": "% sym unweighted\n% 78 34 34\n" + rows("{a} {b} 1 {n} \n"),
+            "aligned": rows("  {a:>4}\t\t{b:>4}\n"),
+            "networkx": rows("{a} {b} {{'weight': 4, 'x': 1}}\n"),
+            "title": "Karate club, from Zachary's study\n,,\n\nid_1,id_2\n" + csv + ",,\n",
+            "semicolons": "sep=;\na;b;weight\n" + rows("{a};{b};0,5\n"),
+            "quotes": '"from","to"\n"# a note, quoted"\n' + rows('"{a}", "{b}"\n"",""\n'),
+            "comments": rows("{a},{b} # why\n// more\n"),
+            "floats": rows("{a}.0,+{b}\n"),
+            "numpy": "".join(f"{int(a):.18e} {int(b):f}\n" for a, b in EDGES),
+            "pandas index": ",a,b\n" + rows("{n},{a},{b}\n"),
+            "r row names": '"","a","b"\n' + rows('"{n}",{a},{b}\n'),
+            "named columns": "Id,Target,Source\n" + rows("{n},{b},{a}\n"),
+            "labels first": "Edge name\tSource\tTarget\n" + rows("the edge\t{a}\t{b}\n"),
+            "joined files": "\ufeffa,b\n" + csv.replace("\n1,", "\n\ufeffa,b\n1,", 1),
+        }
+        for name, content in forms.items():
+            with self.subTest(name):
+                self.assertEqual(self.output("bfs", self.file(content)), KARATE)
+
+    def test_standard_input(self):
+        self.assertEqual(self.output("bfs", "-", stdin=TEXT.encode()), KARATE)
+        self.assert_refused("standard input:2: ", "bfs", "-", stdin=b"1 2\nx\n")
+
+    def test_a_size_line_is_no_edge(self):
+        body = "9 9 2\n2 1\n3 2\n"
+        self.assertEqual(self.output("bfs", self.file(MATRIX + body)), PATH)
+        self.assertEqual(self.output("bfs", self.file(body, "bare.mtx")), PATH)
+
+    def test_a_header_is_reported(self):
+        self.assertIn("input.txt:2: read as a header", run("bfs", self.file("\na b\n1 2\n"))[2])
+
+    def test_refusals(self):
+        for content, message in [
+            ("", "1: no edge"),
+            ("# only\na,b\n", "2: no edge"),
+            ("alice bob\n" * 2 + "".join(f"p{n} q\n" for n in range(99)), "18: 'p15' is not"),
+            ("1 2\nx y\n", "2: 'x' is not"),
+            ("O 1\n1 2\n", "1: 'O' is not"),
+            ("1 l\n1 2\n", "1: 'l' is not"),
+            ("1x 2y\n1 2\n", "1: '1x' is not"),
+            ("-1 2\n1 2\n", "1: '-1' is not"),
+            ("7\n1 2\n", "1: expected two vertex ids"),
+            (",2\n1,2\n", "1: expected two vertex ids"),
+            ("1,2,3\r\n\r\n1,,3\r\n", "3: expected two vertex ids"),
+            ("1\t2\t3\n1\t\t3\n", "2: expected two vertex ids"),
+            ("1,2\n#N/A,3\n", "2: '#N/A' is not"),
+            ("a,b\nabout 1,2\n3,4\n", "2: 'about' is not"),
+            ("1.25e1 2\n", "1: '1.25e1' is not"),
+            ("1 2e19\n", "1: 2e19 is above the limit"),
+            ("1.5 2\n", "1: '1.5' is not"),
+            ("1.000;2\n", "1: '1.000' is not"),
+            ("1,234;5\n", "1: '234;5' is not"),
+            ("1,1.23457E+11\n", "1: '1.23457E+11' is not"),
+            (f"1 {2**64}\n", f"1: {2**64} is above the limit"),
+            ("1 2\n" + "9" * 2**21, "2: the line is longer than the limit"),
+            ("1 2\n".encode("utf-16"), "1: a zero byte"),
+            (gzip.compress(b"1 2\n")[:-6], "1: the gzip data is damaged"),
+            (MATRIX + "2 1\n", "3: expected a Matrix Market size line"),
+            (MATRIX + "3 3 2\n2 1\n", "4: the file ends after 1 of"),
+            (MATRIX + "3 3 1\n2 1\n3 1\n", "5: more entries than"),
+            (MATRIX + "3 3 1\n4 1\n", "4: 4 is past the size"),
+            ("%%MatrixMarket matrix array real general\n2 2\n", "1: only Matrix Market's"),
+        ]:
+            with self.subTest(message):
+                self.assert_refused("input.txt:" + message, "bfs", self.file(content))
+
+    def test_no_file(self):
+        self.assert_refused("absent: No such file", "bfs", self.folder / "absent")
+        self.assert_refused("Is a directory", "bfs", self.folder)
+
+
+class IntegerLists(Case):
+    def test_forms(self):
+        other = self.file("3,5,70", "other.txt")
+        for content in [
+            "1,3,70\n",
+            "70, 3, 1, 3,",
+            "[1, 3, 7e+01]",
+            "\ufeff1;3;70\r\n",
+            '# a note, 5\n"1","3"\n\n"70"',
+            "Rows of 2024\nid\n1\n3\n70\n",
+            "1," * 2**20 + "3 70",
+            gzip.compress(b"1\t3\t70"),
+        ]:
+            with self.subTest(content[:30]):
+                self.assertEqual(
+                    self.output("bitmap_query", self.file(content), other),
+                    "total: 6\nunion: 4\nand: 2\nxor: 2\n",
+                )
+
+    def test_refusals(self):
+        for content, message in [
+            ("1,2\n3,x\n", "2: 'x' is not"),
+            ("O,1,2\n", "1: 'O' is not"),
+            ("1,#REF!,3\n", "1: '#REF!,3' is a spreadsheet's error"),
+            ("-1\n", "1: '-1' is not"),
+            ("1,2.5\n", "1: '2.5' is not"),
+            ("4294967296\n", "1: 4294967296 is above the limit of 4294967295"),
+            ("9" * 99, f"1: '{'9' * 20}...' is longer than the limit"),
+            ("some\nprose\n", "2: the file holds text, but no integer"),
+        ]:
+            with self.subTest(message):
+                self.assert_refused("input.txt:" + message, "bitmap_query", self.file(content))
+
+
+class Sequences(Case):
+    def test_forms(self):
+        for content in [
+            ">a\nACGTAC\n>b\nGTANACG\n",
+            "\ufeff>a one\r\nacg\r\nTAC\r\n\r\n>b\r\ngta\r\nnacg",
+            "; note\n>a\nACG TAC \n;note\n>empty\n>b\nGTA-ACG\n",
+            ">a\nACGTAC>b\nGTANACG\n",
+            "@a\nACGTAC\n+a\n@+>III\n@none\n\n+\n\n@b\nGTAN\nACG\n+\nIIII\n@II\n\n",
+            gzip.compress(b">a\nACGTAC\n") + gzip.compress(b">b\nGTANACG\n"),
+        ]:
+            with self.subTest(content):
+                path = self.file(content)
+                self.assertEqual(
+                    self.output("kmer_index", "-k", 3, path, path),
+                    "kmers: 6\nhits: 10\nreads with a hit: 2\n",
+                )
+
+    def test_refusals(self):
+        for content, message in [
+            ("", "1: no FASTA or FASTQ record"),
+            ("ACGT\n", "1: expected a record"),
+            (">a\nAC\nG7T\n", "3: '7' is not a base"),
+            (">" + "a" * 2**21, "1: the line is longer than the limit"),
+            ("@a\nACGT\n", "2: read 1 ends before its '+' line"),
+            ("@a\nACGT\n+\nII\n", "4: read 1 has 4 bases"),
+            ("@a\nACGT\n+\nIIIII\n@b\n", "4: read 1 has 4 bases"),
+        ]:
+            with self.subTest(message):
+                reads = self.file(content)
+                self.assert_refused("input.txt:" + message, "kmer_index", DATA / "dwv.fasta", reads)
+
+
+class CommandLines(Case):
+    def test_help(self):
+        for program in ["bfs", "bitmap_query", "kmer_index"]:
+            self.assertIn(f"Usage: {program} ", self.output(program, "--help"))
+            self.assert_refused("--help", program, status=2)
+            self.assert_refused("--help", program, "--nonsense", status=2)
+
+    def test_values(self):
+        self.assert_refused("from 1 to 31", "kmer_index", "-k", 32, "a", "b", status=2)
+        self.assert_refused("from 1 to 31", "bfs", "--kronecker", 0, status=2)
+        self.assert_refused("not '-1'", "bfs", "--source", -1, "a", status=2)
+        self.assert_refused("one FILE", "bfs", "--kronecker", 4, "a", status=2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+#include "readers/sequences.h"
+#include "fuzz.h"
+
+#include <assert.h>
+
+uint64_t digest_of(input *in) {
+    sequence_reader reader = {.in = in};
+    uint64_t digest = 0;
+    while (sequence_next(&reader)) {
+        for (int base; (base = sequence_base(&reader)) != BASE_END;)
+            digest = fold(digest, (uint64_t)base);
+        digest = fold(digest, BASE_END);
+    }
+    assert(reader.records > 0 || in->problem[0]);
+    return digest;
+}

@@ -1,0 +1,311 @@
+/* A bad argument is refused at once, changes nothing, and is named in the message with its figures.
+ */
+#include "trials/trials.h"
+
+#define NONE GPUCOLL_NONE
+#define ADD GPUCOLL_OP_ADD
+#define INCLUSIVE GPUCOLL_INCLUSIVE
+#define REPORT GPUCOLL_BOUNDS_REPORT
+
+/* NULL data, a count whose bytes overflow, a misaligned address, no type, or a refused span. */
+START_TEST(every_span_of_every_call_is_checked) {
+    uint64_t refused = 0;
+    for (const struct trial *trial = trials; trial < trials + TRIAL_COUNT; trial++) {
+        trial->family->prepare(50);
+        for (uint64_t round = 0; round < (place == ON_CPU ? 60 : 5); round++) {
+            spoil_after(round % 5);
+            refused += !run_trial(trial, 50);
+            spoil_after(SPOIL_NOTHING);
+            trial->family->check();
+        }
+        trial->family->release();
+    }
+    EXPECT(refused > TRIAL_COUNT);
+}
+END_TEST
+
+START_TEST(null_pointers) {
+    gpucoll_span in = SPAN(U32, 0), out = ROOM(U32, 1), flags = ROOM(U8, 1), made;
+    gpucoll_usage usage;
+    uint64_t count;
+    REFUSED("`out` NULL", gpucoll_context_create(GPUCOLL_BACKEND_CPU, 0, NULL));
+    REFUSED("`out` NULL", gpucoll_array_create(ctx, GPUCOLL_U8, 1, NULL));
+    REFUSED("`out` NULL", gpucoll_texture_create(ctx, in, NULL));
+    REFUSED("`out` NULL", gpucoll_bitset_create(ctx, 1, NULL));
+    REFUSED("`out` NULL", gpucoll_vecarray_create(ctx, GPUCOLL_U8, 1, 1, NULL));
+    REFUSED("`out` NULL", gpucoll_fixedvec_create(ctx, GPUCOLL_U8, 1, 1, NULL));
+
+    REFUSED("NULL", gpucoll_context_sync(NULL));
+    REFUSED("NULL", gpucoll_context_set_stream(NULL, NULL));
+    REFUSED("NULL", gpucoll_array_create(NULL, GPUCOLL_U8, 1, &made));
+    REFUSED("NULL", gpucoll_copy(NULL, in, out));
+    REFUSED("NULL", gpucoll_zip(NULL, in, ADD, in, out));
+    REFUSED("NULL", gpucoll_gather(NULL, in, in, REPORT, out));
+    REFUSED("NULL", gpucoll_scatter(NULL, in, in, out));
+    REFUSED("NULL", gpucoll_scatter_reduce(NULL, in, in, ADD, out));
+    REFUSED("NULL", gpucoll_select(NULL, in, in, out, NULL));
+    REFUSED("NULL", gpucoll_sort(NULL, in, out, NONE));
+    REFUSED("NULL", gpucoll_search(NULL, in, in, out));
+    REFUSED("NULL", gpucoll_scan(NULL, in, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("NULL", gpucoll_scan_groups(NULL, in, 2, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("NULL", gpucoll_scan_segments(NULL, in, in, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("NULL", gpucoll_reduce(NULL, in, ADD, out));
+    REFUSED("NULL", gpucoll_vote_groups(NULL, in, 2, GPUCOLL_VOTE_ANY, flags));
+    REFUSED("NULL", gpucoll_bitset_resize(NULL, 1));
+    REFUSED("NULL", gpucoll_bitset_copy(NULL, NULL));
+    REFUSED("NULL", gpucoll_bitset_fill(NULL, 0, 0, GPUCOLL_FILL_SET));
+    REFUSED("NULL", gpucoll_bitset_set_batch(NULL, in, NONE));
+    REFUSED("NULL", gpucoll_bitset_reset_batch(NULL, in, NONE));
+    REFUSED("NULL", gpucoll_bitset_test_batch(NULL, in, flags));
+    REFUSED("NULL", gpucoll_bitset_count(NULL, &count));
+    REFUSED("NULL", gpucoll_bitset_count_range(NULL, 0, 0, &count));
+    REFUSED("NULL", gpucoll_bitset_combine(NULL, NULL, GPUCOLL_OP_OR, NULL, &count));
+    REFUSED("NULL", gpucoll_bitset_to_indices(NULL, out, NULL));
+    REFUSED("NULL", gpucoll_bitset_rank_batch(NULL, in, out));
+    REFUSED("NULL", gpucoll_bitset_select_batch(NULL, in, out));
+    REFUSED("NULL", gpucoll_bitset_find_batch(NULL, 1, GPUCOLL_FORWARD, in, out));
+    REFUSED("NULL", gpucoll_bitset_claim_batch(NULL, out, NULL));
+    REFUSED("NULL", gpucoll_bitset_assign(NULL, flags));
+    REFUSED("NULL", gpucoll_bitset_import(NULL, flags, 0));
+    REFUSED("NULL", gpucoll_vecarray_clear(NULL));
+    REFUSED("NULL", gpucoll_vecarray_resize(NULL, 1, 1));
+    REFUSED("NULL", gpucoll_vecarray_copy(NULL, NULL));
+    REFUSED("NULL", gpucoll_vecarray_usage(NULL, &usage));
+    REFUSED("NULL", gpucoll_vecarray_alloc_batch(NULL, NONE, in, NONE));
+    REFUSED("NULL", gpucoll_vecarray_assign_batch(NULL, NONE, in, in));
+    REFUSED("NULL", gpucoll_vecarray_group(NULL, in, in));
+    REFUSED("NULL", gpucoll_vecarray_expand(NULL, NONE, out, NONE, NONE, NULL));
+    REFUSED("NULL", gpucoll_fixedvec_clear(NULL));
+    REFUSED("NULL", gpucoll_fixedvec_resize(NULL, 1, 1));
+    REFUSED("NULL", gpucoll_fixedvec_copy(NULL, NULL));
+    REFUSED("NULL", gpucoll_fixedvec_usage(NULL, &usage));
+    REFUSED("NULL", gpucoll_fixedvec_push_batch(NULL, NONE, in, NONE, NONE));
+    REFUSED("NULL", gpucoll_fixedvec_pop_batch(NULL, 0, out, NULL));
+    REFUSED("NULL", gpucoll_fixedvec_set_sizes(NULL, in));
+    REFUSED("NULL", gpucoll_fixedvec_expand(NULL, NONE, out, NONE, NONE, NULL));
+    const gpucoll_span of_null[] = {gpucoll_texture_span(NULL),
+                                    gpucoll_bitset_flags(NULL),
+                                    gpucoll_bitset_bytes(NULL),
+                                    gpucoll_vecarray_slots(NULL),
+                                    gpucoll_vecarray_sizes(NULL),
+                                    gpucoll_vecarray_arena(NULL),
+                                    gpucoll_fixedvec_sizes(NULL),
+                                    gpucoll_fixedvec_arena(NULL),
+                                    gpucoll_fixedvec_items(NULL, 0),
+                                    gpucoll_live(in, NULL),
+                                    gpucoll_constant(GPUCOLL_U32, NULL, 1)};
+    for (size_t i = 0; i < COUNT_OF(of_null); i++) {
+        REFUSED("`init` NULL", gpucoll_scan(ctx, in, ADD, INCLUSIVE, of_null[i], out, NONE));
+    }
+}
+END_TEST
+
+#define SPAN_REFUSED(words, span) REFUSED("`in` " words, gpucoll_copy(ctx, span, out))
+
+START_TEST(bad_iterators) {
+    gpucoll_span in = SPAN(I32, 1, 2, 3), floats = SPAN(F32, 1, 2, 3), out = ROOM(I32, 3);
+    gpucoll_span records = gpucoll_array(GPUCOLL_RECORD(4), in.data, 3),
+                 live = gpucoll_live(in, SPAN(U64, 1).data);
+    const int32_t operands[5] = {0, 32, -1};
+    SPAN_REFUSED("GPUCOLL_NONE", NONE);
+    SPAN_REFUSED("gpucoll_array 11", gpucoll_array(11, in.data, 3));
+    SPAN_REFUSED("4611686018427387905 4",
+                 gpucoll_array(GPUCOLL_I32, in.data, ((uint64_t)1 << 62) + 1));
+    SPAN_REFUSED("gpucoll_slice 2 3", gpucoll_slice(in, 2, 2));
+    SPAN_REFUSED("gpucoll_slice 18446744073709551615", gpucoll_slice(in, 2, UINT64_MAX));
+    SPAN_REFUSED("gpucoll_live already", gpucoll_live(live, live.live_count));
+    SPAN_REFUSED("gpucoll_constant 17", gpucoll_constant(GPUCOLL_RECORD(17), operands, 3));
+    SPAN_REFUSED("gpucoll_counting", gpucoll_counting(records.type, NULL, NULL, 3));
+    SPAN_REFUSED("gpucoll_map divide 0", gpucoll_map(in, GPUCOLL_OP_MOD, &operands[0]));
+    SPAN_REFUSED("gpucoll_map shift 32", gpucoll_map(in, GPUCOLL_OP_SHL, &operands[1]));
+    SPAN_REFUSED("gpucoll_map shift -1", gpucoll_map(in, GPUCOLL_OP_SHR, &operands[2]));
+    SPAN_REFUSED("gpucoll_map operand", gpucoll_map(in, ADD, NULL));
+    SPAN_REFUSED("gpucoll_map 23", gpucoll_map(in, (gpucoll_op)23, operands));
+    SPAN_REFUSED("gpucoll_map floats", gpucoll_map(floats, GPUCOLL_OP_POPCOUNT, NULL));
+    SPAN_REFUSED("gpucoll_map records", gpucoll_map(records, GPUCOLL_OP_NEG, NULL));
+    SPAN_REFUSED("gpucoll_cast record", gpucoll_cast(records, GPUCOLL_I32));
+    SPAN_REFUSED("gpucoll_lookup live", gpucoll_lookup(live, in, REPORT));
+    SPAN_REFUSED("gpucoll_lookup iterator",
+                 gpucoll_lookup(gpucoll_cast(floats, GPUCOLL_I32), in, REPORT));
+    SPAN_REFUSED("gpucoll_lookup F32", gpucoll_lookup(in, floats, REPORT));
+    SPAN_REFUSED("gpucoll_lookup 4", gpucoll_lookup(in, in, (gpucoll_bounds)4));
+    for (int i = 0; i < 40; i++) {
+        in = gpucoll_map(in, GPUCOLL_OP_NEG, NULL);
+    }
+    SPAN_REFUSED("chain", in);
+}
+END_TEST
+
+START_TEST(bad_types_and_values) {
+    gpucoll_span in = SPAN(U32, 0, 1, 2), floats = SPAN(F32, 1, 2, 3), shorts = SPAN(U16, 0, 1, 2);
+    gpucoll_span out = ROOM(U32, 3), wide = ROOM(U64, 3), flags = ROOM(U8, 3),
+                 float_out = ROOM(F32, 3);
+    gpucoll_span records = gpucoll_array(GPUCOLL_RECORD(4), in.data, 3), made;
+    gpucoll_context *no_context;
+    REFUSED("`backend` 3", gpucoll_context_create((gpucoll_backend)3, 0, &no_context));
+    REFUSED("`type` 11", gpucoll_array_create(ctx, 11, 1, &made));
+    REFUSED("`out` U64 U32", gpucoll_copy(ctx, in, wide));
+    REFUSED("`out` iterator", gpucoll_copy(ctx, in, gpucoll_map(out, GPUCOLL_OP_NEG, NULL)));
+    REFUSED("`b` F32 U32", gpucoll_zip(ctx, in, ADD, floats, out));
+    REFUSED("`out` U32 U8", gpucoll_zip(ctx, in, GPUCOLL_OP_LT, in, out));
+    REFUSED("`op` 19", gpucoll_zip(ctx, in, GPUCOLL_OP_NEG, in, out));
+    REFUSED("`op` floats", gpucoll_zip(ctx, floats, GPUCOLL_OP_MOD, floats, float_out));
+    REFUSED("`indices` U16", gpucoll_gather(ctx, in, shorts, REPORT, out));
+    REFUSED("`bounds` -1", gpucoll_gather(ctx, in, in, (gpucoll_bounds)-1, out));
+    REFUSED("`table` live", gpucoll_gather(ctx, gpucoll_live(in, wide.data), in, REPORT, out));
+    REFUSED("`indices` F32", gpucoll_scatter(ctx, in, floats, out));
+    REFUSED("`in` U16", gpucoll_scatter_reduce(ctx, shorts, in, ADD, ROOM(U16, 3)));
+    REFUSED("`op` 8", gpucoll_scatter_reduce(ctx, in, in, GPUCOLL_OP_SUB, out));
+    REFUSED("`flags` record", gpucoll_select(ctx, in, records, out, NULL));
+    REFUSED("`keys` F32", gpucoll_sort(ctx, floats, float_out, NONE));
+    REFUSED("`queries` U64 U32", gpucoll_search(ctx, in, wide, out));
+    REFUSED("`out` U8", gpucoll_scan(ctx, in, ADD, INCLUSIVE, NONE, flags, NONE));
+    REFUSED("`totals` U64 U32", gpucoll_scan(ctx, in, ADD, INCLUSIVE, NONE, out, wide));
+    REFUSED("`mode` 2", gpucoll_scan(ctx, in, ADD, (gpucoll_scan_mode)2, NONE, out, NONE));
+    REFUSED("`op` floats", gpucoll_scan(ctx, in, GPUCOLL_OP_XOR, INCLUSIVE, NONE, float_out, NONE));
+    REFUSED("`init` live", gpucoll_scan(ctx, in, ADD, INCLUSIVE,
+                                        gpucoll_live(SPAN(U32, 1), wide.data), out, NONE));
+    REFUSED("`op` 99", gpucoll_reduce(ctx, in, (gpucoll_op)99, out));
+    REFUSED("`in` record", gpucoll_reduce(ctx, records, ADD, out));
+    REFUSED("`width` 0", gpucoll_scan_groups(ctx, in, 0, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("`width` 48", gpucoll_scan_groups(ctx, in, 48, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("`width` 2048", gpucoll_vote_groups(ctx, in, 2048, GPUCOLL_VOTE_ANY, flags));
+    REFUSED("`vote` 2", gpucoll_vote_groups(ctx, in, 2, (gpucoll_vote)2, flags));
+}
+END_TEST
+
+START_TEST(bad_lengths) {
+    gpucoll_span in = SPAN(U32, 0, 1, 2), two = SPAN(U32, 0, 3), out = ROOM(U32, 3),
+                 small = ROOM(U32, 2), none = ROOM(U32, 0);
+    REFUSED("`out` 2 3", gpucoll_copy(ctx, in, small));
+    REFUSED("`out` 2 3", gpucoll_copy(ctx, gpucoll_live(in, SPAN(U64, 1).data), small));
+    REFUSED("`b` 2 3", gpucoll_zip(ctx, in, ADD, two, out));
+    REFUSED("`out` 2 3", gpucoll_gather(ctx, two, in, REPORT, small));
+    REFUSED("`indices` 2 3", gpucoll_scatter(ctx, in, two, out));
+    REFUSED("`flags` 2 3", gpucoll_select(ctx, in, two, out, NULL));
+    REFUSED("`order` 2 3", gpucoll_sort(ctx, in, out, small));
+    REFUSED("`out` 2 3", gpucoll_search(ctx, two, in, small));
+    REFUSED("`out` I32 4294967296",
+            gpucoll_search(ctx, gpucoll_counting(GPUCOLL_U32, NULL, NULL, 1ULL << 32), in,
+                           ROOM(I32, 3)));
+    REFUSED("`init` 2 1", gpucoll_scan(ctx, in, ADD, INCLUSIVE, two, out, NONE));
+    REFUSED("`total` 0 1", gpucoll_reduce(ctx, in, ADD, none));
+    REFUSED("`totals` 2 3", gpucoll_scan_groups(ctx, in, 1, ADD, INCLUSIVE, NONE, out, small));
+    REFUSED("`totals` 0 1", gpucoll_scan_segments(ctx, in, two, ADD, INCLUSIVE, NONE, out, none));
+    REFUSED("`offsets` 0", gpucoll_scan_segments(ctx, none, none, ADD, INCLUSIVE, NONE, out, NONE));
+    REFUSED("`out` 1 2", gpucoll_vote_groups(ctx, in, 2, GPUCOLL_VOTE_ALL, ROOM(U8, 1)));
+}
+END_TEST
+
+START_TEST(overlaps) {
+    gpucoll_span all = SPAN(U64, 0, 1, 2, 3), other = SPAN(U64, 0, 1, 2);
+    gpucoll_span head = gpucoll_slice(all, 0, 3), tail = gpucoll_slice(all, 1, 3);
+    REFUSED("`out` `in` 24", gpucoll_copy(ctx, head, tail));
+    REFUSED("`out` `in`", gpucoll_copy(ctx, gpucoll_cast(head, GPUCOLL_U32),
+                                       gpucoll_array(GPUCOLL_U32, all.data, 3)));
+    REFUSED("`out` `in`", gpucoll_copy(ctx, gpucoll_lookup(other, head, REPORT), head));
+    REFUSED("`out` `in`", gpucoll_copy(ctx, gpucoll_lookup(head, other, REPORT), head));
+    REFUSED("`out` live", gpucoll_copy(ctx, gpucoll_live(other, tail.data), head));
+    REFUSED("`out` `b`", gpucoll_zip(ctx, other, ADD, gpucoll_slice(all, 0, 1), head));
+    REFUSED("`out` `table`", gpucoll_gather(ctx, head, other, REPORT, head));
+    REFUSED("`out` `indices`", gpucoll_gather(ctx, other, head, REPORT, head));
+    REFUSED("`out` `in`", gpucoll_scatter(ctx, head, other, head));
+    REFUSED("`out` `in`", gpucoll_select(ctx, head, other, head, NULL));
+    REFUSED("`count` `out`", gpucoll_select(ctx, other, other, head, tail.data));
+    REFUSED("`sorted` `keys`", gpucoll_sort(ctx, head, head, NONE));
+    REFUSED("`out` `totals`", gpucoll_scan(ctx, other, ADD, INCLUSIVE, NONE, head, tail));
+    REFUSED("`out` `init`",
+            gpucoll_scan(ctx, other, ADD, INCLUSIVE, gpucoll_slice(all, 0, 1), head, NONE));
+    REFUSED("`total` `in`", gpucoll_reduce(ctx, head, ADD, head));
+}
+END_TEST
+
+START_TEST(bad_bitset_arguments) {
+    gpucoll_context *other = new_context();
+    gpucoll_bitset *set = NULL, *longer = NULL, *foreign = NULL;
+    OK(gpucoll_bitset_create(ctx, 37, &set));
+    OK(gpucoll_bitset_create(ctx, 38, &longer));
+    OK(gpucoll_bitset_create(other, 37, &foreign));
+    gpucoll_span in = SPAN(U32, 0, 1, 2), out = ROOM(U32, 3), bytes = gpucoll_bitset_bytes(set);
+    uint64_t count;
+    REFUSED("`begin` 5 4", gpucoll_bitset_fill(set, 5, 4, GPUCOLL_FILL_SET));
+    REFUSED("`end` 38 37", gpucoll_bitset_count_range(set, 0, 38, &count));
+    REFUSED("`how` 3", gpucoll_bitset_fill(set, 0, 4, (gpucoll_fill)3));
+    REFUSED("`count` NULL", gpucoll_bitset_count(set, NULL));
+    REFUSED("`dst` `src`", gpucoll_bitset_copy(set, set));
+    REFUSED("`dst` NULL", gpucoll_bitset_copy(NULL, set));
+    REFUSED("37 38", gpucoll_bitset_copy(set, longer));
+    REFUSED("37 38", gpucoll_bitset_copy(foreign, longer));
+    REFUSED("`b` 37 38", gpucoll_bitset_combine(set, set, GPUCOLL_OP_OR, longer, NULL));
+    REFUSED("`dst` contexts", gpucoll_bitset_combine(foreign, set, GPUCOLL_OP_OR, set, NULL));
+    REFUSED("`op` 0", gpucoll_bitset_combine(set, set, ADD, set, NULL));
+    REFUSED("`changed` U32 U8", gpucoll_bitset_set_batch(set, in, out));
+    REFUSED("`changed` 2 3", gpucoll_bitset_set_batch(set, in, ROOM(U8, 2)));
+    REFUSED("`direction` 2", gpucoll_bitset_find_batch(set, 1, (gpucoll_direction)2, in, out));
+    REFUSED("`flags` 3 37", gpucoll_bitset_assign(set, in));
+    REFUSED("`bytes` 5 6", gpucoll_bitset_import(set, ROOM(U8, 5), 4));
+    REFUSED("`bytes` 18446744073709551615", gpucoll_bitset_import(set, ROOM(U8, 5), UINT64_MAX));
+    REFUSED("`out` reading", gpucoll_bitset_test_batch(longer, in, bytes));
+    REFUSED("`set` `bytes` overlaps", gpucoll_bitset_import(set, bytes, 0));
+    REFUSED("`set` `flags` overlaps", gpucoll_bitset_assign(set, gpucoll_bitset_flags(set)));
+    EXPECT_HOLDS(bytes, 0, 0, 0, 0, 0);
+    gpucoll_bitset_destroy(set);
+    gpucoll_bitset_destroy(longer);
+    gpucoll_bitset_destroy(foreign);
+    gpucoll_context_destroy(other);
+}
+END_TEST
+
+START_TEST(bad_vecarray_arguments) {
+    gpucoll_vecarray *array = NULL, *floats = NULL;
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 3, 9, &array));
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_F32, 3, 9, &floats));
+    gpucoll_span in = SPAN(U32, 1, 2, 2), two = ROOM(U32, 2), arena = gpucoll_vecarray_arena(array);
+    OK(gpucoll_vecarray_alloc_batch(array, NONE, in, NONE));
+    REFUSED("`type` 0", gpucoll_vecarray_create(ctx, 0, 1, 1, &array));
+    REFUSED("`capacity` 4 5", gpucoll_vecarray_resize(array, 3, 4));
+    REFUSED("`dst` `src`", gpucoll_vecarray_copy(array, array));
+    REFUSED("`src` F32 U32", gpucoll_vecarray_copy(array, floats));
+    REFUSED("`out` NULL", gpucoll_vecarray_usage(array, NULL));
+    REFUSED("`slots` 2 3", gpucoll_vecarray_alloc_batch(array, NONE, in, two));
+    REFUSED("`sizes` 3 2", gpucoll_vecarray_assign_batch(array, two, in, in));
+    REFUSED("`values` U32 F32", gpucoll_vecarray_group(floats, in, in));
+    REFUSED("`array` `values` overlaps", gpucoll_vecarray_assign_batch(array, NONE, in, arena));
+    REFUSED("`array` `sizes` overlaps",
+            gpucoll_vecarray_alloc_batch(array, NONE, gpucoll_vecarray_sizes(array), NONE));
+    REFUSED("`offsets` 3 4", gpucoll_vecarray_expand(array, NONE, NONE, NONE, ROOM(U32, 3), NULL));
+    REFUSED("`values` overlaps", gpucoll_vecarray_expand(array, NONE, arena, NONE, NONE, NULL));
+    REFUSED("`out` reading", gpucoll_copy(ctx, SPAN(U64, 7), gpucoll_vecarray_slots(array)));
+    EXPECT_HOLDS(gpucoll_vecarray_sizes(array), 1, 2, 2);
+    gpucoll_vecarray_destroy(array);
+    gpucoll_vecarray_destroy(floats);
+}
+END_TEST
+
+START_TEST(bad_fixedvec_arguments) {
+    gpucoll_fixedvec *vec = NULL, *floats = NULL;
+    OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 9, &vec));
+    OK(gpucoll_fixedvec_create(ctx, GPUCOLL_F32, 2, 9, &floats));
+    gpucoll_span in = SPAN(U32, 1, 2, 2), two = ROOM(U32, 2);
+    OK(gpucoll_fixedvec_push_batch(vec, NONE, in, NONE, NONE));
+    REFUSED("`capacity` 2 3", gpucoll_fixedvec_resize(vec, 2, 2));
+    REFUSED("`dst` `src`", gpucoll_fixedvec_copy(vec, vec));
+    REFUSED("`src` F32 U32", gpucoll_fixedvec_copy(vec, floats));
+    REFUSED("`out` NULL", gpucoll_fixedvec_usage(vec, NULL));
+    REFUSED("`values` U32 F32", gpucoll_fixedvec_push_batch(floats, NONE, in, NONE, NONE));
+    REFUSED("`positions` 2 3", gpucoll_fixedvec_push_batch(vec, NONE, in, NONE, two));
+    REFUSED("`vec` `values` overlaps",
+            gpucoll_fixedvec_push_batch(vec, NONE, gpucoll_fixedvec_items(vec, 1), NONE, NONE));
+    REFUSED("`id` 2", gpucoll_fixedvec_pop_batch(vec, 2, two, NULL));
+    REFUSED("`sizes` 3 2", gpucoll_fixedvec_set_sizes(vec, in));
+    REFUSED("`ids` gpucoll_fixedvec_items 7",
+            gpucoll_fixedvec_expand(vec, gpucoll_fixedvec_items(vec, 7), two, NONE, NONE, NULL));
+    EXPECT_HOLDS(gpucoll_fixedvec_sizes(vec), 3, 0);
+    gpucoll_fixedvec_destroy(vec);
+    gpucoll_fixedvec_destroy(floats);
+}
+END_TEST
+
+SUITE(EACH_BACKEND, null_pointers, bad_iterators, bad_types_and_values, bad_lengths, overlaps,
+      bad_bitset_arguments, bad_vecarray_arguments, bad_fixedvec_arguments,
+      every_span_of_every_call_is_checked)

@@ -1,0 +1,193 @@
+/* Queued calls are captured into CUDA graphs, and replayed on new data. */
+#include "trials/trials.h"
+
+static cudaGraphExec_t graph;
+
+static void begin_capture(void) {
+    CUDA(cudaStreamBeginCapture(gpucoll_context_stream(ctx), cudaStreamCaptureModeGlobal));
+}
+
+static void end_capture(void) {
+    cudaGraph_t captured = NULL;
+    CUDA(cudaStreamEndCapture(gpucoll_context_stream(ctx), &captured));
+    CUDA(cudaGraphInstantiateWithFlags(&graph, captured, 0));
+    CUDA(cudaGraphDestroy(captured));
+}
+
+static void launch(void) {
+    CUDA(cudaGraphLaunch(graph, gpucoll_context_stream(ctx)));
+}
+
+static void forget_graph(void) {
+    CUDA(cudaGraphExecDestroy(graph));
+    graph = NULL;
+}
+
+static void scan_uncaptured(uint64_t n) {
+    gpucoll_span sums = GPUCOLL_NONE;
+    OK(gpucoll_array_create(ctx, GPUCOLL_U64, n, &sums));
+    OK(gpucoll_scan(ctx, gpucoll_counting(GPUCOLL_U32, NULL, NULL, n), GPUCOLL_OP_ADD,
+                    GPUCOLL_INCLUSIVE, GPUCOLL_NONE, sums, GPUCOLL_NONE));
+    EXPECT_HOLDS(gpucoll_slice(sums, n - 1, 1), (double)n * (double)(n - 1) / 2);
+    gpucoll_array_destroy(sums);
+}
+
+/* The first call is captured. Later ones are not made at all: the graph runs in their place. */
+static bool through_the_graph(unsigned attempts, gpucoll_status *status) {
+    (void)status;
+    if (attempts > 0) {
+        end_capture();
+    } else if (!graph) {
+        begin_capture();
+        return true;
+    }
+    launch();
+    return false;
+}
+
+static void check_replay(const struct trial *trial, uint64_t n) {
+    trial->family->prepare(n);
+    around_call = through_the_graph;
+    remember_picks();
+    check_trial(trial, n);
+    uint64_t next_pick = pick(UINT64_MAX);
+    for (int replay = 0; replay < 2; replay++) {
+        repeat_picks();
+        check_trial(trial, n);
+        EXPECT_EQ(pick(UINT64_MAX), next_pick);
+        if (replay == 0) {
+            scan_uncaptured(8 * n + 100000);
+        }
+    }
+    remember_picks();
+    around_call = NULL;
+    forget_graph();
+    trial->family->release();
+}
+
+START_TEST(queued_calls_replay_on_new_data) {
+    use_new_stream();
+    style.repeatable = true;
+    for (const struct trial *trial = trials; trial < trials + TRIAL_COUNT; trial++) {
+        for (uint64_t n = 5; !(trial->traits & WAITS) && n < scaled(1000, 100000, 0); n *= 25) {
+            check_replay(trial, n);
+        }
+    }
+}
+END_TEST
+
+START_TEST(sums_replay_at_any_size) {
+    use_new_stream();
+    for (uint64_t n = 4; n <= 300000; n *= 75000) {
+        struct array *in = blank(GPUCOLL_U32, n), *out = blank(GPUCOLL_U32, n);
+        around_call = through_the_graph;
+        for (uint64_t replay = 1; replay <= 3; replay++) {
+            for (uint64_t i = 0; i < n; i++) {
+                put(in, i, replay);
+            }
+            CALL(gpucoll_scan(ctx, in->span, GPUCOLL_OP_ADD, GPUCOLL_INCLUSIVE, GPUCOLL_NONE,
+                              out->span, GPUCOLL_NONE));
+            for (uint64_t i = 0; i < n; i++) {
+                put(out, i, (i + 1) * replay);
+            }
+            VERIFY();
+            scan_uncaptured(replay * scaled(200000, 5000000, 0));
+        }
+        forget_graph();
+    }
+}
+END_TEST
+
+START_TEST(waiting_calls_leave_a_capture_intact) {
+    use_new_stream();
+    gpucoll_span in = SPAN(U32, 1, 2, 3), out = ROOM(U32, 3), made;
+    gpucoll_bitset *set = NULL;
+    gpucoll_vecarray *array = NULL, *other_array = NULL;
+    gpucoll_fixedvec *vec = NULL, *other_vec = NULL;
+    gpucoll_texture *texture = NULL;
+    uint64_t count = 0;
+    OK(gpucoll_bitset_create(ctx, 9, &set));
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 2, 2, &array));
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 2, 2, &other_array));
+    OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 2, &vec));
+    OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 2, &other_vec));
+    begin_capture();
+    const gpucoll_status statuses[] = {
+        gpucoll_context_sync(ctx),
+        gpucoll_array_create(ctx, GPUCOLL_U32, 1, &made),
+        gpucoll_texture_create(ctx, in, &texture),
+        gpucoll_bitset_create(ctx, 1, &set),
+        gpucoll_bitset_resize(set, 5),
+        gpucoll_bitset_count(set, &count),
+        gpucoll_vecarray_create(ctx, GPUCOLL_U32, 1, 1, &array),
+        gpucoll_vecarray_resize(array, 3, 3),
+        gpucoll_vecarray_copy(array, other_array),
+        gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 1, 1, &vec),
+        gpucoll_fixedvec_resize(vec, 3, 3),
+        gpucoll_fixedvec_copy(vec, other_vec),
+        gpucoll_copy(ctx, gpucoll_live(in, &count), out),
+    };
+    OK(gpucoll_copy(ctx, in, out));
+    end_capture();
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
+        if (statuses[i] != GPUCOLL_ERROR_INVALID_ARGUMENT) {
+            FAIL("call %zu gave %s under capture", i, gpucoll_status_name(statuses[i]));
+        }
+    }
+    launch();
+    EXPECT_HOLDS(out, 1, 2, 3);
+    forget_graph();
+    gpucoll_bitset_destroy(set);
+    gpucoll_vecarray_destroy(array);
+    gpucoll_vecarray_destroy(other_array);
+    gpucoll_fixedvec_destroy(vec);
+    gpucoll_fixedvec_destroy(other_vec);
+}
+END_TEST
+
+/* Vertex v leads to 2v and 2v + 1, wrapping, so the levels from vertex 1 double until 0 is left. */
+START_TEST(one_level_of_a_search_is_one_graph) {
+    use_new_stream();
+    const uint32_t vertices = (uint32_t)scaled(1 << 10, 1 << 18, 0), two = 2;
+    const uint64_t edge_count = 2 * (uint64_t)vertices;
+    gpucoll_span edges = gpucoll_counting(GPUCOLL_U32, NULL, NULL, edge_count);
+    gpucoll_span frontier = ROOM(U32, vertices), reached = ROOM(U32, edge_count),
+                 fresh = ROOM(U8, edge_count);
+    gpucoll_span level_size = SPAN(U64, 1);
+    uint64_t *reached_count = ROOM(U64, 1).data;
+    gpucoll_vecarray *neighbours = NULL;
+    gpucoll_bitset *seen = NULL;
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, vertices, edge_count, &neighbours));
+    OK(gpucoll_bitset_create(ctx, vertices, &seen));
+    OK(gpucoll_vecarray_group(neighbours, gpucoll_map(edges, GPUCOLL_OP_DIV, &two),
+                              gpucoll_map(edges, GPUCOLL_OP_MOD, &vertices)));
+    OK(gpucoll_copy(ctx, SPAN(U32, 1), frontier));
+    OK(gpucoll_bitset_fill(seen, 1, 2, GPUCOLL_FILL_SET));
+
+    begin_capture();
+    OK(gpucoll_vecarray_expand(neighbours, gpucoll_live(frontier, level_size.data), reached,
+                               GPUCOLL_NONE, GPUCOLL_NONE, reached_count));
+    OK(gpucoll_bitset_set_batch(seen, gpucoll_live(reached, reached_count), fresh));
+    OK(gpucoll_select(ctx, gpucoll_live(reached, reached_count), fresh, frontier, level_size.data));
+    end_capture();
+
+    for (uint32_t size = 2; size < vertices; size *= 2) {
+        launch();
+        EXPECT_HOLDS(level_size, size);
+        EXPECT_SAME(gpucoll_slice(frontier, 0, size),
+                    gpucoll_counting(GPUCOLL_U32, &size, NULL, size));
+    }
+    launch();
+    EXPECT_HOLDS(level_size, 1);
+    EXPECT_HOLDS(frontier, 0);
+    launch();
+    EXPECT_HOLDS(level_size, 0);
+    OK(gpucoll_context_sync(ctx));
+    forget_graph();
+    gpucoll_vecarray_destroy(neighbours);
+    gpucoll_bitset_destroy(seen);
+}
+END_TEST
+
+SUITE(1 << ON_DEVICE, sums_replay_at_any_size, waiting_calls_leave_a_capture_intact,
+      one_level_of_a_search_is_one_graph, queued_calls_replay_on_new_data)

@@ -1,0 +1,79 @@
+#include "trials/trials.h"
+
+SWEEP(copy)
+SWEEP(zip)
+SWEEP(gather)
+SWEEP(scatter)
+SWEEP(scatter_reduce)
+SWEEP(select)
+
+START_TEST(zip_has_every_operator_and_type) {
+    for_each_operator(GPUCOLL_U8, GPUCOLL_OP_GE, check_zip);
+}
+END_TEST
+
+START_TEST(scatter_reduce_has_every_operator_and_type) {
+    for_each_operator(GPUCOLL_U32, GPUCOLL_OP_XOR, check_scatter_reduce);
+}
+END_TEST
+
+START_TEST(empty_select_writes_its_count) {
+    struct array *count = ARRAY(U64, 777);
+    CALL(gpucoll_select(ctx, ROOM(U32, 0), ROOM(U8, 0), ROOM(U32, 3), count->span.data));
+    WANT(count, 0);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(flag_bytes_above_one_are_true) {
+    struct array *out = blank(GPUCOLL_I32, 5);
+    CALL(gpucoll_select(ctx, SPAN(I32, 11, 22, 33, 44, 55), SPAN(U8, 0, 2, 255, 0, 128), out->span,
+                        NULL));
+    WANT(out, 22, 33, 55);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(bad_index_reads_zero) {
+    gpucoll_span table = SPAN(I32, 5, 6, 7);
+    struct array *out = blank(GPUCOLL_I32, 3);
+    CALL(
+        gpucoll_gather(ctx, table, SPAN(I64, 3, -1, 4294967297), GPUCOLL_BOUNDS_REPORT, out->span));
+    WANT(out, 0, 0, 0);
+    VERIFY_FAULT(OUT_OF_RANGE);
+    CALL(gpucoll_gather(ctx, table, SPAN(I64, 2, 0, 1), GPUCOLL_BOUNDS_REPORT, out->span));
+    WANT(out, 7, 5, 6);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(lowest_integer_over_minus_one_wraps) {
+    gpucoll_span lowest = SPAN(I64, -0x1p63), minus_one = SPAN(I64, -1);
+    struct array *out = blank(GPUCOLL_I64, 1);
+    CALL(gpucoll_zip(ctx, lowest, GPUCOLL_OP_DIV, minus_one, out->span));
+    WANT(out, -0x1p63);
+    VERIFY();
+    CALL(gpucoll_zip(ctx, lowest, GPUCOLL_OP_MOD, minus_one, out->span));
+    WANT(out, 0);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(largest_record_moves) {
+    gpucoll_type type = GPUCOLL_RECORD(small_sizes ? 70001 : (1 << 24) - 1);
+    struct array *table = new_array("table", type, 2, draw_elements(type, 2));
+    struct array *out = new_array("out", type, 1, NULL);
+    CALL(gpucoll_gather(ctx, table->span, SPAN(U32, 1), GPUCOLL_BOUNDS_REPORT, out->span));
+    move_elements(type, out->want, 0, table->want, 1, 1);
+    VERIFY();
+    CALL(gpucoll_select(ctx, table->span, SPAN(U8, 1, 0), out->span, NULL));
+    move_elements(type, out->want, 0, table->want, 0, 1);
+    VERIFY();
+}
+END_TEST
+
+SUITE(EVERYWHERE, empty_select_writes_its_count, flag_bytes_above_one_are_true,
+      bad_index_reads_zero, lowest_integer_over_minus_one_wraps, largest_record_moves,
+      copy_matches_reference, zip_matches_reference, gather_matches_reference,
+      scatter_matches_reference, scatter_reduce_matches_reference, select_matches_reference,
+      zip_has_every_operator_and_type, scatter_reduce_has_every_operator_and_type)

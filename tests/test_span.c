@@ -1,0 +1,118 @@
+#include "trials/trials.h"
+
+#include <math.h>
+
+SWEEP(array_create)
+
+static void copy_gives(gpucoll_span in, const double *values, uint64_t count) {
+    struct array *out = blank(in.type, in.count);
+    CALL(gpucoll_copy(ctx, in, out->span));
+    put_all(out, values, count);
+    VERIFY();
+}
+
+START_TEST(types_have_sizes) {
+    for (gpucoll_type type = GPUCOLL_U8; type <= GPUCOLL_F64; type++) {
+        EXPECT_EQ(gpucoll_type_size(type), width_of(type));
+    }
+    EXPECT_EQ(gpucoll_type_size(GPUCOLL_RECORD((1 << 24) - 1)), (1 << 24) - 1);
+    const gpucoll_type others[] = {0,   GPUCOLL_F64 + 1,   255,
+                                   257, GPUCOLL_RECORD(0), GPUCOLL_RECORD(1 << 24)};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        EXPECT_EQ(gpucoll_type_size(others[i]), 0);
+    }
+}
+END_TEST
+
+static void check_map(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    uint64_t operand = pick_value(type);
+    while (!takes_operand(type, op, operand)) {
+        operand = pick_value(type);
+    }
+    note(" op%d %#" PRIx64, op, operand);
+    struct array *in = new_array("in", type, n, draw_elements(type, n));
+    struct array *out = output("out", is_comparison(op) ? GPUCOLL_U8 : type, n);
+    out->either_zero = op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX;
+    CALL(gpucoll_copy(ctx, gpucoll_map(in->span, op, op >= GPUCOLL_OP_NEG ? NULL : &operand),
+                      out->span));
+    for (uint64_t i = 0; i < n; i++) {
+        put(out, i, apply(type, load(type, in->want, i), op, operand));
+    }
+    VERIFY();
+}
+
+START_TEST(maps_have_every_operator_and_type) {
+    for_each_operator(GPUCOLL_U8, GPUCOLL_OP_POPCOUNT, check_map);
+}
+END_TEST
+
+START_TEST(casts_join_every_pair_of_types) {
+    enum { COUNT = 1500 };
+    for (gpucoll_type from = GPUCOLL_U8; from <= GPUCOLL_F64; from++) {
+        for (gpucoll_type to = GPUCOLL_U8; to <= GPUCOLL_F64; to++) {
+            start_over();
+            struct array *in = new_array("in", from, COUNT, draw_elements(from, COUNT));
+            struct array *out = output("out", to, COUNT);
+            CALL(gpucoll_copy(ctx, gpucoll_cast(in->span, to), out->span));
+            for (uint64_t i = 0; i < COUNT; i++) {
+                put(out, i, convert(from, load(from, in->want, i), to));
+            }
+            VERIFY();
+        }
+    }
+}
+END_TEST
+
+START_TEST(floats_saturate_in_integers) {
+    copy_gives(gpucoll_cast(SPAN(F64, NAN, -1e30, 1e30, -2.9, 127.9), GPUCOLL_I8),
+               DOUBLES(0, -128, 127, -2, 127));
+}
+END_TEST
+
+START_TEST(slices_of_live_spans_are_clamped) {
+    gpucoll_span live = gpucoll_live(SPAN(U16, 1, 2, 3, 4, 5, 6), SPAN(U64, 4).data);
+    copy_gives(gpucoll_slice(live, 2, 4), DOUBLES(3, 4));
+    copy_gives(gpucoll_slice(live, 1, 2), DOUBLES(2, 3));
+    copy_gives(gpucoll_slice(gpucoll_slice(live, 1, 5), 2, 3), DOUBLES(4));
+    copy_gives(gpucoll_slice(live, 5, 1), NULL, 0);
+}
+END_TEST
+
+START_TEST(operands_are_read_at_once) {
+    int32_t operand = 10;
+    gpucoll_span chain = gpucoll_counting(GPUCOLL_I32, &operand, NULL, 3);
+    for (operand = 1; operand <= 4; operand++) {
+        chain = gpucoll_map(chain, GPUCOLL_OP_MUL, &operand);
+    }
+    copy_gives(chain, DOUBLES(240, 264, 288));
+}
+END_TEST
+
+START_TEST(count_of_one_call_feeds_the_next) {
+    struct array *chosen = blank(GPUCOLL_U32, 4), *count = blank(GPUCOLL_U64, 1),
+                 *total = blank(GPUCOLL_U32, 1);
+    OK(gpucoll_select(ctx, SPAN(U32, 5, 6, 7, 8), SPAN(U8, 1, 0, 0, 1), chosen->span,
+                      count->span.data));
+    OK(gpucoll_reduce(ctx, gpucoll_live(chosen->span, count->span.data), GPUCOLL_OP_ADD,
+                      total->span));
+    OK(gpucoll_context_sync(ctx));
+    EXPECT_HOLDS(total->span, 13);
+}
+END_TEST
+
+START_TEST(only_a_created_array_is_destroyed) {
+    gpucoll_span array = GPUCOLL_NONE;
+    OK(gpucoll_array_create(ctx, GPUCOLL_U32, 3, &array));
+    OK(gpucoll_copy(ctx, SPAN(U32, 4, 5, 6), array));
+    gpucoll_array_destroy(gpucoll_slice(array, 0, 3));
+    gpucoll_array_destroy(gpucoll_array(GPUCOLL_U32, array.data, 3));
+    gpucoll_array_destroy(GPUCOLL_NONE);
+    copy_gives(array, DOUBLES(4, 5, 6));
+    gpucoll_array_destroy(array);
+}
+END_TEST
+
+SUITE(EVERYWHERE, types_have_sizes, floats_saturate_in_integers, slices_of_live_spans_are_clamped,
+      operands_are_read_at_once, count_of_one_call_feeds_the_next,
+      only_a_created_array_is_destroyed, array_create_matches_reference,
+      maps_have_every_operator_and_type, casts_join_every_pair_of_types)

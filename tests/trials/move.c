@@ -1,0 +1,176 @@
+#include "trials.h"
+
+void try_array_create(uint64_t n) {
+    gpucoll_type type = pick_type(n);
+    gpucoll_span made = GPUCOLL_NONE;
+    CALL(gpucoll_array_create(ctx, type, n, &made));
+    VERIFY();
+    if (EXPECT_EQ(made.count, n) && EXPECT_EQ(made.type, type)) {
+        EXPECT_ELEMENTS("a new array", type, read_span(made), temporary(n, width_of(type)), n);
+    }
+    /* The next array may get the same memory, and must not inherit this. */
+    write_span(made, draw_elements(type, n));
+    gpucoll_array_destroy(made);
+}
+
+void try_copy(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    gpucoll_type type = pick_type(length.count);
+    struct input in = any_input("in", type, &length, true);
+    struct array *out = output_over(&in, type, length.count);
+    CALL(gpucoll_copy(ctx, in.span, out->span));
+    read_elements(&in, 0, length.live);
+    move_elements(type, out->want, 0, in.values, 0, length.live);
+    VERIFY();
+}
+
+static void *draw_right_operands(gpucoll_type type, gpucoll_op op, uint64_t count) {
+    void *operands = draw_elements(type, count);
+    bool faultless = draw(2);
+    for (uint64_t i = 0; faultless && i < count; i++) {
+        if (!takes_operand(type, op, load(type, operands, i))) {
+            store(type, operands, i, 1 + draw(8 * width_of(type) - 1));
+        }
+    }
+    return operands;
+}
+
+void check_zip(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    note(" op%d", op);
+    bool one_b = one_in(4);
+    struct length length = pick_length(n, one_b ? 1 : 2);
+    struct length single = one_b ? pick_length_within(1) : fixed_length(1);
+    struct length *b_length = one_b ? &single : &length;
+    struct input a = any_input("a", type, &length, single.live && !single.is_live);
+    struct input b = input_of("b", type, draw_right_operands(type, op, b_length->count), b_length);
+    gpucoll_type result = is_comparison(op) ? GPUCOLL_U8 : type;
+    struct array *out = output_over(one_b || one_in(2) ? &a : &b, result, length.count);
+    out->either_zero = op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX;
+    CALL(gpucoll_zip(ctx, a.span, op, b.span, out->span));
+    uint64_t live = single.live ? length.live : 0;
+    if (!single.is_live) {
+        read_elements(&a, 0, live);
+    }
+    for (uint64_t i = 0; i < live; i++) {
+        uint64_t operand = value_at(&b, one_b ? 0 : i);
+        if (!takes_operand(type, op, operand)) {
+            expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
+        }
+        put(out, i, apply(type, value_at(&a, i), op, operand));
+    }
+    VERIFY();
+}
+
+void try_zip(uint64_t n) {
+    gpucoll_type type = pick_number_type();
+    check_zip(type, pick_op(type, GPUCOLL_OP_GE), n);
+}
+
+void try_gather(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    uint64_t rows = PICK_FROM(pick(3), pick(300), n, n, 2 * n + 5);
+    gpucoll_type type = pick_type(larger(rows, length.count));
+    gpucoll_bounds bounds = (gpucoll_bounds)pick(4);
+    note(" bounds%d", bounds);
+    const void *values = draw_elements(type, rows), *zero = temporary(1, width_of(type));
+    gpucoll_span table = offer("table", table_of("table", type, values, rows));
+    struct input indices = one_in(4) ? any_input("indices", pick_index_type(), &length, true)
+                                     : index_input("indices", &length, rows);
+    struct array *out = output("out", type, length.count);
+    CALL(gpucoll_gather(ctx, table, indices.span, bounds, out->span));
+    read_elements(&indices, 0, length.live);
+    for (uint64_t i = 0; i < length.live; i++) {
+        uint64_t at = bounded(indices.type, value_at(&indices, i), rows, bounds);
+        if (at == NO_INDEX && bounds != GPUCOLL_BOUNDS_ZERO) {
+            expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
+        }
+        move_elements(type, out->want, i, at == NO_INDEX ? zero : values, at == NO_INDEX ? 0 : at,
+                      1);
+    }
+    VERIFY();
+}
+
+/* Racing records may mix, so all that go to one place are made alike. */
+static struct input records_by_place(gpucoll_type type, const struct input *indices,
+                                     struct length *length, uint64_t places) {
+    const void *by_place = draw_elements(type, places);
+    void *values = draw_elements(type, length->count);
+    for (uint64_t i = 0; i < length->count; i++) {
+        if (value_at(indices, i) < places) {
+            move_elements(type, values, i, by_place, value_at(indices, i), 1);
+        }
+    }
+    return input_of("in", type, values, length);
+}
+
+void try_scatter(uint64_t n) {
+    struct length length = pick_length(n, 2);
+    uint64_t places = PICK_FROM(pick(40), n, n, 2 * n + 5);
+    gpucoll_type type = pick_type(larger(places, length.count));
+    struct input indices = index_input("indices", &length, places);
+    struct input in = is_record(type) ? records_by_place(type, &indices, &length, places)
+                                      : any_input("in", type, &length, false);
+    struct array *out = exact_output("out", type, places);
+    CALL(gpucoll_scatter(ctx, in.span, indices.span, out->span));
+    bool *written = temporary(places, sizeof *written);
+    for (uint64_t i = 0; i < length.live; i++) {
+        uint64_t at = index_at(&indices, i, places);
+        if (at == NO_INDEX || (written[at] && !same_element(type, out->got, at, in.values, i))) {
+            continue;
+        }
+        written[at] = true;
+        move_elements(type, out->want, at, in.values, i, 1);
+    }
+    VERIFY();
+}
+
+void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct length length = pick_length(n, 2);
+    uint64_t places = PICK_FROM(1, pick(40), 256, 5000, n / 8, n);
+    note(" op%d", op);
+    struct input in =
+        input_of("in", type, draw_operands(type, op, is_float(type), length.count), &length);
+    struct input indices = index_input("indices", &length, places);
+    struct array *out = exact_output("out", type, places);
+    move_elements(type, out->want, 0, draw_operands(type, op, is_float(type), places), 0, places);
+    out->either_zero = op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX;
+    CALL(gpucoll_scatter_reduce(ctx, in.span, indices.span, op, out->span));
+    for (uint64_t i = 0; i < length.live; i++) {
+        uint64_t at = index_at(&indices, i, places);
+        if (at != NO_INDEX) {
+            put(out, at, apply(type, load(type, out->want, at), op, value_at(&in, i)));
+        }
+    }
+    VERIFY();
+}
+
+void try_scatter_reduce(uint64_t n) {
+    gpucoll_type type = pick_wide_type();
+    check_scatter_reduce(type, pick_op(type, GPUCOLL_OP_XOR), n);
+}
+
+void try_select(uint64_t n) {
+    struct length length = pick_length(n, 2);
+    gpucoll_type type = pick_type(length.count);
+    struct input in = any_input("in", type, &length, true);
+    struct input flags = one_in(4) ? any_input("flags", pick_number_type(), &length, true)
+                                   : flag_input("flags", &length);
+    uint64_t chosen = 0;
+    for (uint64_t i = 0; i < length.live; i++) {
+        chosen += flag_at(&flags, i);
+    }
+    struct array *out = exact_output("out", type, pick_room(chosen)), *count = count_output(true);
+    CALL(gpucoll_select(ctx, in.span, flags.span, out->span, count->span.data));
+    read_elements(&flags, 0, length.live);
+    for (uint64_t i = 0, at = 0; i < length.live && at < out->count; i++) {
+        if (flag_at(&flags, i)) {
+            read_elements(&in, i, 1);
+            move_elements(type, out->want, at++, in.values, i, 1);
+        }
+    }
+    if (chosen > out->count) {
+        expect_fault(GPUCOLL_ERROR_OVERFLOW);
+    }
+    put(count, 0, chosen);
+    VERIFY();
+}

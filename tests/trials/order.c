@@ -1,0 +1,88 @@
+#include "trials.h"
+
+#include <stdlib.h>
+
+struct entry {
+    uint64_t key, place;
+};
+
+/* Signed keys order as unsigned ones do once their sign is flipped. */
+static uint64_t flip_sign(gpucoll_type type, uint64_t key) {
+    return key ^ (uint64_t)is_signed(type) << 63;
+}
+
+static int compare_entries(const void *left, const void *right) {
+    const struct entry *a = left, *b = right;
+    if (a->key != b->key) {
+        return a->key < b->key ? -1 : 1;
+    }
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+static struct entry *sorted_entries(gpucoll_type type, const void *keys, uint64_t count) {
+    struct entry *entries = temporary(count, sizeof *entries);
+    for (uint64_t i = 0; i < count; i++) {
+        entries[i] = (struct entry){flip_sign(type, load(type, keys, i)), i};
+    }
+    qsort(entries, count, sizeof *entries, compare_entries);
+    return entries;
+}
+
+static void *draw_keys(gpucoll_type type, uint64_t count) {
+    return draw(2) ? draw_elements(type, count)
+                   : draw_indices(type, count, DRAW_FROM(3, 1000, count + 1, 1 << 30));
+}
+
+void try_sort(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    gpucoll_type type = pick_index_type();
+    struct input keys = one_in(4) ? any_input("keys", type, &length, true)
+                                  : input_of("keys", type, draw_keys(type, length.count), &length);
+    struct array *sorted = optional_output("sorted", type, length.count);
+    struct array *order =
+        (is_given(sorted) ? optional_output : output)("order", pick_index_type(), length.count);
+    CALL(gpucoll_sort(ctx, keys.span, sorted->span, order->span));
+    read_elements(&keys, 0, length.live);
+    const struct entry *entries = sorted_entries(type, keys.values, length.live);
+    for (uint64_t i = 0; i < length.live; i++) {
+        put(sorted, i, flip_sign(type, entries[i].key));
+        put(order, i, entries[i].place);
+    }
+    VERIFY();
+}
+
+static uint64_t first_place(const struct entry *entries, uint64_t count, uint64_t key) {
+    uint64_t low = 0, high = count;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (entries[middle].key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < count && entries[low].key == key ? low : NO_INDEX;
+}
+
+void try_search(uint64_t n) {
+    struct length rows = pick_length(PICK_FROM(pick(40), n / 7, n), 1), length = pick_length(n, 1);
+    gpucoll_type type = pick_index_type();
+    void *keys = draw_keys(type, rows.count), *asked = draw_keys(type, length.count);
+    const struct entry *entries = sorted_entries(type, keys, rows.live);
+    for (uint64_t i = 0; i < rows.live; i++) {
+        store(type, keys, i, flip_sign(type, entries[i].key));
+    }
+    for (uint64_t i = 0; rows.count && i < length.count; i++) {
+        if (draw(4)) {
+            store(type, asked, i, load(type, keys, draw(rows.count)) + (draw(8) == 0));
+        }
+    }
+    struct input sorted = input_of("sorted", type, keys, &rows);
+    struct input queries = input_of("queries", type, asked, &length);
+    struct array *out = output("out", pick_index_type(), length.count);
+    CALL(gpucoll_search(ctx, sorted.span, queries.span, out->span));
+    for (uint64_t i = 0; i < length.live; i++) {
+        put(out, i, first_place(entries, rows.live, flip_sign(type, value_at(&queries, i))));
+    }
+    VERIFY();
+}

@@ -1,0 +1,171 @@
+#include "trials.h"
+
+#include <string.h>
+
+struct scan {
+    gpucoll_type type;
+    gpucoll_op op;
+    gpucoll_scan_mode mode;
+    struct length length;
+    struct input in, init;
+    struct array *out, *totals;
+};
+
+static struct input operands(const char *name, const struct scan *scan, struct length *length) {
+    gpucoll_type type = style.plain || one_in(2) ? scan->type : pick_number_type();
+    if (!style.plain && !is_float(scan->type) && one_in(4)) {
+        return any_input(name, type, length, length == &scan->length);
+    }
+    void *values = draw_operands(type, scan->op, is_float(scan->type), length->count);
+    return input_of(name, type, values, length);
+}
+
+static void pick_input(struct scan *scan, gpucoll_type type, gpucoll_op op, uint64_t n) {
+    *scan = (struct scan){
+        .type = type, .op = op, .mode = (gpucoll_scan_mode)pick(2), .length = pick_length(n, 1)};
+    note(" op%d mode%d", op, scan->mode);
+    scan->in = operands("in", scan, &scan->length);
+}
+
+static void pick_outputs(struct scan *scan, uint64_t runs) {
+    struct length one = fixed_length(1);
+    if (one_in(2)) {
+        scan->init = operands("init", scan, &one);
+    }
+    uint64_t count = scan->length.count;
+    bool only_totals = one_in(5);
+    scan->out =
+        only_totals ? absent_array(scan->type, count) : output_over(&scan->in, scan->type, count);
+    scan->totals = (only_totals ? output : optional_output)("totals", scan->type, runs);
+}
+
+/* The first element starts the run itself: adding it to +0.0 would lose the sign of -0.0. */
+static void scan_run(const struct scan *scan, uint64_t run, uint64_t begin, uint64_t end) {
+    bool started = scan->init.values != NULL;
+    uint64_t sum = started ? convert(scan->init.type, value_at(&scan->init, 0), scan->type)
+                           : identity(scan->type, scan->op);
+    for (uint64_t i = begin; i < end; i++, started = true) {
+        uint64_t before = sum, value = convert(scan->in.type, value_at(&scan->in, i), scan->type);
+        sum = started ? apply(scan->type, sum, scan->op, value) : value;
+        put(scan->out, i, scan->mode == GPUCOLL_INCLUSIVE ? sum : before);
+    }
+    put(scan->totals, run, sum);
+    read_elements(&scan->in, begin, end - begin);
+    scan->out->either_zero = scan->totals->either_zero =
+        scan->op == GPUCOLL_OP_MIN || scan->op == GPUCOLL_OP_MAX;
+}
+
+void check_scan(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct scan s;
+    pick_input(&s, type, op, n);
+    pick_outputs(&s, 1);
+    CALL(gpucoll_scan(ctx, s.in.span, op, s.mode, s.init.span, s.out->span, s.totals->span));
+    scan_run(&s, 0, 0, s.length.live);
+    VERIFY();
+}
+
+void check_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct scan s;
+    pick_input(&s, type, op, n);
+    s.out = absent_array(type, s.length.count);
+    s.totals = output("total", type, 1);
+    CALL(gpucoll_reduce(ctx, s.in.span, op, s.totals->span));
+    scan_run(&s, 0, 0, s.length.live);
+    VERIFY();
+}
+
+void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct scan s;
+    note(" width %u", width);
+    pick_input(&s, type, op, n);
+    pick_outputs(&s, (s.length.count + width - 1) / width);
+    CALL(gpucoll_scan_groups(ctx, s.in.span, width, op, s.mode, s.init.span, s.out->span,
+                             s.totals->span));
+    for (uint64_t begin = 0; begin < s.length.live; begin += width) {
+        scan_run(&s, begin / width, begin, smaller(begin + width, s.length.live));
+    }
+    VERIFY();
+}
+
+/* Starts off 0, falls, or ends early or late. */
+static void break_offsets(gpucoll_type type, void *offsets, uint64_t runs, uint64_t total) {
+    uint64_t at = DRAW_FROM(0, runs, draw(runs));
+    uint64_t near = at == 0 ? 1 : at == runs ? total - 1 : load(type, offsets, at - 1) - 1;
+    store(type, offsets, at, DRAW_FROM(near, total + 1, NO_INDEX, 0x7fffffff));
+}
+
+void check_segments(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct scan s;
+    pick_input(&s, type, op, n);
+    uint64_t crowd = n < 1 << 21 ? 3 * n + pick(smaller(40 * n, 30000)) : n;
+    uint64_t most =
+        larger(s.length.count > 0, PICK_FROM(pick(5), n / 3000, n / 40, n / 3, n, crowd));
+    struct length bounds = pick_length(most + 1, 1);
+    bounds.live = larger(bounds.live, 1 + (s.length.live > 0));
+    uint64_t runs = bounds.live - 1;
+
+    gpucoll_type offset_type = pick_index_type();
+    const uint64_t *lengths = draw_lengths(runs, s.length.live);
+    void *starts = temporary(bounds.count, width_of(offset_type));
+    for (uint64_t k = 0; k < runs; k++) {
+        store(offset_type, starts, k + 1, load(offset_type, starts, k) + lengths[k]);
+    }
+    bool broken = !style.plain && draw(12) == 0;
+    if (broken) {
+        break_offsets(offset_type, starts, runs, s.length.live);
+    }
+    struct input offsets = input_of("offsets", offset_type, starts, &bounds);
+    pick_outputs(&s, bounds.count - 1);
+
+    CALL(gpucoll_scan_segments(ctx, s.in.span, offsets.span, op, s.mode, s.init.span, s.out->span,
+                               s.totals->span));
+    if (broken) {
+        expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
+        memmove(s.out->want, s.out->got, s.length.count * width_of(type));
+        memmove(s.totals->want, s.totals->got, (bounds.count - 1) * width_of(type));
+    }
+    for (uint64_t k = 0; !broken && k < runs; k++) {
+        scan_run(&s, k, value_at(&offsets, k), value_at(&offsets, k + 1));
+    }
+    VERIFY();
+}
+
+void check_groups(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    check_width(1U << pick(11), type, op, n);
+}
+
+static void try_any_op(operator_trial *trial, uint64_t n) {
+    gpucoll_type type = pick_wide_type();
+    trial(type, one_in(3) ? GPUCOLL_OP_ADD : pick_op(type, GPUCOLL_OP_XOR), n);
+}
+
+void try_scan(uint64_t n) {
+    try_any_op(check_scan, n);
+}
+void try_scan_groups(uint64_t n) {
+    try_any_op(check_groups, n);
+}
+void try_scan_segments(uint64_t n) {
+    try_any_op(check_segments, n);
+}
+void try_reduce(uint64_t n) {
+    try_any_op(check_reduce, n);
+}
+
+void try_vote_groups(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    uint32_t width = 1U << pick(11);
+    gpucoll_vote vote = (gpucoll_vote)pick(2);
+    note(" width %u vote%d", width, vote);
+    struct input flags = flag_input("flags", &length);
+    struct array *out = output("out", GPUCOLL_U8, (length.count + width - 1) / width);
+    CALL(gpucoll_vote_groups(ctx, flags.span, width, vote, out->span));
+    for (uint64_t begin = 0; begin < length.live; begin += width) {
+        uint64_t end = smaller(begin + width, length.live), ayes = 0;
+        for (uint64_t i = begin; i < end; i++) {
+            ayes += flag_at(&flags, i);
+        }
+        put(out, begin / width, vote == GPUCOLL_VOTE_ANY ? ayes > 0 : ayes == end - begin);
+    }
+    VERIFY();
+}
