@@ -193,6 +193,16 @@ void gc_take_container(gc_call *call, const char *name, const gc_store *store, b
     }
 }
 
+bool gc_begin_container(gc_call *call, const char *name, const void *handle,
+                        const char *handle_name, bool changed) {
+    const gc_store *store = handle;
+    if (!gc_begin(call, name, store ? store->ctx : NULL, handle_name) || !store) {
+        return false;
+    }
+    gc_take_container(call, handle_name, store, changed);
+    return true;
+}
+
 void gc_require_type(gc_call *call, const char *name, gpucoll_type type, gpucoll_type wanted) {
     (void)GC_REQUIRE(call, !type || type == wanted, "`%s` has the wrong type: %s, not %s", name,
                      gc_name_type(type).text, gc_name_type(wanted).text);

@@ -33,6 +33,9 @@ void gc_take_live_output(gc_call *call, const char *name, const gpucoll_span *sp
 /* A count, or a struct of them, which `*result` points to. NULL is left alone. */
 void gc_take_result(gc_call *call, const char *name, void *result, uint32_t bytes);
 void gc_take_container(gc_call *call, const char *name, const gc_store *store, bool changed);
+/* gc_begin for a call on a handle that starts with a store, which it notes as read or changed. */
+bool gc_begin_container(gc_call *call, const char *name, const void *handle,
+                        const char *handle_name, bool changed);
 
 /* Each of these passes an argument that was left out. */
 void gc_require_type(gc_call *call, const char *name, gpucoll_type type, gpucoll_type wanted);

@@ -4,14 +4,6 @@
 #include "recipe.h"
 #include <gpucoll/view.h>
 
-bool gc_bitset_begin(gc_call *call, const char *name, const gpucoll_bitset *set, bool changed) {
-    if (!gc_begin(call, name, set ? set->store.ctx : NULL, "set")) {
-        return false;
-    }
-    gc_take_container(call, "set", &set->store, changed);
-    return true;
-}
-
 static uint64_t bytes_for(uint64_t bits) {
     return gc_max(gc_div_up(bits, GC_BLOCK_BITS), 1) * (GC_BLOCK_BITS / 8);
 }

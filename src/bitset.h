@@ -9,7 +9,9 @@ struct gpucoll_bitset {
     uint64_t size;
 };
 
-/* gc_begin for a call on `set`, which it notes as read or changed. */
-bool gc_bitset_begin(gc_call *call, const char *name, const gpucoll_bitset *set, bool changed);
+static inline bool gc_bitset_begin(gc_call *call, const char *name, const gpucoll_bitset *set,
+                                   bool changed) {
+    return gc_begin_container(call, name, set, "set", changed);
+}
 
 #endif

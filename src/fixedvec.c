@@ -42,7 +42,7 @@ void gpucoll_fixedvec_destroy(gpucoll_fixedvec *vec) {
 
 gpucoll_status gpucoll_fixedvec_clear(gpucoll_fixedvec *vec) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, vec, "vec", true)) {
+    if (gc_begin_container(&call, __func__, vec, "vec", true)) {
         gc_vectors_clear(&call, &vec->self);
     }
     return gc_finish(&call);
@@ -78,7 +78,7 @@ static void resize(gc_call *call, gc_vectors *self, uint64_t vectors, uint64_t c
 
 gpucoll_status gpucoll_fixedvec_resize(gpucoll_fixedvec *vec, uint64_t vectors, uint64_t capacity) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, vec, "vec", true) && gc_start_waiting(&call)) {
+    if (gc_begin_container(&call, __func__, vec, "vec", true) && gc_start_waiting(&call)) {
         resize(&call, &vec->self, vectors, capacity);
     }
     return gc_finish(&call);
@@ -124,7 +124,7 @@ static void measure(gc_call *call, gpucoll_fixedvec_view view, gpucoll_usage *ou
 
 gpucoll_status gpucoll_fixedvec_usage(const gpucoll_fixedvec *vec, gpucoll_usage *out) {
     gc_call call;
-    gc_vectors_begin(&call, __func__, vec, "vec", false);
+    gc_begin_container(&call, __func__, vec, "vec", false);
     (void)GC_REQUIRE(&call, out, "`out` is NULL");
     gc_take_result(&call, "out", &out, sizeof *out);
     if (gc_start(&call)) {
@@ -137,7 +137,7 @@ gpucoll_status gpucoll_fixedvec_expand(const gpucoll_fixedvec *vec, gpucoll_span
                                        gpucoll_span values, gpucoll_span owners,
                                        gpucoll_span offsets, uint64_t *count) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, vec, "vec", false)) {
+    if (gc_begin_container(&call, __func__, vec, "vec", false)) {
         return gc_vectors_expand(&call, &vec->self, gc_vectors_column(&vec->self, SIZES), NULL,
                                  &ids, &values, &owners, &offsets, count);
     }

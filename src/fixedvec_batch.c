@@ -145,7 +145,7 @@ gpucoll_status gpucoll_fixedvec_push_batch(gpucoll_fixedvec *vec, gpucoll_span i
                                            gpucoll_span positions) {
     gc_call call;
     pushes batch = {.length = GC_ANY_LENGTH};
-    if (!gc_vectors_begin(&call, __func__, vec, "vec", true)) {
+    if (!gc_begin_container(&call, __func__, vec, "vec", true)) {
         return gc_finish(&call);
     }
     const gc_vectors *self = &vec->self;
@@ -171,7 +171,7 @@ gpucoll_status gpucoll_fixedvec_pop_batch(gpucoll_fixedvec *vec, uint64_t id, gp
     gc_call call;
     gc_pop_job job = {.items = GC_ONE_ITEM, .id = id};
     gc_array target;
-    if (!gc_vectors_begin(&call, __func__, vec, "vec", true)) {
+    if (!gc_begin_container(&call, __func__, vec, "vec", true)) {
         return gc_finish(&call);
     }
     job.view = gc_fixedvec_view(&vec->self);
@@ -196,7 +196,7 @@ gpucoll_status gpucoll_fixedvec_pop_batch(gpucoll_fixedvec *vec, uint64_t id, gp
 gpucoll_status gpucoll_fixedvec_set_sizes(gpucoll_fixedvec *vec, gpucoll_span sizes) {
     gc_call call;
     gc_input source;
-    if (!gc_vectors_begin(&call, __func__, vec, "vec", true)) {
+    if (!gc_begin_container(&call, __func__, vec, "vec", true)) {
         return gc_finish(&call);
     }
     const gc_vectors *self = &vec->self;

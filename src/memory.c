@@ -93,7 +93,7 @@ bool gc_store_replace(gc_call *call, gc_store *store, gc_store fresh) {
     return gc_ok(call);
 }
 
-void gc_store_destroy(const char *name, gc_store store) {
+static void destroy_store(const char *name, gc_store store) {
     if (gc_context_inherited(store.ctx)) {
         return;
     }
@@ -124,7 +124,7 @@ void *gc_handle_create(gc_call *call, const void *out, size_t handle_size, uint6
 
 void gc_handle_destroy(const char *name, void *handle) {
     if (handle) {
-        gc_store_destroy(name, *(gc_store *)handle);
+        destroy_store(name, *(gc_store *)handle);
         free(handle);
     }
 }

@@ -19,7 +19,6 @@ gc_store gc_store_create(gc_call *call, uint64_t bytes);
 /* Waits. If the call is still good, `*store` takes the place of `fresh`. Frees the one left over,
  * and returns whether the call is good. */
 bool gc_store_replace(gc_call *call, gc_store *store, gc_store fresh);
-void gc_store_destroy(const char *name, gc_store store);
 /* A zeroed handle that starts with a store of `bytes`, or NULL. It waits, and `out` is checked. */
 void *gc_handle_create(gc_call *call, const void *out, size_t handle_size, uint64_t bytes);
 /* Takes NULL too. */

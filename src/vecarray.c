@@ -47,7 +47,7 @@ void gpucoll_vecarray_destroy(gpucoll_vecarray *array) {
 
 gpucoll_status gpucoll_vecarray_clear(gpucoll_vecarray *array) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, array, "array", true)) {
+    if (gc_begin_container(&call, __func__, array, "array", true)) {
         gc_vectors_clear(&call, &array->self);
     }
     return gc_finish(&call);
@@ -85,7 +85,7 @@ static void rebuild(gc_call *call, const gc_call *source, gc_vectors *self, cons
 gpucoll_status gpucoll_vecarray_resize(gpucoll_vecarray *array, uint64_t vectors,
                                        uint64_t capacity) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, array, "array", true) && gc_start_waiting(&call)) {
+    if (gc_begin_container(&call, __func__, array, "array", true) && gc_start_waiting(&call)) {
         rebuild(&call, &call, &array->self, &array->self, vectors, capacity);
     }
     return gc_finish(&call);
@@ -103,7 +103,7 @@ gpucoll_status gpucoll_vecarray_copy(gpucoll_vecarray *dst, const gpucoll_vecarr
 
 gpucoll_status gpucoll_vecarray_usage(const gpucoll_vecarray *array, gpucoll_usage *out) {
     gc_call call;
-    gc_vectors_begin(&call, __func__, array, "array", false);
+    gc_begin_container(&call, __func__, array, "array", false);
     (void)GC_REQUIRE(&call, out, "`out` is NULL");
     gc_take_result(&call, "out", &out, sizeof *out);
     if (gc_start(&call)) {
@@ -147,7 +147,7 @@ gpucoll_status gpucoll_vecarray_alloc_batch(gpucoll_vecarray *array, gpucoll_spa
                                             gpucoll_span sizes, gpucoll_span slots) {
     gc_call call;
     requests batch;
-    if (!gc_vectors_begin(&call, __func__, array, "array", true)) {
+    if (!gc_begin_container(&call, __func__, array, "array", true)) {
         return gc_finish(&call);
     }
     take_requests(&call, array, &ids, &sizes, &batch);
@@ -194,7 +194,7 @@ gpucoll_status gpucoll_vecarray_assign_batch(gpucoll_vecarray *array, gpucoll_sp
     requests batch;
     gc_length value_count = GC_ANY_LENGTH;
     gc_input source;
-    if (!gc_vectors_begin(&call, __func__, array, "array", true)) {
+    if (!gc_begin_container(&call, __func__, array, "array", true)) {
         return gc_finish(&call);
     }
     take_requests(&call, array, &ids, &sizes, &batch);
@@ -231,7 +231,7 @@ static void group(gc_call *call, const gc_vectors *self, gc_array keys, gc_array
         .home = home,
     };
     GC_DO(call, sort, &sort);
-    GC_DO(call, close_group, &(gc_group_job){gc_each(gc_fixed(1)), view, counts, counts + 1});
+    GC_DO(call, close_group, &(gc_group_job){GC_ONE_ITEM, view, counts, counts + 1});
     if (length.bound > self->capacity) {
         GC_DO(call, refuse_group,
               &(gc_group_job){gc_each(gc_live(self->vectors, &view.state->refused)), view, NULL,
@@ -255,7 +255,7 @@ gpucoll_status gpucoll_vecarray_group(gpucoll_vecarray *array, gpucoll_span keys
     gc_length length = GC_ANY_LENGTH;
     gc_input ids;
     gc_input source;
-    if (!gc_vectors_begin(&call, __func__, array, "array", true)) {
+    if (!gc_begin_container(&call, __func__, array, "array", true)) {
         return gc_finish(&call);
     }
     gc_take_input(&call, "keys", &keys, GC_INDICES, &length, &ids);
@@ -272,7 +272,7 @@ gpucoll_status gpucoll_vecarray_expand(const gpucoll_vecarray *array, gpucoll_sp
                                        gpucoll_span values, gpucoll_span owners,
                                        gpucoll_span offsets, uint64_t *count) {
     gc_call call;
-    if (gc_vectors_begin(&call, __func__, array, "array", false)) {
+    if (gc_begin_container(&call, __func__, array, "array", false)) {
         const gpucoll_vecarray_view view = view_of(&array->self);
         return gc_vectors_expand(&call, &array->self, view.sizes, view.slots, &ids, &values,
                                  &owners, &offsets, count);

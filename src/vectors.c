@@ -44,16 +44,6 @@ void gc_vectors_replace(gc_call *call, gc_vectors *self, const gc_vectors *fresh
     }
 }
 
-bool gc_vectors_begin(gc_call *call, const char *name, const void *handle, const char *handle_name,
-                      bool changed) {
-    const gc_vectors *self = handle;
-    if (!gc_begin(call, name, self ? self->store.ctx : NULL, handle_name)) {
-        return false;
-    }
-    gc_take_container(call, handle_name, &self->store, changed);
-    return true;
-}
-
 uint64_t *gc_vectors_column(const gc_vectors *self, int column) {
     return (uint64_t *)((char *)self->store.memory + column_offset(self, column));
 }

@@ -24,9 +24,6 @@ void *gc_vectors_create(gc_call *call, gc_vectors shape, const void *out);
 void gc_vectors_allocate(gc_call *call, gc_vectors *shape);
 /* As gc_store_replace. */
 void gc_vectors_replace(gc_call *call, gc_vectors *self, const gc_vectors *fresh);
-/* gc_begin for a call on a handle, which it notes as read or changed. */
-bool gc_vectors_begin(gc_call *call, const char *name, const void *handle, const char *handle_name,
-                      bool changed);
 
 uint64_t *gc_vectors_column(const gc_vectors *self, int column);
 gc_array gc_vectors_arena(const gc_vectors *self);
