@@ -16,12 +16,6 @@ GC_DEVICE uint64_t combine(gpucoll_op op, uint64_t a, uint64_t b) {
                                   : GC_AND(a, op == GPUCOLL_OP_AND ? b : ~b);
 }
 
-// The bits of the word at bit `at` that lie in the job's range.
-GC_DEVICE uint64_t within(const gc_combine_job &job, uint64_t at) {
-    return gc_low_bits(job.end - gc_min(job.end, at)) &
-           ~gc_low_bits(job.begin - gc_min(job.begin, at));
-}
-
 __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, uint64_t first,
                                                           uint64_t chunks) {
     __shared__ uint64_t sums[WARPS];
@@ -41,8 +35,9 @@ __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, ui
             GC_FOR(PER_THREAD, a[k].x = combine(job.op, a[k].x, b[k].x);
                    a[k].y = combine(job.op, a[k].y, b[k].y))
         } else if (base == 0 || base + valid == chunks) {
-            GC_FOR(PER_THREAD, const uint64_t bit = (at + dealt(k)) * CHUNK_BITS;
-                   a[k].x &= within(job, bit); a[k].y &= within(job, bit + 64))
+            GC_FOR(PER_THREAD, const uint64_t word = (at + dealt(k)) * 2;
+                   a[k].x &= gc_range_mask(word, job.begin, job.end);
+                   a[k].y &= gc_range_mask(word + 1, job.begin, job.end))
         }
         GC_FOR(
             PER_THREAD, count += gc_popcount(a[k].x) + gc_popcount(a[k].y);

@@ -68,22 +68,4 @@ __host__ __device__ inline bool is_aligned(const void *address, uintptr_t bytes 
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
 
-inline gc_input array_input(gpucoll_type type, const void *data) {
-    gc_input in = {};
-    in.type = in.source_type = type;
-    in.data = data;
-    return in;
-}
-
-inline gc_input counting_input(gpucoll_type type) {
-    gc_input in = array_input(type, nullptr);
-    in.source = GC_SOURCE_COUNTING;
-    in.value[1] = 1;
-    return in;
-}
-
-inline gc_length length_of(uint64_t bound, const uint64_t *live = nullptr) {
-    return {bound, {{live, 0}}};
-}
-
 } // namespace gc

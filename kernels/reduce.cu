@@ -93,8 +93,8 @@ template <class U> void reduce(gc_run *run, const gc_scan_job &job) {
     if (blocks > 1) {
         plan.out = scratch<U>(run, blocks);
         launch(run, reduce_kernel<U>, {blocks}, plan, run->faults);
-        plan.in = array_input(job.in.type, plan.out);
-        plan.length = length_of(blocks);
+        plan.in = gc_array_input(job.in.type, plan.out);
+        plan.length = gc_fixed(blocks);
     }
     plan.out = static_cast<U *>(job.totals);
     plan.last = true;

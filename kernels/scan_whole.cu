@@ -30,7 +30,7 @@ void scan_whole(gc_run *run, const gc_scan_job &job, uint64_t *spare) {
 void sum_counts(gc_run *run, const uint64_t *counts, uint64_t *sums, gc_length length,
                 uint64_t *total, uint64_t *spare) {
     gc_scan_job job = {};
-    job.in = array_input(GPUCOLL_U64, counts);
+    job.in = gc_array_input(GPUCOLL_U64, counts);
     job.length = length;
     job.op = GPUCOLL_OP_ADD;
     job.exclusive = true;

@@ -109,12 +109,12 @@ void select_large_records(gc_run *run, const gc_select_job &job) {
     if (!positions) {
         return;
     }
-    places.in = counting_input(GPUCOLL_U64);
+    places.in = gc_counting_input(GPUCOLL_U64);
     places.out = positions + 1;
     places.count = job.count ? job.count : positions;
     select(run, places, true);
     copy_records(
-        run, {job.in, length_of(job.room.bound, places.count), job.out, positions + 1, job.base});
+        run, {job.in, gc_live(job.room.bound, places.count), job.out, positions + 1, job.base});
 }
 
 } // namespace

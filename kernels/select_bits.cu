@@ -115,7 +115,7 @@ void select_by_bits(gc_run *run, const value_writer &writer) {
     const strips_plan plan = {writer, reader, counts, counts + strips, kept};
     const shape grid = {gc_div_up(strips, WARPS)};
     launch(run, count_kernel, grid, plan);
-    sum_counts(run, counts, counts, length_of(strips, plan.counts_length), nullptr, nullptr);
+    sum_counts(run, counts, counts, gc_live(strips, plan.counts_length), nullptr, nullptr);
     launch(run, write_kernel, grid, plan, run->faults);
 }
 

@@ -94,17 +94,17 @@ void sort_with(gc_run *run, const gc_sort_job &job) {
             clear(run, job.sizes, job.limit * sizeof *job.sizes);
         }
         launch(run, count_kernel<Key>, {gc_max(tiles, 1)}, pass, run->faults);
-        sum_counts(run, pass.counts, pass.counts, length_of(tiles * DIGITS, pass.counts_length),
+        sum_counts(run, pass.counts, pass.counts, gc_live(tiles * DIGITS, pass.counts_length),
                    pass.shift ? nullptr : job.count, ring);
         launch(run, move_kernel<Sorter>, {tiles, Sorter::THREADS, sizeof(Sorter)}, pass);
         pass.keys = {pass.sorted, n, job.sorted.type};
         pass.values = pass.moved;
-        pass.length = job.bounded ? length_of(n, job.count) : job.length;
+        pass.length = job.bounded ? gc_live(n, job.count) : job.length;
         pass.shift += digit_bits;
         bits -= digit_bits;
     }
     if (job.sizes) {
-        sum_counts(run, job.sizes, job.starts, length_of(job.limit), nullptr, ring);
+        sum_counts(run, job.sizes, job.starts, gc_fixed(job.limit), nullptr, ring);
     }
 }
 

@@ -39,18 +39,6 @@ template <unsigned Bytes> GC_DEVICE void store_chunks(void *to, const void *from
            __stcs(static_cast<uint4 *>(to) + k, chunk))
 }
 
-// Replaces N places in an index array by the indices there. One that was left out counts.
-template <int N> GC_DEVICE void load_indices(const gc_array &indices, uint64_t (&v)[N]) {
-    if (indices.type >= GPUCOLL_U64) {
-        GC_FOR(N, v[k] = static_cast<const uint64_t *>(indices.data)[v[k]])
-    } else if (indices.type) {
-        GC_FOR(N, v[k] = static_cast<const uint32_t *>(indices.data)[v[k]])
-        if (indices.type == GPUCOLL_I32) {
-            GC_FOR(N, v[k] = (uint64_t)(int32_t)v[k])
-        }
-    }
-}
-
 // Calls body(Unit{}) with the type of `bytes`: 1, 2, 4, 8 or 16.
 #pragma nv_exec_check_disable
 template <class Body>

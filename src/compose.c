@@ -14,15 +14,6 @@ gpucoll_type gc_position_type(uint64_t positions) {
     return positions <= UINT32_MAX ? GPUCOLL_U32 : GPUCOLL_U64;
 }
 
-gc_input gc_array_input(gpucoll_type type, const void *data) {
-    return (gc_input){.type = type, .source_type = type, .source = GC_SOURCE_ARRAY, .data = data};
-}
-
-gc_input gc_counting_input(gpucoll_type type) {
-    return (gc_input){
-        .type = type, .source_type = type, .source = GC_SOURCE_COUNTING, .value = {0, 1}};
-}
-
 static void add_step(gc_input *in, gc_step step) {
     in->step[in->steps++] = step;
     in->type = step.type;

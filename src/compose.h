@@ -4,14 +4,6 @@
 
 #include "arguments.h"
 
-static inline gc_length gc_fixed(uint64_t count) {
-    return (gc_length){.bound = count};
-}
-
-static inline gc_length gc_live(uint64_t bound, const uint64_t *count) {
-    return (gc_length){.bound = bound, .live = {{count, 0}}};
-}
-
 static inline gc_items gc_each(gc_length length) {
     return (gc_items){length, 1, 0};
 }
@@ -27,8 +19,6 @@ uint64_t *gc_scratch_words(gc_call *call, uint64_t count);
 /* U32 if it can tell `positions` from no index, and otherwise U64. */
 gpucoll_type gc_position_type(uint64_t positions);
 
-gc_input gc_array_input(gpucoll_type type, const void *data);
-gc_input gc_counting_input(gpucoll_type type);
 void gc_add_map(gc_input *in, gpucoll_op op, uint64_t operand);
 void gc_add_cast(gc_input *in, gpucoll_type type);
 void gc_add_lookup(gc_input *in, gpucoll_type type, gc_table table, gpucoll_bounds bounds);

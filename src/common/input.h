@@ -50,6 +50,23 @@ typedef struct gc_input {
     gc_step step[GC_MAX_STEPS];
 } gc_input;
 
+GC_INLINE gc_input gc_array_input(gpucoll_type type, const void *data) {
+    gc_input in;
+    memset(&in, 0, sizeof in);
+    in.type = in.source_type = type;
+    in.source = GC_SOURCE_ARRAY;
+    in.data = data;
+    return in;
+}
+
+/* 0, 1, 2 and so on, in an integer type. */
+GC_INLINE gc_input gc_counting_input(gpucoll_type type) {
+    gc_input in = gc_array_input(type, NULL);
+    in.source = GC_SOURCE_COUNTING;
+    in.value[1] = 1;
+    return in;
+}
+
 GC_INLINE bool gc_is_plain(const gc_input *in) {
     return in->source == GC_SOURCE_ARRAY && !in->steps;
 }

@@ -203,6 +203,15 @@ typedef struct gc_length {
     } live[GC_MAX_LIVE];
 } gc_length;
 
+GC_INLINE gc_length gc_live(uint64_t bound, const uint64_t *count) {
+    const gc_length length = {bound, {{count, 0}}};
+    return length;
+}
+
+GC_INLINE gc_length gc_fixed(uint64_t count) {
+    return gc_live(count, NULL);
+}
+
 GC_INLINE bool gc_is_live(const gc_length *length) {
     return length->live[0].count != NULL;
 }
