@@ -47,7 +47,9 @@ __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, ui
     });
     if (job.count) {
         count = sum_warps(sums, warp_sum(count)).total;
-        if (count && threadIdx.x == 0) {
+        if (threadIdx.x == 0 && gridDim.x == 1) {
+            *job.count = count;
+        } else if (threadIdx.x == 0 && count) {
             gpucoll_detail_add64(job.count, count);
         }
     }
@@ -59,10 +61,17 @@ __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, ui
 void gc_cuda_combine_bits(gc_run *run, const gc_combine_job *job) {
     const uint64_t first = job->begin / gc::CHUNK_BITS;
     const uint64_t chunks = gc_div_up(job->end, gc::CHUNK_BITS) - first;
-    if (job->count) {
-        gc::clear(run, job->count, sizeof *job->count);
-    }
     // A block that only counts takes many tiles, for one atomic.
-    gc::launch(run, gc::combine_kernel,
-               {gc::blocks_for(run, gc_div_up(chunks, gc::TILE), !job->dst)}, *job, first, chunks);
+    const uint64_t blocks = gc::blocks_for(run, gc_div_up(chunks, gc::TILE), !job->dst);
+    gc_combine_job plan = *job;
+    if (job->count && blocks != 1) {
+        if (job->count == &run->device->mailbox->count) {
+            plan.count = gc::scratch<uint64_t>(run, 1);
+        }
+        gc::clear(run, plan.count, sizeof *plan.count);
+    }
+    gc::launch(run, gc::combine_kernel, {blocks}, plan, first, chunks);
+    if (plan.count != job->count) {
+        gc::transfer(run, job->count, plan.count, sizeof *plan.count);
+    }
 }

@@ -64,6 +64,16 @@ inline void clear(gc_run *run, void *memory, uint64_t bytes) {
     }
 }
 
+inline void transfer(gc_run *run, void *to, const void *from, uint64_t bytes) {
+    if (!run->status) {
+        gc_cuda_transfer(run, to, from, bytes);
+    }
+}
+
+inline unsigned floor_log2(uint64_t x) {
+    return 63 - __builtin_clzll(x);
+}
+
 __host__ __device__ inline bool is_aligned(const void *address, uintptr_t bytes = 16) {
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }

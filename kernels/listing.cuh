@@ -16,28 +16,40 @@ constexpr unsigned LIST_ROOM = LIST_SIZE + 32;
 
 enum class value_form { positions, array, iterator, records };
 
-struct value_writer {
+// The places of the output that a select fills, and where it says how many it needed.
+struct output_range {
+    gc_length limit;
+    const uint64_t *base;
+    uint64_t *count;
+    bool quiet;
+    bool compact; // the output starts at place 0, though `base` still counts against the room
+
+    GC_DEVICE uint64_t skipped() const { return base ? *base : 0; }
+    GC_DEVICE uint64_t start() const { return compact ? 0 : skipped(); }
+    GC_DEVICE uint64_t room() const { return gc_length_now(&limit) - (compact ? skipped() : 0); }
+
+    // One thread calls, with the number flagged.
+    GC_DEVICE gc_fault close(uint64_t total) const {
+        if (count) {
+            *count = total;
+        }
+        return !quiet && start() + total > room() ? GC_OVERFLOW : 0;
+    }
+};
+
+struct value_writer : output_range {
     gc_select_job job;
     value_form values;
     uint32_t unit; // of records
     uint32_t lead; // the place of the output's first element in its row of 32
-    bool compact;  // the output starts at place 0, though `base` still counts against the room
-
-    GC_DEVICE uint64_t skipped() const { return job.base ? *job.base : 0; }
-    GC_DEVICE uint64_t start() const { return compact ? 0 : skipped(); }
-    GC_DEVICE uint64_t room() const { return gc_length_now(&job.room) - (compact ? skipped() : 0); }
-
-    // One thread calls, with the number flagged.
-    GC_DEVICE gc_fault close(uint64_t total) const {
-        if (job.count) {
-            *job.count = total;
-        }
-        return !job.quiet && start() + total > room() ? GC_OVERFLOW : 0;
-    }
 };
 
 // In select_bits.cu, for flags that are bits and values that are positions or an array.
 void select_by_bits(gc_run *run, const value_writer &writer);
+
+// In select_short.cu, for such values and up to SHORT_FLAGS flags that are bits or bytes.
+constexpr unsigned SHORT_FLAGS = 4096;
+void select_short(gc_run *run, const value_writer &writer);
 
 constexpr int BATCH = 8;
 

@@ -88,10 +88,15 @@ void select(gc_run *run, const gc_select_job &job, bool compact) {
     const value_form values = form_of(job.in);
     const uint32_t unit = values == value_form::records ? record_unit(job.in, job.out) : 0;
     const auto lead = (uint32_t)(reinterpret_cast<uintptr_t>(job.out) / gc_size(job.in.type) % 32);
-    select_plan plan = {{job, values, unit, lead, compact}, flag_reader::of(job.flags), 0, {}};
+    const output_range range = {job.room, job.base, job.count, job.quiet, compact};
+    select_plan plan = {{range, job, values, unit, lead}, flag_reader::of(job.flags), 0, {}};
     const uint64_t flags = job.length.bound + plan.reader.lead;
     plan.stretch = stretch_for(run, flags);
     const bool general = plan.reader.form == flag_form::other || values > value_form::array;
+    if (job.length.bound <= SHORT_FLAGS && !general) {
+        select_short(run, plan.writer);
+        return;
+    }
     if (plan.stretch == STRIP_BITS && plan.reader.form == flag_form::bits && !general) {
         select_by_bits(run, plan.writer);
         return;
@@ -111,10 +116,13 @@ void select_large_records(gc_run *run, const gc_select_job &job) {
     }
     places.in = gc_counting_input(GPUCOLL_U64);
     places.out = positions + 1;
-    places.count = job.count ? job.count : positions;
+    places.count = positions;
     select(run, places, true);
-    copy_records(
-        run, {job.in, gc_live(job.room.bound, places.count), job.out, positions + 1, job.base});
+    copy_records(run,
+                 {job.in, gc_live(job.room.bound, places.count), job.out, positions + 1, job.base});
+    if (job.count) {
+        transfer(run, job.count, positions, sizeof *job.count);
+    }
 }
 
 } // namespace

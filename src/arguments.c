@@ -182,6 +182,13 @@ void gc_take_result(gc_call *call, const char *name, void *result, uint32_t byte
     }
 }
 
+void gc_take_stored_count(gc_call *call, const char *name, uint64_t **count) {
+    gc_take_result(call, name, count, sizeof **count);
+    if (*count && gc_ok(call)) {
+        call->region[call->regions - 1].posted = true;
+    }
+}
+
 void gc_take_container(gc_call *call, const char *name, const gc_store *store, bool changed) {
     if (gc_ok(call)) {
         call->region[call->regions++] =

@@ -32,6 +32,8 @@ void gc_take_live_output(gc_call *call, const char *name, const gpucoll_span *sp
                          gc_length *room, gc_array *out);
 /* A count, or a struct of them, which `*result` points to. NULL is left alone. */
 void gc_take_result(gc_call *call, const char *name, void *result, uint32_t bytes);
+/* A count that goes to just one operation, which can store it to the mailbox. */
+void gc_take_stored_count(gc_call *call, const char *name, uint64_t **count);
 void gc_take_container(gc_call *call, const char *name, const gc_store *store, bool changed);
 /* gc_begin for a call on a handle that starts with a store, which it notes as read or changed. */
 bool gc_begin_container(gc_call *call, const char *name, const void *handle,

@@ -10,13 +10,19 @@
 extern "C" {
 #endif
 
+/* Host memory that a back end's operations can store to, which saves a wait the fetch of a word.
+ * It is slow for them to read or to add to. */
+typedef struct gc_mailbox {
+    uint64_t alarms[2]; /* a gc_faults alarm for each fault word */
+    uint64_t count;
+} gc_mailbox;
+
 /* What a back end knows of the processor that a context runs on. */
 typedef struct gc_device {
     int number; /* -1 on the CPU */
     char name[256];
-    void *state; /* the back end's own */
-    /* Optional: a gc_faults alarm for each fault word, so that a wait need not fetch the word. */
-    volatile uint64_t *alarms;
+    void *state;         /* the back end's own */
+    gc_mailbox *mailbox; /* NULL if the back end's memory is the host's */
 } gc_device;
 
 /* One call in progress, as much of it as a back end sees. */

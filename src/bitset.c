@@ -99,7 +99,7 @@ static gpucoll_status count_range(const char *name, const gpucoll_bitset *set, u
     gc_bitset_begin(&call, name, set, false);
     require_range(&call, set, begin, end);
     (void)GC_REQUIRE(&call, count, "`count` is NULL");
-    gc_take_result(&call, "count", &count, sizeof *count);
+    gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
         GC_DO(
             &call, combine_bits,
@@ -139,7 +139,7 @@ gpucoll_status gpucoll_bitset_combine(gpucoll_bitset *dst, const gpucoll_bitset 
     }
     (void)GC_REQUIRE(&call, op >= GPUCOLL_OP_AND && op <= GPUCOLL_OP_ANDNOT,
                      "`op` is %d, not AND, OR, XOR or ANDNOT", (int)op);
-    gc_take_result(&call, "count", &count, sizeof *count);
+    gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call) && a && b && (dst || count)) {
         GC_DO(&call, combine_bits,
               &(gc_combine_job){dst ? dst->store.memory : NULL, a->store.memory, b->store.memory,

@@ -67,7 +67,7 @@ gpucoll_status gpucoll_bitset_to_indices(const gpucoll_bitset *set, gpucoll_span
     gc_bitset_begin(&call, __func__, set, false);
     gc_take_output(&call, "out", &out, GC_INDICES | GC_COUNTED, gc_one_each(&most), &target);
     gc_require_reach(&call, "out", out.type, most.bound);
-    gc_take_result(&call, "count", &count, sizeof *count);
+    gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
         list_bits(&call, set, true, target, gc_fixed(out.count),
                   gc_count_word(&call, count, false));

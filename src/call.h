@@ -42,6 +42,7 @@ typedef struct gc_region {
     void **user;   /* the pointer through which the back end will reach it */
     uint64_t skip; /* of a live count */
     bool in_place; /* it may coincide with another such region */
+    bool posted;   /* a count that is staged in the mailbox */
     bool on_host;  /* on a GPU's context */
     void *staged;
 } gc_region;
@@ -55,6 +56,7 @@ typedef struct gc_call {
     bool started;
     bool unstaged;         /* the call moves host memory itself */
     const uint64_t *count; /* how far GC_ROLE_COUNTED outputs are written */
+    uint64_t *posted;      /* where the count in the mailbox belongs, if there is one */
     int regions;
     int scratches;
     gc_region region[GC_MAX_REGIONS];

@@ -165,6 +165,7 @@ gpucoll_status gpucoll_context_set_stream(gpucoll_context *ctx, void *stream) {
 gpucoll_status gpucoll_context_sync(gpucoll_context *ctx) {
     gc_call call;
     if (gc_begin(&call, __func__, ctx, "ctx") && gc_may_wait(&call)) {
+        gc_wait(&call);
         gc_faults_collect(&call.run, ctx, false);
     }
     return gc_finish(&call);

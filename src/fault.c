@@ -27,7 +27,7 @@ void gc_faults_tag(gc_run *run, gpucoll_context *ctx, bool waits) {
     }
     ctx->names[place] = run->name;
     run->faults.word = ctx->fault_words + waits;
-    run->faults.alarm = ctx->device.alarms ? ctx->device.alarms + waits : NULL;
+    run->faults.alarm = ctx->device.mailbox ? &ctx->device.mailbox->alarms[waits] : NULL;
     run->faults.tag = (++ctx->calls * GC_MAX_CALL_NAMES + place) << GC_FAULT_BITS;
 }
 
@@ -48,12 +48,12 @@ void gc_faults_withdraw(gc_run *run, const gpucoll_context *ctx) {
 }
 
 void gc_faults_collect(gc_run *run, gpucoll_context *ctx, bool waits) {
-    if (ctx->device.alarms) {
-        wait_for(run, ctx);
-        if (!ctx->device.alarms[waits]) {
+    gc_mailbox *mailbox = ctx->device.mailbox;
+    if (mailbox) {
+        if (!mailbox->alarms[waits]) {
             return;
         }
-        ctx->device.alarms[waits] = 0;
+        mailbox->alarms[waits] = 0;
     }
     uint64_t word = 0;
     ctx->backend->transfer(run, &word, ctx->fault_words + waits, word_bytes);

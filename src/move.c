@@ -120,7 +120,7 @@ gpucoll_status gpucoll_select(gpucoll_context *ctx, gpucoll_span in, gpucoll_spa
     gc_take_input(&call, "flags", &flags, GC_NUMBERS, &job.length, &job.flags);
     gc_take_output(&call, "out", &out, GC_COUNTED, gc_one_each(&job.length), &target);
     gc_require_type(&call, "out", out.type, in.type);
-    gc_take_result(&call, "count", &count, sizeof *count);
+    gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
         job.out = target.data;
         job.count = gc_count_word(&call, count, false);

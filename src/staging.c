@@ -64,6 +64,11 @@ void gc_stage_in(gc_call *call) {
         if (call->unstaged) {
             continue;
         }
+        if (region->posted) {
+            *region->user = &call->ctx->device.mailbox->count;
+            call->posted = region->data;
+            continue;
+        }
         *region->user = region->staged = gc_scratch(&call->run, bytes, 1);
         if (bytes && (region->role == GC_ROLE_READ || region->role == GC_ROLE_UPDATED)) {
             GC_DO(call, transfer, region->staged, region->data, bytes);
@@ -71,18 +76,31 @@ void gc_stage_in(gc_call *call) {
     }
 }
 
+static uint64_t read_count(gc_call *call) {
+    if (call->posted) {
+        gc_wait(call);
+        return call->ctx->device.mailbox->count;
+    }
+    uint64_t count = 0;
+    gc_read(call, &count, call->count, sizeof count);
+    return count;
+}
+
 void gc_stage_out(gc_call *call) {
     for (const gc_region *region = call->region; region < call->region + call->regions; region++) {
         if (!region->staged || region->role < GC_ROLE_WRITTEN) {
             continue;
         }
-        uint64_t count = UINT64_MAX;
-        if (region->role == GC_ROLE_COUNTED) {
-            gc_read(call, &count, call->count, sizeof count);
-        }
-        count = gc_min(count, reached(region));
+        const uint64_t count = gc_min(
+            reached(region), region->role == GC_ROLE_COUNTED ? read_count(call) : UINT64_MAX);
         if (count) {
             GC_DO(call, transfer, region->data, region->staged, count * region->size);
         }
+    }
+    if (call->ctx->backend->wait) {
+        call->ctx->backend->wait(&call->run);
+    }
+    if (call->posted && gc_ok(call)) {
+        *call->posted = call->ctx->device.mailbox->count;
     }
 }

@@ -9,6 +9,7 @@ uint64_t gc_extent_count(gc_extent extent);
 void gc_locate_regions(gc_call *call);
 /* For a call that waits. Afterwards no length is live, and only what is within one was copied. */
 void gc_stage_in(gc_call *call);
+/* Ends with a wait, after a failure too: queued copies may still be using the caller's memory. */
 void gc_stage_out(gc_call *call);
 
 #endif

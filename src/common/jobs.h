@@ -43,8 +43,9 @@ typedef struct gc_zip_job {
 } gc_zip_job;
 
 /* Writes the flagged elements to `out`, from place *base (or 0) up to place `room`. Only those that
- * it writes are evaluated. `*count`, if given, gets the number flagged. Unless `quiet`, too little
- * room is an overflow. The flags have any numeric type. */
+ * it writes are evaluated. `*count`, if given, gets the number flagged, and is not read, so it may
+ * lie in the mailbox. Unless `quiet`, too little room is an overflow. The flags have any numeric
+ * type. */
 typedef struct gc_select_job {
     gc_input in;
     gc_input flags;
@@ -131,8 +132,9 @@ typedef struct gc_bits_job {
 } gc_bits_job;
 
 /* Over bits [begin, end): `dst` = `a` op `b`, or `a` alone if there is no `b`, and `*count` gets
- * the set bits of that. `dst` and `count` are optional, and `dst` may be `a` or `b`. With a `b`,
- * the range is the whole set. Sets are padded with clear bits to a multiple of 128 bytes. */
+ * the set bits of that. `dst` and `count` are optional, `dst` may be `a` or `b`, and `count` may
+ * lie in the mailbox. With a `b`, the range is the whole set. Sets are padded with clear bits to a
+ * multiple of 128 bytes. */
 typedef struct gc_combine_job {
     uint64_t *dst;
     const uint64_t *a;

@@ -118,9 +118,9 @@ static cudaError_t start_device(gc_device *device, gc_gpu *gpu) {
     error = error
                 ? error
                 : cudaMalloc((void **)&gpu->rings, sizeof(uint64_t[GC_KEPT_RINGS][GC_RING_WORDS]));
-    error = error ? error : cudaMallocHost((void **)&device->alarms, sizeof(uint64_t[2]));
+    error = error ? error : cudaMallocHost((void **)&device->mailbox, sizeof *device->mailbox);
     if (!error) {
-        device->alarms[0] = device->alarms[1] = 0;
+        *device->mailbox = (gc_mailbox){0};
     }
     driver.get_context((CUcontext *)&gpu->context);
     return error;
@@ -181,7 +181,7 @@ void gc_cuda_close(gc_device *device) {
         gc_run run = {.device = device};
         gc_cuda_enter(&run);
         cudaFree(gpu->rings);
-        cudaFreeHost((void *)device->alarms);
+        cudaFreeHost(device->mailbox);
         cudaMemPoolDestroy(gpu->pool);
         gc_cuda_leave(&run);
     }

@@ -1,7 +1,7 @@
 kernel_sources = []
 foreach name : [
-  'scan', 'scan_whole', 'sort_cub32', 'sort_cub64', 'select', 'select_bits', 'allocate', 'bitset', 'combine', 'copy',
-  'gather', 'items', 'launch', 'pack', 'ragged', 'records', 'reduce', 'sort',
+  'scan', 'scan_whole', 'sort_cub32', 'sort_cub64', 'select', 'select_bits', 'select_short',
+  'allocate', 'bitset', 'combine', 'copy', 'gather', 'items', 'launch', 'pack', 'ragged', 'records', 'reduce', 'sort',
 ]
   kernel_sources += files('../../kernels' / name + '.cu')
 endforeach
