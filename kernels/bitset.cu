@@ -9,6 +9,8 @@ constexpr int RUN = 8;
 constexpr unsigned PRIVATE_THREADS = 1024;
 // A pass costs one more read of the indices, and about this many cost as much as missing the cache.
 constexpr uint64_t MAX_PASSES = 24;
+// Merging this many neighbouring words from shared memory costs as much as one scattered atomic.
+constexpr uint64_t MERGED_PER_INDEX = 4;
 constexpr uint64_t SECTOR_BITS = 256;
 
 template <class Index> struct bits_plan {
@@ -225,7 +227,7 @@ template <class Index> void change_bits(gc_run *run, const gc_bits_job &job) {
     bits_plan<Index> plan = plan_bits<Index>(job);
     const uint64_t words = gc_div_up(job.size, 32);
     if (!job.flags && words * 4 <= (uint64_t)gpu->shared_bytes &&
-        job.length.bound >= 2 * words * gpu->multiprocessors) {
+        job.length.bound >= words * gpu->multiprocessors / MERGED_PER_INDEX) {
         launch(run, private_kernel<Index>,
                {blocks_at_most(run, tiles_of<Index>(job, PRIVATE_THREADS), 1), PRIVATE_THREADS,
                 words * 4},
