@@ -105,7 +105,7 @@ void move_rows(harness &bench) {
     bench.row("gather from 4096", 28, 1.15, with(gather, SMALL_TABLE, false),
               GENERAL | WIDE | SWEEP);
     bench.row("gather near", 28, 1.2, with(gather, NEAR, false), GENERAL | WIDE);
-    bench.row("gather random", 28, 0.97, with(gather, RANDOM, false), GROWTH);
+    bench.row("gather random", 28, 0.97, with(gather, RANDOM, false), GENERAL | WIDE);
     bench.row("texture gather from 4096", 28, 1.1, with(gather, SMALL_TABLE, true), GROWTH);
     bench.row("texture gather near", 28, 1.2, with(gather, NEAR, true), GENERAL | WIDE);
     bench.row("texture gather random", 28, 0.97, with(gather, RANDOM, true), GROWTH);

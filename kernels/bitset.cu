@@ -235,7 +235,7 @@ template <class Index> void change_bits(gc_run *run, const gc_bits_job &job) {
         return;
     }
     // The largest power of two of bits in half of L2, which leaves room for the indices.
-    plan.slice_shift = 63 - __builtin_clzll(gc_max(gpu->l2_bytes, 1 << 20) * 4);
+    plan.slice_shift = floor_log2((uint64_t)gpu->l2_bytes * 4);
     const uint64_t slices = gc_div_up(plan.limit, 1ULL << plan.slice_shift);
     if (!job.flags && plan.limit / 8 > (uint64_t)gpu->l2_bytes && slices <= MAX_PASSES &&
         job.length.bound >= 2 * (plan.limit / SECTOR_BITS)) {

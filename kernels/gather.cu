@@ -1,6 +1,6 @@
 // Gathers of numbers by a plain array of indices.
 #include "copy.cuh"
-#include "tiles.cuh"
+#include "gather_slices.cuh"
 
 namespace gc {
 namespace {
@@ -8,24 +8,6 @@ namespace {
 constexpr int RUN = 4;
 constexpr int PER_THREAD = 8;
 constexpr unsigned TILE = THREADS * PER_THREAD;
-
-template <class Index, class Element> struct gather_job {
-    const Index *indices;
-    gpucoll_type index_type;
-    gpucoll_bounds bounds;
-    gc_table table;
-    uint64_t direct; // indices below this need no rule, and are all in the texture if there is one
-    gc_length length;
-    Element *out;
-};
-
-template <class Index, class Element>
-__device__ __noinline__ Element fetch_by_rule(const gather_job<Index, Element> &job, Index index,
-                                              gc_faults faults) {
-    uint64_t row = gc_wrap(job.index_type, index);
-    gc_report(faults, gc_bound(job.bounds, job.index_type, job.table.count, &row, 1));
-    return (Element)gc_table_bits(&job.table, sizeof(Element), row);
-}
 
 template <class Index, class Element>
 GC_DEVICE void fetch(const gather_job<Index, Element> &job, const Index (&index)[PER_THREAD],
@@ -46,6 +28,9 @@ template <class Index, class Element>
 __global__
 __launch_bounds__(THREADS) void gather_kernel(GC_PARAMETER gather_job<Index, Element> job,
                                               gc_faults faults) {
+    if (job.sliced && __ldg(job.sliced)) {
+        return;
+    }
     const bool aligned = is_aligned(job.indices) && is_aligned(job.out);
     for_tiles<TILE>(gc_length_now(&job.length), [&](uint64_t base, unsigned valid) {
         const Index *from = job.indices + base;
@@ -74,12 +59,22 @@ template <class Index, class Element> void gather_as(gc_run *run, const gc_copy_
     const gc_step &lookup = job.in.step[0];
     const gc_table &table = lookup.table;
     const uint64_t rows = table.reach ? gc_min(table.reach, table.count) : table.count;
-    launch(run, gather_kernel<Index, Element>, {blocks_for(run, job.length, TILE)},
-           {static_cast<const Index *>(job.in.data), job.in.source_type,
-            (gpucoll_bounds)lookup.rule, table,
-            gc_min(rows, gc_largest_index(job.in.source_type) + 1), job.length,
-            static_cast<Element *>(job.out)},
+    gather_job<Index, Element> plan = {static_cast<const Index *>(job.in.data),
+                                       job.in.source_type,
+                                       (gpucoll_bounds)lookup.rule,
+                                       table,
+                                       gc_min(rows, gc_largest_index(job.in.source_type) + 1),
+                                       job.length,
+                                       static_cast<Element *>(job.out),
+                                       nullptr};
+    const slices::layout layout = job.may_fail ? slices::judge(run, plan) : slices::layout{};
+    plan.sliced = layout.words;
+    // The plain kernel goes first, so that it need not wait for launches that do nothing.
+    launch(run, gather_kernel<Index, Element>, {blocks_for(run, job.length, TILE)}, plan,
            run->faults);
+    if (layout.words) {
+        slices::gather(run, plan, layout);
+    }
 }
 
 template <class Index> void gather_by(gc_run *run, const gc_copy_job &job) {

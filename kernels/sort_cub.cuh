@@ -12,7 +12,7 @@ template <class Key> void radix_sort(gc_run *run, const gc_sort_job &job) {
     auto *sorted = static_cast<Key *>(job.sorted.data);
     auto *order = static_cast<uint32_t *>(job.moved.data);
     const auto n = (uint32_t)job.length.bound;
-    gc_copy_job places = {gc_counting_input(GPUCOLL_U32), job.length, nullptr};
+    gc_copy_job places = {gc_counting_input(GPUCOLL_U32), job.length, nullptr, false};
     size_t bytes = 0;
     const auto sort = [&](void *space) {
         constexpr int BITS = 8 * sizeof(Key);

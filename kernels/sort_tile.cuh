@@ -2,12 +2,9 @@
 // that the keys of one digit are written together.
 #pragma once
 
-#include "warp.cuh"
+#include "ranks.cuh"
 
 namespace gc {
-
-constexpr unsigned MAX_DIGIT_BITS = 8;
-constexpr unsigned DIGITS = 1 << MAX_DIGIT_BITS;
 
 struct sort_pass {
     gc_array keys;
@@ -70,25 +67,6 @@ template <class Key> GC_DEVICE unsigned digit_of(const sort_pass &pass, Key key)
     return (unsigned)(key >> pass.shift) & pass.mask;
 }
 
-// The lanes whose digit has the same `bit` as this lane's.
-GC_DEVICE uint32_t same_bit(unsigned digit, unsigned bit) {
-    uint32_t lanes;
-    asm("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-        "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-        : "=r"(lanes)
-        : "r"(digit), "r"(1U << bit));
-    return lanes;
-}
-
-// Makes the compiler keep `value`, and nothing that it has derived from it, in a register.
-GC_DEVICE void forget(uint32_t &value) {
-    asm volatile("" : "+r"(value));
-}
-
-GC_DEVICE void forget(uint64_t &value) {
-    asm volatile("" : "+l"(value));
-}
-
 // `Place` holds any place in the output.
 //
 // A write to part of a sector costs L2 several times as much as a whole one. So each digit's run
@@ -122,24 +100,10 @@ struct tile_sorter {
     template <bool Full>
     GC_DEVICE void rank_in_warp(const sort_pass &pass, const keys_type &mine,
                                 uint32_t (&ranks)[N / 2]) {
-        uint16_t *counts = starts[warp()];
-        const uint32_t below = lanes_below();
-        const uint32_t above = ~below << 1;
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            const unsigned digit = digit_of(pass, mine.key[k]);
-            const bool kept = Full || mine.kept >> k & 1;
-            uint32_t peers = Full ? ALL_LANES : ballot(kept);
-#pragma unroll
-            for (unsigned bit = 0; bit < MAX_DIGIT_BITS; bit++) {
-                peers &= same_bit(digit, bit);
-            }
-            __syncwarp();
-            const uint32_t rank = counts[digit] + __popc(peers & below);
-            __syncwarp();
-            if (kept && !(peers & above)) {
-                counts[digit] = (uint16_t)(rank + 1);
-            }
+            const uint32_t rank =
+                next_rank<Full>(starts[warp()], digit_of(pass, mine.key[k]), mine.kept >> k & 1);
             ranks[k / 2] = k % 2 ? ranks[k / 2] + (rank << 16) : rank;
             forget(ranks[k / 2]);
         }

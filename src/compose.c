@@ -55,7 +55,7 @@ static void move_as_numbers(gc_input *in, const void *out) {
     }
 }
 
-void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out) {
+static void copy(gc_call *call, const gc_input *in, gc_length length, void *out, bool may_fail) {
     if (!length.bound || (gc_is_plain(in) && in->data == out)) {
         return;
     }
@@ -63,9 +63,17 @@ void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out) 
         GC_DO(call, transfer, out, in->data, length.bound * gc_size(in->type));
         return;
     }
-    gc_copy_job job = {*in, length, out};
+    gc_copy_job job = {*in, length, out, may_fail};
     move_as_numbers(&job.in, out);
     GC_DO(call, copy, &job);
+}
+
+void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out) {
+    copy(call, in, length, out, false);
+}
+
+void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void *out) {
+    copy(call, in, length, out, true);
 }
 
 void gc_do_select(gc_call *call, gc_select_job *job) {
@@ -88,7 +96,7 @@ gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length) {
         return (gc_array){(void *)in->data, length.bound, in->type};
     }
     const gc_array array = gc_scratch_array(call, in->type, length.bound);
-    gc_do_copy(call, in, length, array.data);
+    gc_do_first_copy(call, in, length, array.data);
     return array;
 }
 

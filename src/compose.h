@@ -24,6 +24,8 @@ void gc_add_cast(gc_input *in, gpucoll_type type);
 void gc_add_lookup(gc_input *in, gpucoll_type type, gc_table table, gpucoll_bounds bounds);
 
 void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out);
+/* For a call that has changed nothing yet. This copy may take scratch to go faster. */
+void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void *out);
 void gc_do_select(gc_call *call, gc_select_job *job);
 void gc_do_scatter(gc_call *call, gc_array in, gc_array indices, gc_length length, gc_array out);
 /* The input as an array: its own, or scratch that it is written out to. */

@@ -13,7 +13,7 @@ gpucoll_status gpucoll_copy(gpucoll_context *ctx, gpucoll_span in, gpucoll_span 
     gc_require_type(&call, "out", out.type, in.type);
     call.unstaged = gc_is_plain(&source);
     if (gc_start(&call)) {
-        gc_do_copy(&call, &source, length, target.data);
+        gc_do_first_copy(&call, &source, length, target.data);
     }
     return gc_finish(&call);
 }
@@ -61,7 +61,7 @@ gpucoll_status gpucoll_gather(gpucoll_context *ctx, gpucoll_span table, gpucoll_
     gc_require_type(&call, "out", out.type, table.type);
     if (gc_start(&call)) {
         gc_add_lookup(&source, table.type, rows, bounds);
-        gc_do_copy(&call, &source, length, target.data);
+        gc_do_first_copy(&call, &source, length, target.data);
     }
     return gc_finish(&call);
 }

@@ -20,8 +20,8 @@ support_dep = declare_dependency(
 )
 
 # These compare kernels with the reference, so they also run on each narrower set of instructions,
-# and with the shared memory of the smallest cards. With few multiprocessors, short inputs take the
-# paths of long ones.
+# and with the shared memory of the smallest cards. With few multiprocessors and a small cache, short
+# inputs take the paths of long ones.
 kernel_suites = ['bitset', 'fixedvec', 'move', 'order', 'scan', 'vecarray']
 other_suites = ['arguments', 'context', 'cpu', 'memory', 'no_device', 'process', 'sequences', 'span', 'texture']
 gpu_only_suites = have_cuda ? ['graphs', 'sizes', 'streams'] : []
@@ -39,12 +39,15 @@ foreach name : kernel_suites + other_suites + gpu_only_suites
       ['avx2', 'cpu', ['GPUCOLL_TEST_ON=cpu', 'GPUCOLL_CPU=avx2', 'GPUCOLL_TEST_SEED=2']],
       ['device', 'gpu', ['GPUCOLL_TEST_ON=device']],
       ['staged', 'gpu', ['GPUCOLL_TEST_ON=host,mixed']],
-      ['narrow', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MULTIPROCESSORS=2', 'GPUCOLL_TEST_SEED=2']],
       ['small-shared', 'gpu-small-shared',
        ['GPUCOLL_TEST_ON=device', 'GPUCOLL_SHARED_MEMORY=49152', 'GPUCOLL_TEST_SEED=1']],
     ]
   elif name not in ['cpu', 'no_device']
     runs += [['cuda', 'gpu', ['GPUCOLL_TEST_ON=device,host,mixed']]]
+  endif
+  if name in kernel_suites + ['graphs', 'memory']
+    runs += [['narrow', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MULTIPROCESSORS=2',
+                                'GPUCOLL_L2_CACHE=65536', 'GPUCOLL_TEST_SEED=2']]]
   endif
   foreach run : runs
     # Tests run side by side, so idle OpenMP threads must not spin.

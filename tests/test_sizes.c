@@ -81,6 +81,24 @@ static void check_huge_moves(uint64_t n) {
     gpucoll_array_destroy(out);
 }
 
+/* The table is several times L2, and the high half of a product scatters the indices over it. */
+static void check_scattered_gather(uint64_t n) {
+    const uint64_t shift = 38, rows = 1ULL << (64 - shift);
+    const uint32_t factor = 7;
+    gpucoll_span table = new_huge(GPUCOLL_U32, rows), indices = new_huge(GPUCOLL_U32, n);
+    gpucoll_span out = new_huge(GPUCOLL_U32, n);
+    gpucoll_span squares = gpucoll_map(steps(1, 0x1E3779B97F4A7C15, n), GPUCOLL_OP_SQUARE, NULL);
+    OK(gpucoll_copy(ctx, gpucoll_counting(GPUCOLL_U32, NULL, &factor, rows), table));
+    OK(gpucoll_copy(ctx, gpucoll_cast(gpucoll_map(squares, GPUCOLL_OP_SHR, &shift), GPUCOLL_U32),
+                    indices));
+    OK(gpucoll_gather(ctx, table, indices, GPUCOLL_BOUNDS_REPORT, out));
+    OK(gpucoll_copy(ctx, gpucoll_map(indices, GPUCOLL_OP_MUL, &factor), indices));
+    EXPECT_SAME(out, indices);
+    gpucoll_array_destroy(table);
+    gpucoll_array_destroy(indices);
+    gpucoll_array_destroy(out);
+}
+
 static void check_dense_bitset(uint64_t n) {
     gpucoll_span pattern = new_pattern(n), count = ROOM(U64, 1), out = ROOM(U64, 1);
     gpucoll_span clear = new_huge(GPUCOLL_U64, n - nonzeros(n));
@@ -138,7 +156,8 @@ static void check_sparse_bitset(uint64_t n) {
 AT_EACH_SIZE(sparse_bitsets, check_sparse_bitset)
 AT_EACH_SIZE(dense_bitsets, check_dense_bitset)
 AT_EACH_SIZE(selects_and_gathers, check_huge_moves)
+AT_EACH_SIZE(scattered_gathers, check_scattered_gather)
 AT_EACH_SIZE(scans, check_huge_scan)
 
 SUITE(number_from_environment("GPUCOLL_TEST_SMALL", 0) ? 0 : 1 << ON_DEVICE, sparse_bitsets,
-      dense_bitsets, selects_and_gathers, scans)
+      dense_bitsets, selects_and_gathers, scans, scattered_gathers)

@@ -23,11 +23,13 @@
     X(combine_bits, gc_combine_job)                                                                \
     X(pack_bits, gc_pack_job)
 
-/* out[i] = in[i]. It may be in place. It takes no scratch, so it cannot run out of memory. */
+/* out[i] = in[i]. It may be in place, but not through a lookup. Unless it `may_fail`, it takes no
+ * scratch, and so cannot run out of memory. */
 typedef struct gc_copy_job {
     gc_input in;
     gc_length length;
     void *out;
+    bool may_fail;
 } gc_copy_job;
 
 /* out[i] = a[i] op b[i], perhaps in place. If `single`, b[0] serves every i, and nothing happens

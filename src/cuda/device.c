@@ -169,6 +169,7 @@ void gc_cuda_open(gc_run *run, gc_device *device) {
         gpu->shared_bytes =
             capped(run, "GPUCOLL_SHARED_MEMORY", GC_BASIC_SHARED_BYTES, gpu->shared_limit);
         gpu->multiprocessors = capped(run, "GPUCOLL_MULTIPROCESSORS", 1, gpu->multiprocessors);
+        gpu->l2_bytes = capped(run, "GPUCOLL_L2_CACHE", GC_LEAST_L2_BYTES, gpu->l2_bytes);
     }
     if (run->status) {
         gc_cuda_close(device);

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* Any kernel may take this much shared memory without asking. */
-enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_MAX_WIDENED = 32 };
+enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_MAX_WIDENED = 32, GC_LEAST_L2_BYTES = 64 << 10 };
 
 /* Where the blocks of a scan trade totals. Its words are zero, or tagged with a wave that is not
  * above `waves_before`. */

@@ -66,21 +66,17 @@ void try_zip(uint64_t n) {
     check_zip(type, pick_op(type, GPUCOLL_OP_GE), n);
 }
 
-void try_gather(uint64_t n) {
-    struct length length = pick_length(n, 1);
-    uint64_t rows = PICK_FROM(pick(3), pick(300), n, n, 2 * n + 5);
-    gpucoll_type type = pick_type(larger(rows, length.count));
+void check_gather(gpucoll_type type, uint64_t rows, const struct input *indices,
+                  const struct length *length) {
     gpucoll_bounds bounds = (gpucoll_bounds)pick(4);
     note(" bounds%d", bounds);
     const void *values = draw_elements(type, rows), *zero = temporary(1, width_of(type));
     gpucoll_span table = offer("table", table_of("table", type, values, rows));
-    struct input indices = one_in(4) ? any_input("indices", pick_index_type(), &length, true)
-                                     : index_input("indices", &length, rows);
-    struct array *out = output("out", type, length.count);
-    CALL(gpucoll_gather(ctx, table, indices.span, bounds, out->span));
-    read_elements(&indices, 0, length.live);
-    for (uint64_t i = 0; i < length.live; i++) {
-        uint64_t at = bounded(indices.type, value_at(&indices, i), rows, bounds);
+    struct array *out = output("out", type, length->count);
+    CALL(gpucoll_gather(ctx, table, indices->span, bounds, out->span));
+    read_elements(indices, 0, length->live);
+    for (uint64_t i = 0; i < length->live; i++) {
+        uint64_t at = bounded(indices->type, value_at(indices, i), rows, bounds);
         if (at == NO_INDEX && bounds != GPUCOLL_BOUNDS_ZERO) {
             expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
         }
@@ -88,6 +84,15 @@ void try_gather(uint64_t n) {
                       1);
     }
     VERIFY();
+}
+
+void try_gather(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    uint64_t rows = PICK_FROM(pick(3), pick(300), n, n, 2 * n + 5);
+    gpucoll_type type = pick_type(larger(rows, length.count));
+    struct input indices = one_in(4) ? any_input("indices", pick_index_type(), &length, true)
+                                     : index_input("indices", &length, rows);
+    check_gather(type, rows, &indices, &length);
 }
 
 /* Racing records may mix, so all that go to one place are made alike. */
