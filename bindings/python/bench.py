@@ -92,8 +92,10 @@ def other_small_calls(device: str, finish: Work) -> None:
 
     x, bits = torch.arange(SMALL, device=device), gpucoll.Bitset(SMALL, device=device)
     report("reduce", gpucoll.reduce, x)
+    report("select", gpucoll.select, x, x % 2 == 0)
     report("Bitset.test", bits.test, x)
     report("Bitset.count", bits.count)
+    report("Bitset.to_indices", bits.to_indices)
     for note, block in (("", contextlib.nullcontext()), (", queued", gpucoll.queued())):
         with block:
             report(f"gather{note}", gpucoll.gather, x, x)

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from ._call import first_rows, optional
+from ._call import SPARE_BYTES, optional
 from ._container import Container, Memory
 from ._dtypes import BOOL, UINT8
 from ._frameworks import Array, read
@@ -75,9 +75,12 @@ class Bitset(Container):
         """The set bits, ascending."""
         call = self._call(like=like)
         with self._context.lock:
-            out = call.indices((self.count(),), dtype)
-            call.run(lib.gpucoll_bitset_to_indices, self._handle, out.numbers("the result"), None)
-        return out.holder
+            size, found = self.size, ctypes.c_uint64()
+            small = size * 8 <= SPARE_BYTES
+            out = call.indices((size if small else self.count(),), dtype)
+            arguments = out.numbers("the result"), ctypes.byref(found) if small else None
+            call.run(lib.gpucoll_bitset_to_indices, self._handle, *arguments)
+        return call.framework.first_rows(out, found.value) if small else out.holder
 
     def rank(self, positions: Array) -> Array:
         """The number of set bits below each position from 0 to the size, and -1 for any other."""
@@ -104,7 +107,7 @@ class Bitset(Container):
             # With nothing missing, the fault is an earlier call's.
             if found.value == out.size:
                 raise
-        return first_rows(out, found.value)
+        return call.framework.first_rows(out, found.value)
 
     def assign(self, flags: Array) -> None:
         """Takes every bit from its flag."""

@@ -10,6 +10,9 @@ from ._dtypes import DType, Shape
 from ._frameworks import DEFAULT_STREAM, NUMPY, OTHER, Array, Block, Framework
 from ._library import NONE, Span, error, lib
 
+SPARE_BYTES = 1 << 16
+"""Up to here, room for the longest result costs less than a pass to find its length."""
+
 
 def leader(blocks: tuple[Block | None, ...]) -> Block | None:
     """The argument whose framework and device the results take."""
@@ -35,7 +38,7 @@ class Call:
     def __init__(
         self, context: Context, framework: Framework, device: int, blocks: tuple[Block | None, ...]
     ) -> None:
-        """Results are arrays of `framework` on `device`; `blocks` are the array arguments."""
+        """Results are arrays of `framework` on `device`; `blocks` are arguments that may not be."""
         self.context = context
         self.framework = framework
         self.device = device
@@ -97,13 +100,19 @@ class Call:
         return failure
 
 
-def call_on(*blocks: Block | None) -> Call:
+def call_on(first: Block, *others: Block | None) -> Call:
     """A call that runs where its arrays are."""
+    framework, device = first.framework, first.device
+    for other in others:
+        if other is not None and (other.framework is not framework or other.device != device):
+            return _call_on_a_mix((first, *others))
+    if framework is OTHER:
+        return _call_on_a_mix((first, *others))
+    return Call(context_for(device), framework, device, ())
+
+
+def _call_on_a_mix(blocks: tuple[Block | None, ...]) -> Call:
     first = leader(blocks)
     if first is None:
         return Call(context_for(HOST), NUMPY, HOST, blocks)
     return Call(context_for(first.device), first.framework, first.device, blocks)
-
-
-def first_rows(block: Block, count: int) -> Array:
-    return block.holder if count == block.shape[0] else block.holder[:count]

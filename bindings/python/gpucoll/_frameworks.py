@@ -85,6 +85,10 @@ class Framework:
         array = np.empty(shape, dtype)
         return Block(self, array, array.ctypes.data, HOST, dtype, shape)
 
+    def first_rows(self, block: Block, count: int) -> Array:
+        """The start of an array that `empty` made."""
+        return block.holder if count == block.shape[0] else block.holder[:count]
+
     def index_dtype(self) -> DType:
         return INT64
 
@@ -121,18 +125,21 @@ class _Torch(Framework):
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        self._cpu = torch.device("cpu")
+        self._cpu, self._strided = torch.device("cpu"), torch.strided
+        # What PyTorch's own generated code calls. The public functions take microseconds more.
+        self._empty_here = torch._C._dynamo.guards._empty_strided_cuda
         self._theirs: dict[DType, Any] = {}
         self._ours = {getattr(torch, str(dtype), None): dtype for dtype in NUMBERS}
 
     def read(self, name: str, array: Array, dtype: DType | None) -> Block:
         if array.requires_grad:
             raise ValueError(f"{name} requires grad, which gpucoll does not track; use .detach()")
-        if array.layout is not self._torch.strided:
+        if array.layout is not self._strided:
             raise TypeError(f"{name} is a sparse or nested tensor; make it dense first")
-        if not self.is_plain(array):
-            array = array.resolve_neg().resolve_conj().contiguous()
         own = self._ours.get(array.dtype)
+        # Only a complex tensor, which has no dtype of ours, can be a conjugate.
+        if own is None or not array.is_contiguous() or array.is_neg():
+            array = array.resolve_neg().resolve_conj().contiguous()
         if own is not None and (array.is_cuda or array.is_cpu):
             # What the capsule would hold, in a quarter of the time. The CPU's device is HOST.
             shape = tuple(array.shape)
@@ -152,10 +159,17 @@ class _Torch(Framework):
             own = self._theirs[dtype] = getattr(self._torch, _dtypes.name_of(dtype), None)
             if own is None:
                 raise TypeError(f"PyTorch has no dtype {dtype}")
-        # Naming `size` halves the cost of this call.
-        place = self._cpu if device == HOST else device
-        array = self._torch.empty(size=shape, dtype=own, device=place)
+        if len(shape) == 1 and device != HOST and device == self._torch._C._cuda_getDevice():
+            array = self._empty_here(shape, (1,), own)
+        else:
+            # Naming `size` halves the cost of this call.
+            place = self._cpu if device == HOST else device
+            array = self._torch.empty(size=shape, dtype=own, device=place)
         return Block(self, array, array.data_ptr(), device, dtype, shape)
+
+    def first_rows(self, block: Block, count: int) -> Array:
+        # It keeps the memory, as a slice would, and takes a third of the time.
+        return block.holder.resize_(count, *block.shape[1:])
 
     def stream(self, device: int) -> Stream:
         # As PyTorch's own generated code does: torch.cuda.current_stream takes microseconds.

@@ -2,23 +2,29 @@
 
 import contextlib
 import ctypes
+import functools
 import math
 from typing import Any
 
 from . import _dtypes
-from ._call import Call, call_on, first_rows
-from ._dtypes import DType, Shape
+from ._call import SPARE_BYTES, Call, call_on
+from ._dtypes import INT64, DType, Shape
 from ._frameworks import Array, Block, framework_of, read, read_output
-from ._library import BOUNDS, OPS, TYPES, Span, choice, lib
+from ._library import BOUNDS, OPS, Span, choice, lib
 
-# Up to here, room for every row costs less than a pass to count the flags.
-_SPARE_BYTES = 1 << 16
+
+@functools.lru_cache(maxsize=64)
+def _positions(dtype: DType, count: int) -> Span:
+    if dtype.kind not in "iu" or count > 1 << (8 * dtype.itemsize - (dtype.kind == "i")):
+        raise ValueError(f"dtype {dtype} cannot hold the positions of {count} flags")
+    span: Span = lib.gpucoll_counting(_dtypes.number_type("dtype", dtype), None, None, count)
+    return span
 
 
 def _true_flags(call: Call, flags: Span) -> int:
     """A select with no room still counts, and is the quickest way to."""
     count = ctypes.c_uint64()
-    positions = lib.gpucoll_counting(TYPES["uint64"], None, None, flags.count)
+    positions = _positions(INT64, flags.count)
     arguments = positions, flags, Span(positions.type), ctypes.byref(count)
     with contextlib.suppress(OverflowError):
         call.run(lib.gpucoll_select, call.context.handle, *arguments)
@@ -26,13 +32,13 @@ def _true_flags(call: Call, flags: Span) -> int:
 
 
 def _select(call: Call, source: Span, flags: Block, row: Shape, dtype: DType) -> Array:
-    small = flags.size * math.prod(row) * dtype.itemsize <= _SPARE_BYTES
-    chosen = flags.numbers("flags")
-    out = call.empty((flags.size if small else _true_flags(call, chosen), *row), dtype)
-    count = ctypes.c_uint64()
-    arguments = source, chosen, out.rows(1), ctypes.byref(count)
-    call.run(lib.gpucoll_select, call.context.handle, *arguments)
-    return first_rows(out, count.value)
+    chosen, shape = flags.numbers("flags"), (flags.size, *row)
+    if math.prod(shape) * dtype.itemsize > SPARE_BYTES:
+        shape = (_true_flags(call, chosen), *row)
+    out, count = call.empty(shape, dtype), ctypes.c_uint64()
+    handle = call.context.handle
+    call.run(lib.gpucoll_select, handle, source, chosen, out.rows(1), ctypes.byref(count))
+    return call.framework.first_rows(out, count.value)
 
 
 def select(x: Array, flags: Array) -> Array:
@@ -50,10 +56,7 @@ def nonzero(flags: Array, *, dtype: Any = None) -> Array:
     chosen = read("flags", flags)
     call = call_on(chosen)
     own = call.framework.index_dtype() if dtype is None else _dtypes.parse(dtype)
-    if own.kind not in "iu" or chosen.size > 1 << (8 * own.itemsize - (own.kind == "i")):
-        raise ValueError(f"dtype {own} cannot hold the positions of {chosen.size} flags")
-    positions = lib.gpucoll_counting(_dtypes.number_type("dtype", own), None, None, chosen.size)
-    return _select(call, positions, chosen, (), own)
+    return _select(call, _positions(own, chosen.size), chosen, (), own)
 
 
 def gather(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from . import _dtypes
-from ._call import first_rows, optional
+from ._call import optional
 from ._container import Container, Memory
 from ._dtypes import INT64
 from ._frameworks import Array, Block, read, read_optional
@@ -240,7 +240,7 @@ class FixedVec(_Vectors):
         out, taken = call.empty((room, *self._element.shape), self._element.base), ctypes.c_uint64()
         arguments = self._handle, natural("id", id), out.rows(1), ctypes.byref(taken)
         call.run(lib.gpucoll_fixedvec_pop_batch, *arguments)
-        return first_rows(out, taken.value)
+        return call.framework.first_rows(out, taken.value)
 
     def set_sizes(self, sizes: Array) -> None:
         """Sets every vector's size. New elements are zero."""
