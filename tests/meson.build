@@ -45,7 +45,7 @@ foreach name : kernel_suites + other_suites + gpu_only_suites
   elif name not in ['cpu', 'no_device']
     runs += [['cuda', 'gpu', ['GPUCOLL_TEST_ON=device,host,mixed']]]
   endif
-  if name in kernel_suites + ['graphs', 'memory']
+  if name in kernel_suites + ['graphs', 'memory', 'streams']
     runs += [['narrow', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MULTIPROCESSORS=2',
                                 'GPUCOLL_L2_CACHE=65536', 'GPUCOLL_TEST_SEED=2']]]
   endif

@@ -84,17 +84,6 @@ static void use_smallest_cache(void) {
     }
 }
 
-/* Even over the table, but for a crowd in one place and some that lie outside. */
-static void *scattered_indices(gpucoll_type type, uint64_t count, uint64_t rows) {
-    void *indices = temporary(count, width_of(type));
-    uint64_t crowd = pick(count / 4), odds = PICK_FROM(200, 5000, UINT64_MAX);
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t outside = DRAW_FROM(rows, NO_INDEX, draw_value(type), (1ULL << 32) + 1);
-        store(type, indices, i, i < crowd ? rows / 2 + i % 7 : draw(odds) ? draw(rows) : outside);
-    }
-    return indices;
-}
-
 /* For a cache of 64 KiB, these tables have from 4 slices to all 256. */
 START_TEST(scattered_gather_goes_by_slices) {
     static const uint64_t table_bytes[] = {128 << 10, 300008, 1000008, (4 << 20) + 8, 8 << 20};
@@ -102,20 +91,13 @@ START_TEST(scattered_gather_goes_by_slices) {
         return;
     }
     use_smallest_cache();
-    uint64_t sliced = 0;
     for (uint64_t round = 0; round < scaled(12, 60, 0); round++) {
         start_over();
         uint64_t bytes = table_bytes[round % scaled(3, COUNT_OF(table_bytes), 0)];
-        gpucoll_type type = pick_wide_type(), index_type = pick_index_type();
-        uint64_t rows = bytes / width_of(type);
         style.plain = round % 2;
-        struct length length = pick_length(bytes / 8 + PICK_FROM(0, 1, pick(20000)), 1);
-        struct input indices = input_of("indices", index_type,
-                                        scattered_indices(index_type, length.count, rows), &length);
-        check_gather(type, rows, &indices, &length);
-        sliced += gpucoll_context_scratch_peak(ctx) > 0;
+        check_scattered_gather(bytes, bytes / 8 + PICK_FROM(0, 1, pick(20000)));
+        EXPECT(gpucoll_context_scratch_peak(ctx) > 0);
     }
-    EXPECT(sliced >= scaled(6, 30, 0));
 }
 END_TEST
 

@@ -82,7 +82,7 @@ static void check_huge_moves(uint64_t n) {
 }
 
 /* The table is several times L2, and the high half of a product scatters the indices over it. */
-static void check_scattered_gather(uint64_t n) {
+static void check_huge_scattered_gather(uint64_t n) {
     const uint64_t shift = 38, rows = 1ULL << (64 - shift);
     const uint32_t factor = 7;
     gpucoll_span table = new_huge(GPUCOLL_U32, rows), indices = new_huge(GPUCOLL_U32, n);
@@ -156,7 +156,7 @@ static void check_sparse_bitset(uint64_t n) {
 AT_EACH_SIZE(sparse_bitsets, check_sparse_bitset)
 AT_EACH_SIZE(dense_bitsets, check_dense_bitset)
 AT_EACH_SIZE(selects_and_gathers, check_huge_moves)
-AT_EACH_SIZE(scattered_gathers, check_scattered_gather)
+AT_EACH_SIZE(scattered_gathers, check_huge_scattered_gather)
 AT_EACH_SIZE(scans, check_huge_scan)
 
 SUITE(number_from_environment("GPUCOLL_TEST_SMALL", 0) ? 0 : 1 << ON_DEVICE, sparse_bitsets,

@@ -101,8 +101,9 @@ def other_small_calls(device: str, finish: Work) -> None:
             report(f"gather{note}", gpucoll.gather, x, x)
             report(f"Bitset.set{note}", bits.set, x)
     report("scan, NumPy", gpucoll.scan, np.arange(SMALL))
-    if device == "cuda" and importlib.util.find_spec("cupy"):
-        report("scan, CuPy", gpucoll.scan, importlib.import_module("cupy").arange(SMALL))
+    for name, module in (("CuPy", "cupy"), ("JAX", "jax.numpy")):
+        if device == "cuda" and importlib.util.find_spec(module.partition(".")[0]):
+            report(f"scan, {name}", gpucoll.scan, importlib.import_module(module).arange(SMALL))
 
 
 def main() -> int:

@@ -66,8 +66,8 @@ void try_zip(uint64_t n) {
     check_zip(type, pick_op(type, GPUCOLL_OP_GE), n);
 }
 
-void check_gather(gpucoll_type type, uint64_t rows, const struct input *indices,
-                  const struct length *length) {
+static void check_gather(gpucoll_type type, uint64_t rows, const struct input *indices,
+                         const struct length *length) {
     gpucoll_bounds bounds = (gpucoll_bounds)pick(4);
     note(" bounds%d", bounds);
     const void *values = draw_elements(type, rows), *zero = temporary(1, width_of(type));
@@ -93,6 +93,33 @@ void try_gather(uint64_t n) {
     struct input indices = one_in(4) ? any_input("indices", pick_index_type(), &length, true)
                                      : index_input("indices", &length, rows);
     check_gather(type, rows, &indices, &length);
+}
+
+/* Even over the table, but for a crowd in one place and some that lie outside. */
+static void *scattered_indices(gpucoll_type type, uint64_t count, uint64_t rows) {
+    void *indices = temporary(count, width_of(type));
+    uint64_t crowd = pick(count / 4), odds = PICK_FROM(200, 5000, UINT64_MAX);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t outside = DRAW_FROM(rows, NO_INDEX, draw_value(type), (1ULL << 32) + 1);
+        store(type, indices, i, i < crowd ? rows / 2 + i % 7 : draw(odds) ? draw(rows) : outside);
+    }
+    return indices;
+}
+
+void check_scattered_gather(uint64_t table_bytes, uint64_t n) {
+    struct length length = pick_length(n, 1);
+    gpucoll_type type = pick_wide_type();
+    uint64_t rows = table_bytes / width_of(type);
+    struct input indices = {.type = pick_index_type()};
+    indices.values = scattered_indices(indices.type, length.count, rows);
+    gpucoll_span array = new_array("indices", indices.type, length.count, indices.values)->span;
+    indices.span = offer("indices", make_live(array, &length, 0));
+    check_gather(type, rows, &indices, &length);
+}
+
+/* On a GPU whose L2 holds less than half of the table, this goes by slices. */
+void try_scattered_gather(uint64_t n) {
+    check_scattered_gather(8 * n, n);
 }
 
 /* Racing records may mix, so all that go to one place are made alike. */

@@ -23,6 +23,7 @@ enum {
     X(copy, no, VAST)                                                                              \
     X(zip, no, 0)                                                                                  \
     X(gather, no, 0)                                                                               \
+    X(scattered_gather, no, 0)                                                                     \
     X(scatter, no, 0)                                                                              \
     X(scatter_reduce, no, 0)                                                                       \
     X(select, no, VAST)                                                                            \
@@ -107,8 +108,7 @@ operator_trial check_zip, check_scatter_reduce, check_scan, check_groups, check_
     check_reduce;
 /* Runs one for the types from `first` on and the operators up to `last`, where they go together. */
 void for_each_operator(gpucoll_type first, gpucoll_op last, operator_trial *trial);
-void check_gather(gpucoll_type type, uint64_t rows, const struct input *indices,
-                  const struct length *length);
+void check_scattered_gather(uint64_t table_bytes, uint64_t n);
 void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n);
 void prepare_bitsets(uint64_t bits);
 void prepare_vecarrays(gpucoll_type type, uint64_t vectors, uint64_t capacity);
