@@ -103,7 +103,10 @@ def other_small_calls(device: str, finish: Work) -> None:
     report("scan, NumPy", gpucoll.scan, np.arange(SMALL))
     for name, module in (("CuPy", "cupy"), ("JAX", "jax.numpy")):
         if device == "cuda" and importlib.util.find_spec(module.partition(".")[0]):
-            report(f"scan, {name}", gpucoll.scan, importlib.import_module(module).arange(SMALL))
+            theirs = importlib.import_module(module).arange(SMALL)
+            report(f"scan, {name}", gpucoll.scan, theirs)
+            report(f"gather, {name}", gpucoll.gather, theirs, theirs)
+            report(f"nonzero, {name}", gpucoll.nonzero, theirs % 2 == 0)
 
 
 def main() -> int:

@@ -190,6 +190,9 @@ class _CuPy(Framework):
         if not self.is_plain(array):
             with array.device:
                 array = array.copy(order="C")
+        if array.dtype in NUMBERS:
+            memory = array.data
+            return Block(self, array, memory.ptr, memory.device_id, array.dtype, array.shape)
         return self._from_capsule(array.__dlpack__(stream=-1))
 
     def is_plain(self, array: Array) -> bool:
@@ -219,8 +222,18 @@ class _Jax(Framework):
     mutable = False
 
     def __init__(self) -> None:
-        self._jax = jax = sys.modules["jax"]
-        self._zeros = jax.jit(jax.numpy.zeros, static_argnums=(0, 1))
+        self._jax = sys.modules["jax"]
+        self._zeros_on = functools.cache(self._compile_zeros)
+
+    def _compile_zeros(self, device: int) -> Any:
+        jax = self._jax
+        if device == HOST:
+            place = jax.local_devices(backend="cpu")[0]
+        else:
+            gpus = jax.local_devices(backend="gpu")
+            place = next(gpu for gpu in gpus if gpu.local_hardware_id == device)
+        sharding = jax.device_put(0, place).sharding
+        return jax.jit(jax.numpy.zeros, static_argnums=(0, 1), out_shardings=sharding)
 
     def read(self, name: str, array: Array, dtype: DType | None) -> Block:
         if isinstance(array, self._jax.core.Tracer):
@@ -233,17 +246,10 @@ class _Jax(Framework):
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
         # The memory must be JAX's own: it may release a borrowed buffer while its kernels still
         # read it. A compiled function's result is new, and we fill it before anyone sees it.
-        jax = self._jax
         own = np.dtype(_dtypes.name_of(dtype))
-        if jax.dtypes.canonicalize_dtype(own) != own:
+        if self._jax.dtypes.canonicalize_dtype(own) != own:
             raise TypeError(f"JAX holds no {own} without its option jax_enable_x64")
-        if device == HOST:
-            place = jax.local_devices(backend="cpu")[0]
-        else:
-            gpus = jax.local_devices(backend="gpu")
-            place = next(gpu for gpu in gpus if gpu.local_hardware_id == device)
-        with jax.default_device(place):
-            array = jax.device_put(self._zeros(shape, own), place)
+        array = self._zeros_on(device)(shape, own)
         block = self.read("the result", array, None)
         block.holder = array
         return block
