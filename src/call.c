@@ -83,8 +83,8 @@ bool gc_start_waiting(gc_call *call) {
 }
 
 void gc_wait(gc_call *call) {
-    if (gc_ok(call) && call->ctx->backend->wait) {
-        call->ctx->backend->wait(&call->run);
+    if (gc_ok(call)) {
+        gc_drain(call->ctx->backend, &call->run);
     }
 }
 

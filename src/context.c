@@ -18,6 +18,12 @@ void gc_leave(const gc_backend *backend, gc_run *run) {
     }
 }
 
+void gc_drain(const gc_backend *backend, gc_run *run) {
+    if (backend->wait) {
+        backend->wait(run);
+    }
+}
+
 static void close_backend(gpucoll_context *ctx) {
     gc_run run = {.name = "gpucoll_context_destroy", .device = &ctx->device};
     gc_enter(ctx->backend, &run);

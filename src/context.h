@@ -36,5 +36,7 @@ bool gc_context_inherited(const gpucoll_context *ctx);
 /* Brackets every use of the back end. */
 void gc_enter(const gc_backend *backend, gc_run *run);
 void gc_leave(const gc_backend *backend, gc_run *run);
+/* Waits for the run's stream, even if the run has failed. */
+void gc_drain(const gc_backend *backend, gc_run *run);
 
 #endif

@@ -4,12 +4,6 @@
 
 static const uint64_t word_bytes = sizeof(uint64_t);
 
-static void wait_for(gc_run *run, const gpucoll_context *ctx) {
-    if (ctx->backend->wait) {
-        ctx->backend->wait(run);
-    }
-}
-
 void gc_faults_open(gc_run *run, gpucoll_context *ctx) {
     ctx->fault_words = ctx->backend->acquire(run, 2 * word_bytes, false);
     if (!ctx->fault_words) {
@@ -17,7 +11,7 @@ void gc_faults_open(gc_run *run, gpucoll_context *ctx) {
         return;
     }
     ctx->backend->clear(run, ctx->fault_words, 2 * word_bytes);
-    wait_for(run, ctx);
+    gc_drain(ctx->backend, run);
 }
 
 void gc_faults_tag(gc_run *run, gpucoll_context *ctx, bool waits) {
@@ -57,12 +51,12 @@ void gc_faults_collect(gc_run *run, gpucoll_context *ctx, bool waits) {
     }
     uint64_t word = 0;
     ctx->backend->transfer(run, &word, ctx->fault_words + waits, word_bytes);
-    wait_for(run, ctx);
+    gc_drain(ctx->backend, run);
     if (!word) {
         return;
     }
     ctx->backend->clear(run, ctx->fault_words + waits, word_bytes);
-    wait_for(run, ctx);
+    gc_drain(ctx->backend, run);
     const char *own_name = run->name;
     run->name = ctx->names[(word >> GC_FAULT_BITS) % GC_MAX_CALL_NAMES];
     if (word & GC_OUT_OF_RANGE) {

@@ -97,9 +97,7 @@ void gc_stage_out(gc_call *call) {
             GC_DO(call, transfer, region->data, region->staged, count * region->size);
         }
     }
-    if (call->ctx->backend->wait) {
-        call->ctx->backend->wait(&call->run);
-    }
+    gc_drain(call->ctx->backend, &call->run);
     if (call->posted && gc_ok(call)) {
         *call->posted = call->ctx->device.mailbox->count;
     }
