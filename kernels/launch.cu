@@ -3,20 +3,17 @@
 namespace gc {
 namespace {
 
-constexpr uint64_t LIVE_BLOCKS_PER_MULTIPROCESSOR = 48;
-
-__global__ void probe_kernel() {}
-
 // Grants a kernel all the shared memory there is, once. Contexts may differ in how much they use.
-void widen(gc_run *run, const void *kernel) {
-    gc_gpu *gpu = gc_gpu_of(run);
+void widen(gc_task *task, const void *kernel) {
+    gc_gpu *gpu = gc_gpu_of(task);
     const void **entry = gpu->widened;
-    while (*entry && *entry != kernel) {
+    // Kernels that find the table full take turns in its last place.
+    while (entry + 1 < gpu->widened + GC_MAX_WIDENED && *entry && *entry != kernel) {
         entry++;
     }
     cudaFuncAttributes attributes;
-    if (!*entry && gc_cuda_check(run, cudaFuncGetAttributes(&attributes, kernel)) &&
-        gc_cuda_check(run,
+    if (*entry != kernel && gc_cuda_check(task, cudaFuncGetAttributes(&attributes, kernel)) &&
+        gc_cuda_check(task,
                       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                            gpu->shared_limit - (int)attributes.sharedSizeBytes))) {
         *entry = kernel;
@@ -25,30 +22,25 @@ void widen(gc_run *run, const void *kernel) {
 
 } // namespace
 
-void launch_untyped(gc_run *run, const void *kernel, shape grid, void **arguments) {
+void launch_untyped(gc_task *task, const void *kernel, shape grid, void **arguments) {
     if (grid.shared > GC_BASIC_SHARED_BYTES - STATIC_SHARED_BYTES) {
-        widen(run, kernel);
+        widen(task, kernel);
     }
-    if (run->status || !grid.blocks) {
+    if (task->status || !grid.blocks) {
         return;
     }
-    const auto stream = static_cast<cudaStream_t>(run->stream);
+    const auto stream = static_cast<cudaStream_t>(task->stream);
     const dim3 blocks((unsigned)grid.blocks);
     gc_cuda_check(
-        run, grid.cooperative
-                 ? cudaLaunchCooperativeKernel(kernel, blocks, grid.threads, arguments, grid.shared,
-                                               stream)
-                 : cudaLaunchKernel(kernel, blocks, grid.threads, arguments, grid.shared, stream));
+        task, grid.cooperative
+                  ? cudaLaunchCooperativeKernel(kernel, blocks, grid.threads, arguments,
+                                                grid.shared, stream)
+                  : cudaLaunchKernel(kernel, blocks, grid.threads, arguments, grid.shared, stream));
 }
 
-uint64_t blocks_for(const gc_run *run, uint64_t tiles, bool live) {
-    return live ? blocks_at_most(run, tiles, LIVE_BLOCKS_PER_MULTIPROCESSOR)
+uint64_t blocks_for(const gc_task *task, uint64_t tiles, bool live) {
+    return live ? blocks_at_most(task, tiles, tuned(task).striding_blocks)
                 : gc_min(tiles, MAX_BLOCKS);
 }
 
 } // namespace gc
-
-cudaError_t gc_cuda_probe() {
-    cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, gc::probe_kernel);
-}

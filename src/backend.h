@@ -3,51 +3,8 @@
 #ifndef GC_BACKEND_H
 #define GC_BACKEND_H
 
-#include "common/items.h"
-#include "common/jobs.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* Host memory that a back end's operations can store to, which saves a wait the fetch of a word.
- * It is slow for them to read or to add to. */
-typedef struct gc_mailbox {
-    uint64_t alarms[2]; /* a gc_faults alarm for each fault word */
-    uint64_t count;
-} gc_mailbox;
-
-/* What a back end knows of the processor that a context runs on. */
-typedef struct gc_device {
-    int number; /* -1 on the CPU */
-    char name[256];
-    void *state;         /* the back end's own */
-    gc_mailbox *mailbox; /* NULL if the back end's memory is the host's */
-} gc_device;
-
-/* One call in progress, as much of it as a back end sees. */
-typedef struct gc_run {
-    const char *name;
-    gpucoll_status status; /* the first failure; nothing more runs after one */
-    const gc_device *device;
-    void *stream;
-    gc_faults faults;
-    struct {
-        void *context;
-        int capture_mode;
-    } outer; /* the thread's own, which `enter` keeps for `leave` */
-} gc_run;
-
-/* Fails the call, unless it has failed already. The message gets the call's name in front. */
-void gc_fail(gc_run *run, gpucoll_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-/* Room for `count` elements, aligned to 256 bytes, until the call ends. On failure it fails the
- * call and returns NULL. An operation takes all its scratch before it writes any output. */
-void *gc_scratch(gc_run *run, uint64_t count, uint64_t size);
-
-/* Whether this process was forked from one that ran other threads, whose OpenMP team is gone. */
-bool gc_lost_threads(void);
+#include "core/task.h"
+#include <gpucoll/detail/layout.h>
 
 typedef enum gc_place { GC_PLACE_OURS, GC_PLACE_HOST, GC_PLACE_OTHER_GPU } gc_place;
 
@@ -55,42 +12,72 @@ typedef enum gc_place { GC_PLACE_OURS, GC_PLACE_HOST, GC_PLACE_OTHER_GPU } gc_pl
 typedef struct gc_backend {
     gpucoll_backend kind;
     /* `device` comes with the number that was asked for. */
-    void (*open)(gc_run *run, gc_device *device);
+    void (*open)(gc_task *task, gc_device *device);
     void (*close)(gc_device *device);
-    /* Each of these five may be NULL: for nothing to do, and for memory that is all GC_PLACE_OURS.
-     */
-    void (*enter)(gc_run *run);
-    void (*leave)(gc_run *run);
-    gc_place (*locate)(gc_run *run, const void *address);
-    bool (*capturing)(gc_run *run);
-    void (*wait)(gc_run *run);
+    /* A back end that works in host memory, and has finished when it returns, has none of these. */
+    void (*enter)(gc_task *task);
+    void (*leave)(gc_task *task);
+    gc_place (*locate)(gc_task *task, const void *address);
+    bool (*capturing)(gc_task *task);
+    void (*wait)(gc_task *task);
+    /* Whether no other back end can read `address`. It needs no context. */
+    bool (*owns)(const void *address);
+    /* Queues the clearing of the task's fault word, if that holds the task's own tag. */
+    void (*withdraw_faults)(gc_task *task);
 
     /* Memory aligned to 256 bytes, or NULL; `bytes` is not 0. Scratch is stream-ordered. */
-    void *(*acquire)(gc_run *run, uint64_t bytes, bool scratch);
-    void (*release)(gc_run *run, void *memory, bool scratch);
-    void (*clear)(gc_run *run, void *memory, uint64_t bytes);
+    void *(*acquire)(gc_task *task, uint64_t bytes, bool scratch);
+    void (*release)(gc_task *task, void *memory, bool scratch);
+    void (*clear)(gc_task *task, void *memory, uint64_t bytes);
     /* Between any two of the back end's memory and the host's, which do not overlap. */
-    void (*transfer)(gc_run *run, void *to, const void *from, uint64_t bytes);
+    void (*transfer)(gc_task *task, void *to, const void *from, uint64_t bytes);
 
     /* Optional. `bind` fills the texture fields of a view, and `unbind` waits for its readers. */
-    void (*bind)(gc_run *run, gpucoll_texture_view *view);
-    void (*unbind)(gc_run *run, const gpucoll_texture_view *view);
+    void (*bind)(gc_task *task, gpucoll_texture_view *view);
+    void (*unbind)(gc_task *task, const gpucoll_texture_view *view);
 
-#define GC_ENTRY(name, job) void (*name)(gc_run *, const job *);
-    GC_OPERATIONS(GC_ENTRY)
-    GC_ITEM_OPERATIONS(GC_ENTRY)
-#undef GC_ENTRY
+    /* The families of operations; see ops/family.h. Only the code that uses one needs its jobs. */
+    const struct gc_bitset_ops *bitset;
+    const struct gc_move_ops *move;
+    const struct gc_scan_ops *scan;
+    const struct gc_select_ops *select;
+    const struct gc_sort_ops *sort;
+    const struct gc_vectors_ops *vectors;
 } gc_backend;
 
 extern const gc_backend gc_cpu_backend;
+extern const gc_backend gc_cuda_backend; /* in a build with CUDA */
 
-#ifdef GC_WITH_CUDA
-extern const gc_backend gc_cuda_backend;
-/* Whether only a GPU can read `address`. It is false until a CUDA context has been opened. */
-bool gc_cuda_owns(const void *address);
-#endif
-
-#ifdef __cplusplus
+/* These two bracket every use of the back end. */
+static inline void gc_enter(gc_task *task) {
+    if (task->backend->enter) {
+        task->backend->enter(task);
+    }
 }
-#endif
+
+static inline void gc_leave(gc_task *task) {
+    if (task->backend->leave) {
+        task->backend->leave(task);
+    }
+}
+
+/* Waits for the task's stream, even if the task has failed. */
+static inline void gc_drain(gc_task *task) {
+    if (task->backend->wait) {
+        task->backend->wait(task);
+    }
+}
+
+/* Runs an entry of the back end, unless the task has failed. */
+#define GC_TASK_DO(task, entry, ...)                                                               \
+    ((task)->status ? (void)0 : (task)->backend->entry(task, __VA_ARGS__))
+
+/* Copies to the host and waits, unless the task has failed. */
+static inline void gc_read(gc_task *task, void *to, const void *from, uint64_t bytes) {
+    GC_TASK_DO(task, transfer, to, from, bytes);
+    if (!task->status) {
+        gc_drain(task);
+    }
+}
+
 #endif

@@ -1,9 +1,15 @@
 private_include = [public_include, include_directories('.')]
 
-front_sources = files(
-  'arguments.c', 'array.c', 'bitset.c', 'bitset_batch.c', 'call.c', 'compose.c', 'context.c',
-  'fault.c', 'fixedvec.c', 'fixedvec_batch.c', 'iterator.c', 'memory.c', 'move.c', 'order.c',
-  'process.c', 'scan.c', 'span.c', 'staging.c', 'status.c', 'texture.c', 'vecarray.c', 'vectors.c',
+api_sources = files(
+  'api/bitset/batch.c', 'api/bitset/bitset.c', 'api/context.c', 'api/fixedvec/batch.c',
+  'api/fixedvec/fixedvec.c', 'api/move.c', 'api/order.c', 'api/scan.c', 'api/shared/compose.c',
+  'api/shared/vectors.c', 'api/span/array.c', 'api/span/iterator.c', 'api/span/span.c',
+  'api/status.c', 'api/texture.c', 'api/vecarray/batch.c', 'api/vecarray/vecarray.c',
+)
+core_sources = files(
+  'core/across.c', 'core/arguments.c', 'core/backends.c', 'core/call.c', 'core/context.c',
+  'core/fault.c', 'core/handle.c', 'core/memory.c', 'core/message.c', 'core/process.c',
+  'core/recipe.c', 'core/regions.c', 'core/staging.c', 'core/task.c',
 )
 
 # Elements are moved by their size, whatever their type, and floats must round alike on both back
@@ -20,7 +26,7 @@ endif
 export_map = files('exports.map')
 libgpucoll = shared_library(
   'gpucoll',
-  front_sources,
+  api_sources + core_sources,
   c_args: [library_args, '-DGC_VERSION="@0@"'.format(meson.project_version())],
   include_directories: private_include,
   dependencies: [backends, threads_dep, math_dep],

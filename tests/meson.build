@@ -4,7 +4,7 @@ support_sources = files(
   'support/arguments.c', 'support/arrays.c', 'support/call.c', 'support/chains.c',
   'support/device.c', 'support/random.c', 'support/reference.c', 'support/suite.c',
   'trials/bitset.c', 'trials/fixedvec.c', 'trials/move.c', 'trials/order.c', 'trials/scan.c',
-  'trials/trials.c', 'trials/vecarray.c', 'trials/vectors.c',
+  'trials/span.c', 'trials/trials.c', 'trials/vecarray.c', 'trials/vectors.c',
 )
 support_deps = [gpucoll_dep, check_dep, math_dep, threads_dep]
 support_args = ['-fno-strict-aliasing', '-DPROJECT_VERSION="@0@"'.format(meson.project_version())]
@@ -14,7 +14,8 @@ if have_cuda
   support_args += '-DTESTS_HAVE_CUDA'
 endif
 support_dep = declare_dependency(
-  link_with: static_library('support', support_sources, c_args: support_args, dependencies: support_deps),
+  # Nothing refers to a trial but its own constructor.
+  link_whole: static_library('support', support_sources, c_args: support_args, dependencies: support_deps),
   compile_args: support_args,
   dependencies: support_deps,
 )
@@ -64,6 +65,13 @@ cxx = find_program('c++', required: false)
 if cxx.found()
   test('headers-c++', headers, args: [include_dir, cxx.full_path(), '-xc++', '-std=c++17'], suite: 'api')
 endif
+
+# The library hides its insides, so this test links their objects.
+test('core', executable('test_core', 'test_core.c', objects: libgpucoll.extract_all_objects(recursive: true),
+                        include_directories: private_include,
+                        dependencies: [support_dep, openmp_dep], link_with: cpu_loops),
+     suite: 'cpu', env: 'GPUCOLL_TEST_ON=cpu')
+test('layout', find_program('python3'), args: files('layout/test_includes.py'), suite: 'api')
 
 subdir('views')
 subdir('examples')

@@ -2,6 +2,8 @@
  */
 #include "trials/trials.h"
 
+#include <string.h>
+
 #define NONE GPUCOLL_NONE
 #define ADD GPUCOLL_OP_ADD
 #define INCLUSIVE GPUCOLL_INCLUSIVE
@@ -10,7 +12,7 @@
 /* NULL data, a count whose bytes overflow, a misaligned address, no type, or a refused span. */
 START_TEST(every_span_of_every_call_is_checked) {
     uint64_t refused = 0;
-    for (const struct trial *trial = trials; trial < trials + TRIAL_COUNT; trial++) {
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
         trial->family->prepare(50);
         for (uint64_t round = 0; round < (place == ON_CPU ? 60 : 5); round++) {
             spoil_after(round % 5);
@@ -20,14 +22,51 @@ START_TEST(every_span_of_every_call_is_checked) {
         }
         trial->family->release();
     }
-    EXPECT(refused > TRIAL_COUNT);
+    EXPECT(refused > trial_count);
+}
+END_TEST
+
+static void *family_handles;
+
+/* Makes the call with NULL for the context and for both containers. */
+static bool without_handles(unsigned attempts, gpucoll_status *status) {
+    static gpucoll_context *context;
+    static void *containers[2];
+    (void)status;
+    if (attempts > 0) {
+        ctx = context;
+        memcpy(family_handles, containers, sizeof containers);
+        return false;
+    }
+    expect_refusal("NULL");
+    context = ctx;
+    ctx = NULL;
+    memcpy(containers, family_handles, sizeof containers);
+    memset(family_handles, 0, sizeof containers);
+    return true;
+}
+
+START_TEST(every_call_refuses_a_null_handle) {
+    style.repeatable = true;
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
+        family_handles = trial->family->handles;
+        unsigned refused = 0;
+        /* Some trials pick among calls, and some have none to make on an empty container. */
+        for (int round = 0; round < 8; round++) {
+            trial->family->prepare(50);
+            around_call = without_handles;
+            refused += !run_trial(trial, 50);
+            around_call = NULL;
+            trial->family->check();
+        }
+        EXPECT(refused > 0);
+        trial->family->release();
+    }
 }
 END_TEST
 
 START_TEST(null_pointers) {
-    gpucoll_span in = SPAN(U32, 0), out = ROOM(U32, 1), flags = ROOM(U8, 1), made;
-    gpucoll_usage usage;
-    uint64_t count;
+    gpucoll_span in = SPAN(U32, 0), out = ROOM(U32, 1);
     REFUSED("`out` NULL", gpucoll_context_create(GPUCOLL_BACKEND_CPU, 0, NULL));
     REFUSED("`out` NULL", gpucoll_array_create(ctx, GPUCOLL_U8, 1, NULL));
     REFUSED("`out` NULL", gpucoll_texture_create(ctx, in, NULL));
@@ -37,52 +76,6 @@ START_TEST(null_pointers) {
 
     REFUSED("NULL", gpucoll_context_sync(NULL));
     REFUSED("NULL", gpucoll_context_set_stream(NULL, NULL));
-    REFUSED("NULL", gpucoll_array_create(NULL, GPUCOLL_U8, 1, &made));
-    REFUSED("NULL", gpucoll_copy(NULL, in, out));
-    REFUSED("NULL", gpucoll_zip(NULL, in, ADD, in, out));
-    REFUSED("NULL", gpucoll_gather(NULL, in, in, REPORT, out));
-    REFUSED("NULL", gpucoll_scatter(NULL, in, in, out));
-    REFUSED("NULL", gpucoll_scatter_reduce(NULL, in, in, ADD, out));
-    REFUSED("NULL", gpucoll_select(NULL, in, in, out, NULL));
-    REFUSED("NULL", gpucoll_sort(NULL, in, out, NONE));
-    REFUSED("NULL", gpucoll_search(NULL, in, in, out));
-    REFUSED("NULL", gpucoll_scan(NULL, in, ADD, INCLUSIVE, NONE, out, NONE));
-    REFUSED("NULL", gpucoll_scan_groups(NULL, in, 2, ADD, INCLUSIVE, NONE, out, NONE));
-    REFUSED("NULL", gpucoll_scan_segments(NULL, in, in, ADD, INCLUSIVE, NONE, out, NONE));
-    REFUSED("NULL", gpucoll_reduce(NULL, in, ADD, out));
-    REFUSED("NULL", gpucoll_vote_groups(NULL, in, 2, GPUCOLL_VOTE_ANY, flags));
-    REFUSED("NULL", gpucoll_bitset_resize(NULL, 1));
-    REFUSED("NULL", gpucoll_bitset_copy(NULL, NULL));
-    REFUSED("NULL", gpucoll_bitset_fill(NULL, 0, 0, GPUCOLL_FILL_SET));
-    REFUSED("NULL", gpucoll_bitset_set_batch(NULL, in, NONE));
-    REFUSED("NULL", gpucoll_bitset_reset_batch(NULL, in, NONE));
-    REFUSED("NULL", gpucoll_bitset_test_batch(NULL, in, flags));
-    REFUSED("NULL", gpucoll_bitset_count(NULL, &count));
-    REFUSED("NULL", gpucoll_bitset_count_range(NULL, 0, 0, &count));
-    REFUSED("NULL", gpucoll_bitset_combine(NULL, NULL, GPUCOLL_OP_OR, NULL, &count));
-    REFUSED("NULL", gpucoll_bitset_to_indices(NULL, out, NULL));
-    REFUSED("NULL", gpucoll_bitset_rank_batch(NULL, in, out));
-    REFUSED("NULL", gpucoll_bitset_select_batch(NULL, in, out));
-    REFUSED("NULL", gpucoll_bitset_find_batch(NULL, 1, GPUCOLL_FORWARD, in, out));
-    REFUSED("NULL", gpucoll_bitset_claim_batch(NULL, out, NULL));
-    REFUSED("NULL", gpucoll_bitset_assign(NULL, flags));
-    REFUSED("NULL", gpucoll_bitset_import(NULL, flags, 0));
-    REFUSED("NULL", gpucoll_vecarray_clear(NULL));
-    REFUSED("NULL", gpucoll_vecarray_resize(NULL, 1, 1));
-    REFUSED("NULL", gpucoll_vecarray_copy(NULL, NULL));
-    REFUSED("NULL", gpucoll_vecarray_usage(NULL, &usage));
-    REFUSED("NULL", gpucoll_vecarray_alloc_batch(NULL, NONE, in, NONE));
-    REFUSED("NULL", gpucoll_vecarray_assign_batch(NULL, NONE, in, in));
-    REFUSED("NULL", gpucoll_vecarray_group(NULL, in, in));
-    REFUSED("NULL", gpucoll_vecarray_expand(NULL, NONE, out, NONE, NONE, NULL));
-    REFUSED("NULL", gpucoll_fixedvec_clear(NULL));
-    REFUSED("NULL", gpucoll_fixedvec_resize(NULL, 1, 1));
-    REFUSED("NULL", gpucoll_fixedvec_copy(NULL, NULL));
-    REFUSED("NULL", gpucoll_fixedvec_usage(NULL, &usage));
-    REFUSED("NULL", gpucoll_fixedvec_push_batch(NULL, NONE, in, NONE, NONE));
-    REFUSED("NULL", gpucoll_fixedvec_pop_batch(NULL, 0, out, NULL));
-    REFUSED("NULL", gpucoll_fixedvec_set_sizes(NULL, in));
-    REFUSED("NULL", gpucoll_fixedvec_expand(NULL, NONE, out, NONE, NONE, NULL));
     const gpucoll_span of_null[] = {gpucoll_texture_span(NULL),
                                     gpucoll_bitset_flags(NULL),
                                     gpucoll_bitset_bytes(NULL),
@@ -308,4 +301,4 @@ END_TEST
 
 SUITE(EACH_BACKEND, null_pointers, bad_iterators, bad_types_and_values, bad_lengths, overlaps,
       bad_bitset_arguments, bad_vecarray_arguments, bad_fixedvec_arguments,
-      every_span_of_every_call_is_checked)
+      every_call_refuses_a_null_handle, every_span_of_every_call_is_checked)

@@ -1,23 +1,5 @@
 #include "trials/trials.h"
 
-SWEEP(bitset_create)
-SWEEP(bitset_resize)
-SWEEP(bitset_copy)
-SWEEP(bitset_fill)
-SWEEP(bitset_set)
-SWEEP(bitset_reset)
-SWEEP(bitset_test)
-SWEEP(bitset_count)
-SWEEP(bitset_combine)
-SWEEP(bitset_to_indices)
-SWEEP(bitset_rank)
-SWEEP(bitset_select)
-SWEEP(bitset_find)
-SWEEP(bitset_claim)
-SWEEP(bitset_assign)
-SWEEP(bitset_flags)
-SWEEP(bitset_import)
-
 static gpucoll_bitset *new_bitset(uint64_t bits) {
     gpucoll_bitset *set = NULL;
     OK(gpucoll_bitset_create(ctx, bits, &set));
@@ -65,8 +47,9 @@ END_TEST
 START_TEST(batches_meet_sets_of_every_size) {
     for (uint64_t bits = 100; bits < scaled(1 << 22, 1 << 30, 1 << 26); bits *= 6) {
         prepare_bitsets(bits);
-        for (int i = TRIAL_bitset_set; i <= TRIAL_bitset_test; i++) {
-            check_trial(&trials[i], scaled(5003, 1200007, 100003));
+        static const char *const names[] = {"bitset_set", "bitset_reset", "bitset_test"};
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            check_trial(trial_named(names[i]), scaled(5003, 1200007, 100003));
         }
     }
     bitset_family.release();
@@ -108,12 +91,5 @@ START_TEST(select_meets_changing_density) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, select_meets_changing_density, bits_past_the_size_are_not_counted,
-      rank_and_select_cross_words, batches_meet_sets_of_every_size, bitset_create_matches_reference,
-      bitset_resize_matches_reference, bitset_copy_matches_reference, bitset_fill_matches_reference,
-      bitset_set_matches_reference, bitset_reset_matches_reference, bitset_test_matches_reference,
-      bitset_count_matches_reference, bitset_combine_matches_reference,
-      bitset_to_indices_matches_reference, bitset_rank_matches_reference,
-      bitset_select_matches_reference, bitset_find_matches_reference,
-      bitset_claim_matches_reference, bitset_assign_matches_reference,
-      bitset_flags_matches_reference, bitset_import_matches_reference)
+MODULE_SUITE(bitset, select_meets_changing_density, bits_past_the_size_are_not_counted,
+             rank_and_select_cross_words, batches_meet_sets_of_every_size)

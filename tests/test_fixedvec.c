@@ -1,16 +1,5 @@
 #include "trials/vectors.h"
 
-SWEEP(fixedvec_create)
-SWEEP(fixedvec_clear)
-SWEEP(fixedvec_resize)
-SWEEP(fixedvec_copy)
-SWEEP(fixedvec_usage)
-SWEEP(fixedvec_push)
-SWEEP(fixedvec_pop)
-SWEEP(fixedvec_set_sizes)
-SWEEP(fixedvec_items)
-SWEEP(fixedvec_expand)
-
 START_TEST(size_stays_within_the_capacity) {
     gpucoll_fixedvec *vec = NULL;
     gpucoll_usage usage = {0};
@@ -40,18 +29,16 @@ START_TEST(one_huge_vector_and_many_tiny_ones) {
     uint64_t n = scaled(5003, 2000003, 200003);
     for (int tiny = 0; tiny < 2; tiny++) {
         prepare_fixedvecs(tiny ? GPUCOLL_RECORD(6) : GPUCOLL_U32, tiny ? n : 1, tiny ? 2 : 2 * n);
-        for (int i = TRIAL_fixedvec_usage; i <= TRIAL_fixedvec_expand; i++) {
-            check_trial(&trials[i], n);
+        static const char *const names[] = {"fixedvec_usage", "fixedvec_push",
+                                            "fixedvec_pop",   "fixedvec_set_sizes",
+                                            "fixedvec_items", "fixedvec_expand"};
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            check_trial(trial_named(names[i]), n);
         }
     }
     fixedvec_family.release();
 }
 END_TEST
 
-SUITE(EVERYWHERE, size_stays_within_the_capacity, no_vectors_take_no_pushes,
-      one_huge_vector_and_many_tiny_ones, fixedvec_create_matches_reference,
-      fixedvec_clear_matches_reference, fixedvec_resize_matches_reference,
-      fixedvec_copy_matches_reference, fixedvec_usage_matches_reference,
-      fixedvec_push_matches_reference, fixedvec_pop_matches_reference,
-      fixedvec_set_sizes_matches_reference, fixedvec_items_matches_reference,
-      fixedvec_expand_matches_reference)
+MODULE_SUITE(fixedvec, size_stays_within_the_capacity, no_vectors_take_no_pushes,
+             one_huge_vector_and_many_tiny_ones)

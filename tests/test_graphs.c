@@ -68,7 +68,7 @@ static void check_replay(const struct trial *trial, uint64_t n) {
 START_TEST(queued_calls_replay_on_new_data) {
     use_new_stream();
     style.repeatable = true;
-    for (const struct trial *trial = trials; trial < trials + TRIAL_COUNT; trial++) {
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
         for (uint64_t n = 5; !(trial->traits & WAITS) && n < scaled(1000, 100000, 0); n *= 25) {
             check_replay(trial, n);
         }

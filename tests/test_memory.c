@@ -71,7 +71,7 @@ START_TEST(failed_allocation_changes_nothing) {
     use_ledger();
     failed_calls = 0;
     uint64_t rounds = place == ON_CPU ? 12 : scaled(1, 4, 1);
-    for (trial = trials; trial < trials + TRIAL_COUNT && failures() < 8; trial++) {
+    for (trial = trials; trial < trials + trial_count && failures() < 8; trial++) {
         for (uint64_t round = 0; round < rounds; round++) {
             uint64_t n = round == 1 ? 70001 : PICK_FROM(3, 100, 3000);
             trial->family->prepare(n);

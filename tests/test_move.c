@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-SWEEP(copy)
-SWEEP(zip)
-SWEEP(gather)
-SWEEP(scatter)
-SWEEP(scatter_reduce)
-SWEEP(select)
-
 START_TEST(zip_has_every_operator_and_type) {
     for_each_operator(GPUCOLL_U8, GPUCOLL_OP_GE, check_zip);
 }
@@ -101,9 +94,7 @@ START_TEST(scattered_gather_goes_by_slices) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, empty_select_writes_its_count, flag_bytes_above_one_are_true,
-      bad_index_reads_zero, lowest_integer_over_minus_one_wraps, largest_record_moves,
-      scattered_gather_goes_by_slices, copy_matches_reference, zip_matches_reference,
-      gather_matches_reference, scatter_matches_reference, scatter_reduce_matches_reference,
-      select_matches_reference, zip_has_every_operator_and_type,
-      scatter_reduce_has_every_operator_and_type)
+MODULE_SUITE(move, empty_select_writes_its_count, flag_bytes_above_one_are_true,
+             bad_index_reads_zero, lowest_integer_over_minus_one_wraps, largest_record_moves,
+             scattered_gather_goes_by_slices, zip_has_every_operator_and_type,
+             scatter_reduce_has_every_operator_and_type)

@@ -22,7 +22,7 @@ START_TEST(auto_works_on_the_cpu) {
     ctx = NULL;
     OK(gpucoll_context_create(GPUCOLL_BACKEND_AUTO, 0, &ctx));
     EXPECT_EQ(gpucoll_context_backend(ctx), GPUCOLL_BACKEND_CPU);
-    check_trial(TRIAL(scan), 1000);
+    check_trial(trial_named("scan"), 1000);
 }
 END_TEST
 

@@ -1,8 +1,5 @@
 #include "trials/trials.h"
 
-SWEEP(sort)
-SWEEP(search)
-
 START_TEST(sort_is_stable_and_signed) {
     struct array *sorted = blank(GPUCOLL_I32, 5), *order = blank(GPUCOLL_U64, 5);
     CALL(gpucoll_sort(ctx, SPAN(I32, 4, -2, 4, -2, 0), sorted->span, order->span));
@@ -20,5 +17,4 @@ START_TEST(search_finds_the_first_place) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, sort_is_stable_and_signed, search_finds_the_first_place, sort_matches_reference,
-      search_matches_reference)
+MODULE_SUITE(order, sort_is_stable_and_signed, search_finds_the_first_place)

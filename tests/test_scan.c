@@ -3,12 +3,6 @@
 #include <math.h>
 #include <omp.h>
 
-SWEEP(scan)
-SWEEP(scan_groups)
-SWEEP(scan_segments)
-SWEEP(reduce)
-SWEEP(vote_groups)
-
 START_TEST(scans_have_every_operator_and_type) {
     for_each_operator(GPUCOLL_U32, GPUCOLL_OP_XOR, check_scan);
     for_each_operator(GPUCOLL_U32, GPUCOLL_OP_XOR, check_groups);
@@ -173,9 +167,8 @@ START_TEST(partly_filled_group_ends) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, maximum_keeps_nan, maximum_keeps_infinity, zero_keeps_its_sign,
-      sum_is_kept_in_the_output_type, empty_sum_is_written, scan_without_outputs_succeeds,
-      empty_segments_keep_their_places, partly_filled_group_ends, scan_matches_reference,
-      scan_groups_matches_reference, scan_segments_matches_reference, reduce_matches_reference,
-      vote_groups_matches_reference, scans_have_every_operator_and_type, groups_have_every_width,
-      float_sums_have_the_same_bits_anywhere, float_sums_ignore_unused_room)
+MODULE_SUITE(scan, maximum_keeps_nan, maximum_keeps_infinity, zero_keeps_its_sign,
+             sum_is_kept_in_the_output_type, empty_sum_is_written, scan_without_outputs_succeeds,
+             empty_segments_keep_their_places, partly_filled_group_ends,
+             scans_have_every_operator_and_type, groups_have_every_width,
+             float_sums_have_the_same_bits_anywhere, float_sums_ignore_unused_room)

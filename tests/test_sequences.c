@@ -6,7 +6,7 @@ static const struct family *const families[] = {&bitset_family, &vecarray_family
 
 static const struct trial *pick_trial(void) {
     for (;;) {
-        const struct trial *trial = &trials[pick(TRIAL_COUNT)];
+        const struct trial *trial = &trials[pick(trial_count)];
         /* Those that wait make a container anew, which would cut its history short. */
         if (!(trial->traits & WAITS) || one_in(6)) {
             return trial;

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-SWEEP(array_create)
-
 static void copy_gives(gpucoll_span in, const double *values, uint64_t count) {
     struct array *out = blank(in.type, in.count);
     CALL(gpucoll_copy(ctx, in, out->span));
@@ -112,7 +110,7 @@ START_TEST(only_a_created_array_is_destroyed) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, types_have_sizes, floats_saturate_in_integers, slices_of_live_spans_are_clamped,
-      operands_are_read_at_once, count_of_one_call_feeds_the_next,
-      only_a_created_array_is_destroyed, array_create_matches_reference,
-      maps_have_every_operator_and_type, casts_join_every_pair_of_types)
+MODULE_SUITE(span, types_have_sizes, floats_saturate_in_integers, slices_of_live_spans_are_clamped,
+             operands_are_read_at_once, count_of_one_call_feeds_the_next,
+             only_a_created_array_is_destroyed, maps_have_every_operator_and_type,
+             casts_join_every_pair_of_types)

@@ -64,7 +64,7 @@ START_TEST(queued_calls_never_wait) {
     }
     use_new_stream();
     style.repeatable = true;
-    for (const struct trial *trial = trials; trial < trials + TRIAL_COUNT && failures() < 3;
+    for (const struct trial *trial = trials; trial < trials + trial_count && failures() < 3;
          trial++) {
         for (uint64_t n = 7; !(trial->traits & WAITS) && n < 100000; n *= 20) {
             trial->family->prepare(n);

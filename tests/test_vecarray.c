@@ -1,15 +1,5 @@
 #include "trials/vectors.h"
 
-SWEEP(vecarray_create)
-SWEEP(vecarray_clear)
-SWEEP(vecarray_resize)
-SWEEP(vecarray_copy)
-SWEEP(vecarray_usage)
-SWEEP(vecarray_alloc)
-SWEEP(vecarray_assign)
-SWEEP(vecarray_group)
-SWEEP(vecarray_expand)
-
 static gpucoll_vecarray *new_vecarray(uint64_t vectors, uint64_t capacity) {
     gpucoll_vecarray *array = NULL;
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_I32, vectors, capacity, &array));
@@ -78,17 +68,13 @@ START_TEST(groups_have_any_number_of_keys) {
     for (uint64_t vectors = 1; vectors <= scaled(1 << 9, 1 << 22, 1 << 18); vectors *= 2) {
         uint64_t n = scaled(vectors < 256 ? 5003 : 35003, 150001, 40009);
         prepare_vecarrays(pick_wide_type(), vectors + pick(2), 2 * n);
-        check_trial(TRIAL(vecarray_group), n);
-        check_trial(TRIAL(vecarray_expand), n / 4);
+        check_trial(trial_named("vecarray_group"), n);
+        check_trial(trial_named("vecarray_expand"), n / 4);
     }
     vecarray_family.release();
 }
 END_TEST
 
-SUITE(EVERYWHERE, exact_fit_succeeds, sum_of_sizes_does_not_wrap,
-      retry_after_overflow_loses_nothing, footprint_saturates, groups_have_any_number_of_keys,
-      vecarray_create_matches_reference, vecarray_clear_matches_reference,
-      vecarray_resize_matches_reference, vecarray_copy_matches_reference,
-      vecarray_usage_matches_reference, vecarray_alloc_matches_reference,
-      vecarray_assign_matches_reference, vecarray_group_matches_reference,
-      vecarray_expand_matches_reference)
+MODULE_SUITE(vecarray, exact_fit_succeeds, sum_of_sizes_does_not_wrap,
+             retry_after_overflow_loses_nothing, footprint_saturates,
+             groups_have_any_number_of_keys)

@@ -14,6 +14,7 @@ python.install_sources(
   'gpucoll/_dtypes.py',
   'gpucoll/_elementwise.py',
   'gpucoll/_frameworks.py',
+  'gpucoll/_headers.py',
   'gpucoll/_library.py',
   'gpucoll/_move.py',
   'gpucoll/_order.py',

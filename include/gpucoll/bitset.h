@@ -19,37 +19,63 @@ typedef enum gpucoll_fill {
     GPUCOLL_FILL_FLIP = 2
 } gpucoll_fill;
 
-/* Every bit starts clear. Waits. */
+/* Creates a set of `bits` bits, all clear. Waits. */
 gpucoll_status gpucoll_bitset_create(gpucoll_context *ctx, uint64_t bits, gpucoll_bitset **out);
+
+/* Frees the set. */
 void gpucoll_bitset_destroy(gpucoll_bitset *set);
+
+/* The number of bits, set or clear. */
 uint64_t gpucoll_bitset_size(const gpucoll_bitset *set);
-/* Keeps the bits that fit; new ones are clear. Earlier spans, views and graphs of it expire.
- * Waits. */
+
+/* Changes the number of bits. Those that fit are kept, and new ones are clear.
+ *
+ * Earlier spans, views and graphs of the set expire. Waits. */
 gpucoll_status gpucoll_bitset_resize(gpucoll_bitset *set, uint64_t bits);
-/* The sizes must match. The contexts may differ; the call then waits. Copying a set to itself is a
- * bad argument. */
+
+/* Gives `dst` the bits of `src`, which must have the same size.
+ *
+ * The contexts may differ; the call then waits. Copying a set to itself is a bad argument. */
 gpucoll_status gpucoll_bitset_copy(gpucoll_bitset *dst, const gpucoll_bitset *src);
+
+/* Resets, sets or flips every bit in [begin, end). */
 gpucoll_status gpucoll_bitset_fill(gpucoll_bitset *set, uint64_t begin, uint64_t end,
                                    gpucoll_fill how);
 
-/* `changed` is optional: true for exactly one occurrence, any one, of each index whose bit changed.
- * A skipped index's `changed` is 0. */
+/* Sets the bit at each index, and flags in the optional `changed` those that were clear. In an
+ * empty set, {5, 2, 5} gives {1, 1, 0} or {0, 1, 1}.
+ *
+ * The flag is true for exactly one occurrence, any one, of each index whose bit changed. For a
+ * skipped index it is 0. */
 gpucoll_status gpucoll_bitset_set_batch(gpucoll_bitset *set, gpucoll_span indices,
                                         gpucoll_span changed);
+
+/* Clears the bit at each index, and flags those that were set, as gpucoll_bitset_set_batch does. */
 gpucoll_status gpucoll_bitset_reset_batch(gpucoll_bitset *set, gpucoll_span indices,
                                           gpucoll_span changed);
-/* An index outside the set is false, and no fault. */
+
+/* Reads bits as flags: out[i] is bit indices[i].
+ *
+ * An index outside the set is false, and no fault. */
 gpucoll_status gpucoll_bitset_test_batch(const gpucoll_bitset *set, gpucoll_span indices,
                                          gpucoll_span out);
 
+/* Counts the set bits. */
 gpucoll_status gpucoll_bitset_count(const gpucoll_bitset *set, uint64_t *count);
+
+/* Counts the set bits in [begin, end). */
 gpucoll_status gpucoll_bitset_count_range(const gpucoll_bitset *set, uint64_t begin, uint64_t end,
                                           uint64_t *count);
-/* `op` is AND, OR, XOR or ANDNOT, on sets of one size. `dst` and `count` are each optional; `dst`
- * may be `a` or `b`. */
+
+/* Combines two sets of one size bit by bit, dst = a op b, and counts the set bits of the result.
+ *
+ * `op` is AND, OR, XOR or ANDNOT. `dst` and `count` are each optional, and `dst` may be `a` or
+ * `b`. */
 gpucoll_status gpucoll_bitset_combine(gpucoll_bitset *dst, const gpucoll_bitset *a, gpucoll_op op,
                                       const gpucoll_bitset *b, uint64_t *count);
-/* Lists the set bits, ascending. */
+
+/* Lists the positions of the set bits, ascending. The bits {0, 1, 1, 0, 1} give {1, 2, 4}, and
+ * `*count` is 3. */
 gpucoll_status gpucoll_bitset_to_indices(const gpucoll_bitset *set, gpucoll_span out,
                                          uint64_t *count);
 
@@ -57,29 +83,50 @@ gpucoll_status gpucoll_bitset_to_indices(const gpucoll_bitset *set, gpucoll_span
  * directory, so give them many queries at a time. A bad position, rank or hint gives no index, and
  * no fault. */
 
-/* The number of set bits below each position, for positions from 0 to the size; any other gives no
- * index. */
+/* Counts the set bits below each position. With bits 1, 2 and 4 set, the positions {1, 4, 5}
+ * give {0, 2, 3}.
+ *
+ * Positions go from 0 to the size; any other gives no index. */
 gpucoll_status gpucoll_bitset_rank_batch(const gpucoll_bitset *set, gpucoll_span positions,
                                          gpucoll_span out);
-/* The set bit with each rank, or no index. */
+
+/* Finds the set bit with each rank, counting from 0. With bits 1, 2 and 4 set, the ranks
+ * {2, 0, 3} give 4, 1 and no index. */
 gpucoll_status gpucoll_bitset_select_batch(const gpucoll_bitset *set, gpucoll_span ranks,
                                            gpucoll_span out);
-/* The first bit equal to `value` from each hint on, wrapping at the end, or no index. */
+
+/* Finds the first bit equal to `value` from each hint on, in `direction`. With bits 1, 2 and 4
+ * set, a set bit FORWARD from 3 is 4.
+ *
+ * The search wraps at the end, and gives no index if there is no such bit. */
 gpucoll_status gpucoll_bitset_find_batch(const gpucoll_bitset *set, int value,
                                          gpucoll_direction direction, gpucoll_span hints,
                                          gpucoll_span out);
-/* Slot allocation: sets the lowest clear bits, as many as `out` is long, and lists them. `*count`
- * is how many it found; too few is an OVERFLOW fault. */
+
+/* Allocates slots: sets the lowest clear bits, as many as `out` is long, and lists them. With
+ * bits 1, 2 and 4 set, two claims give {0, 3}.
+ *
+ * `*count` is how many it found. Too few is an OVERFLOW fault. */
 gpucoll_status gpucoll_bitset_claim_batch(gpucoll_bitset *set, gpucoll_span out, uint64_t *count);
 
-/* One flag per bit, in and out. Assigning another `count` than the size is a bad argument. Live
- * flags stop at their end, and leave the other bits as they were. */
+/* Sets the bits from flags: bit i becomes flags[i].
+ *
+ * Another `count` than the size is a bad argument. Live flags stop at their end, and leave the
+ * other bits as they were. */
 gpucoll_status gpucoll_bitset_assign(gpucoll_bitset *set, gpucoll_span flags);
+
+/* The bits as an input of flags: element i is bit i. */
 gpucoll_span gpucoll_bitset_flags(const gpucoll_bitset *set);
-/* Packed U8 bytes, in and out. Import starts at bit `first_bit` of `bytes`. Too few `bytes` are a
- * bad argument; live ones stop at their end, and leave the other bits as they were. The span is the
- * set's own memory, for reading, and its bits past the size are clear. */
+
+/* Sets the bits from packed U8 bytes: bit i becomes bit `first_bit` + i of `bytes`.
+ *
+ * Too few `bytes` are a bad argument. Live ones stop at their end, and leave the other bits as
+ * they were. */
 gpucoll_status gpucoll_bitset_import(gpucoll_bitset *set, gpucoll_span bytes, uint64_t first_bit);
+
+/* The bits as packed U8 bytes: the set's own memory, for reading.
+ *
+ * Its bits past the size are clear. */
 gpucoll_span gpucoll_bitset_bytes(const gpucoll_bitset *set);
 
 #ifdef __cplusplus

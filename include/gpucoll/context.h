@@ -16,29 +16,45 @@ typedef enum gpucoll_backend {
     GPUCOLL_BACKEND_CUDA = 2
 } gpucoll_backend;
 
-/* `device` is a CUDA device number, which the CPU ignores. For AUTO, an unknown $GPUCOLL_BACKEND is
- * a bad argument. */
+/* Creates a context on the CPU, or on the GPU with the CUDA device number `device`.
+ *
+ * The CPU ignores `device`. For AUTO, an unknown $GPUCOLL_BACKEND is a bad argument. */
 gpucoll_status gpucoll_context_create(gpucoll_backend backend, int device, gpucoll_context **out);
+
+/* Destroys a context. What was made from it keeps working until that is destroyed too. */
 void gpucoll_context_destroy(gpucoll_context *ctx);
+
+/* The back end in use: CPU or CUDA, also where AUTO was asked for. */
 gpucoll_backend gpucoll_context_backend(const gpucoll_context *ctx);
-/* The CUDA device number; -1 on the CPU. */
+
+/* The CUDA device number, or -1 on the CPU. */
 int gpucoll_context_device(const gpucoll_context *ctx);
-/* For people: "NVIDIA H100 80GB HBM3", "CPU, 16 threads". */
+
+/* Names the processor, for people: "NVIDIA H100 80GB HBM3", "CPU, 16 threads". */
 const char *gpucoll_context_name(const gpucoll_context *ctx);
-/* `stream` is a cudaStream_t; a new context uses NULL, the legacy default stream. The caller orders
- * its own data between streams; the library's scratch is safe across them. No effect on the CPU. */
+
+/* Queues later calls on `stream`, a cudaStream_t.
+ *
+ * A new context uses NULL, the legacy default stream. The caller orders its own data between
+ * streams; the library's scratch is safe across them. On the CPU this has no effect. */
 gpucoll_status gpucoll_context_set_stream(gpucoll_context *ctx, void *stream);
+
+/* The cudaStream_t on which calls are queued. */
 void *gpucoll_context_stream(const gpucoll_context *ctx);
-/* Waits for the stream. Returns the fault of the earliest queued call that had one, and forgets
- * them all. */
+
+/* Waits for the stream, and returns the fault of the earliest queued call that had one.
+ *
+ * It then forgets the faults of them all. */
 gpucoll_status gpucoll_context_sync(gpucoll_context *ctx);
 
-/* Routes containers, arrays and scratch through the caller's stream-ordered allocator, which
- * returns 256-byte aligned memory or NULL, and outlives every handle. Allowed only before the
- * context's first allocation. Frees are given the context's stream, so that must outlive the
- * handles too. */
+/* A stream-ordered allocator. It returns memory that is aligned to 256 bytes, or NULL. */
 typedef void *(*gpucoll_alloc_fn)(void *user, size_t bytes, void *stream);
 typedef void (*gpucoll_free_fn)(void *user, void *memory, size_t bytes, void *stream);
+
+/* Takes containers, arrays and scratch from the caller's allocator, which is passed `user`.
+ *
+ * This is allowed only before the context's first allocation. The allocator must outlive every
+ * handle. Frees are given the context's stream, so that must outlive the handles too. */
 gpucoll_status gpucoll_context_set_allocator(gpucoll_context *ctx, gpucoll_alloc_fn alloc,
                                              gpucoll_free_fn release, void *user);
 

@@ -10,22 +10,39 @@ extern "C" {
 
 /* `out` has the type of the elements that it receives. */
 
-/* Also uploads, downloads, fills and transforms. In place is allowed. */
+/* Writes out an input: out[i] = in[i]. With host memory it uploads or downloads, and with an
+ * iterator it fills or transforms.
+ *
+ * In place is allowed. */
 gpucoll_status gpucoll_copy(gpucoll_context *ctx, gpucoll_span in, gpucoll_span out);
-/* out[i] = a[i] op b[i], with `a` and `b` of one type. A `b` of one element serves every i. In
- * place is allowed, except over such a `b`. If it is live with a length of 0, nothing is
- * written. */
+
+/* Combines two inputs of one type, element by element: out[i] = a[i] op b[i].
+ *
+ * A `b` of one element serves every i; if it is live with a length of 0, nothing is written. In
+ * place is allowed, except over such a `b`. */
 gpucoll_status gpucoll_zip(gpucoll_context *ctx, gpucoll_span a, gpucoll_op op, gpucoll_span b,
                            gpucoll_span out);
+
+/* Reads through indices: out[i] = table[indices[i]].
+ *
+ * `bounds` says what an index outside the table reads. */
 gpucoll_status gpucoll_gather(gpucoll_context *ctx, gpucoll_span table, gpucoll_span indices,
                               gpucoll_bounds bounds, gpucoll_span out);
-/* out[indices[i]] = in[i]. Of several writes to one place any may win, whole for numeric types. */
+
+/* Writes through indices: out[indices[i]] = in[i].
+ *
+ * Of several writes to one place any may win, whole for numeric types. */
 gpucoll_status gpucoll_scatter(gpucoll_context *ctx, gpucoll_span in, gpucoll_span indices,
                                gpucoll_span out);
-/* out[indices[i]] op= in[i], for types of 32 or 64 bits, in any order: float sums may vary. */
+
+/* Accumulates through indices: out[indices[i]] op= in[i], as a histogram or a sum by key does.
+ *
+ * Types have 32 or 64 bits. The updates come in any order, so float sums may vary. */
 gpucoll_status gpucoll_scatter_reduce(gpucoll_context *ctx, gpucoll_span in, gpucoll_span indices,
                                       gpucoll_op op, gpucoll_span out);
-/* Keeps the elements whose flag is true, in order. */
+
+/* Keeps the elements whose flag is true, in order. The flags {1, 0, 0, 1} turn {3, 1, 4, 2} into
+ * {3, 2}, and `*count` is 2. */
 gpucoll_status gpucoll_select(gpucoll_context *ctx, gpucoll_span in, gpucoll_span flags,
                               gpucoll_span out, uint64_t *count);
 

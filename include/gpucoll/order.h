@@ -10,11 +10,17 @@ extern "C" {
 
 /* Keys are integers of 32 or 64 bits. */
 
-/* Ascending and stable. `order` gets each sorted key's place in `keys`. Each output is optional. */
+/* Sorts keys in ascending order, and tells where each came from: sorted[i] = keys[order[i]]. The
+ * keys {4, 2, 4, 0} give {0, 2, 4, 4} and the order {3, 1, 0, 2}.
+ *
+ * Equal keys keep their order. Each output is optional. */
 gpucoll_status gpucoll_sort(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span sorted,
                             gpucoll_span order);
-/* The first place in `sorted` that holds each query, or no index. `sorted` may be live, and has the
- * type of `queries`. */
+
+/* Finds the first place in `sorted` that holds each query, or no index. In {0, 2, 4, 4}, the
+ * queries {4, 1} give 2 and no index.
+ *
+ * `sorted` may be live, and has the type of `queries`. */
 gpucoll_status gpucoll_search(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
                               gpucoll_span out);
 

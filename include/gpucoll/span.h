@@ -23,7 +23,9 @@ enum {
 };
 /* Any struct or row of 1 to 2^24 - 1 bytes. Records are moved, never computed on. */
 #define GPUCOLL_RECORD(bytes) ((uint64_t)(bytes) >> 24 ? 0u : (gpucoll_type)(bytes) << 8)
-/* 0 for a value that is no type. */
+
+/* The bytes in an element: 4 for GPUCOLL_F32, 12 for GPUCOLL_RECORD(12), and 0 for a value that
+ * is no type. */
 size_t gpucoll_type_size(gpucoll_type type);
 
 /* A typed sequence, passed by value. It owns nothing. Any span can be an input; only an array can
@@ -90,38 +92,68 @@ typedef enum gpucoll_bounds {
     GPUCOLL_BOUNDS_WRAP = 3    /* the index modulo the length; -1 is the last element */
 } gpucoll_bounds;
 
+/* Describes `count` elements at `data`, in host or GPU memory. The memory stays the caller's. */
 gpucoll_span gpucoll_array(gpucoll_type type, const void *data, uint64_t count);
-/* A zero-filled array in the context's own memory. */
+
+/* Allocates an array of `count` zeros in the context's own memory. */
 gpucoll_status gpucoll_array_create(gpucoll_context *ctx, gpucoll_type type, uint64_t count,
                                     gpucoll_span *out);
-/* Does nothing for a span that gpucoll_array_create did not return, a slice of one included. */
+
+/* Frees an array that gpucoll_array_create returned.
+ *
+ * It does nothing for any other span, a slice of such an array included. */
 void gpucoll_array_destroy(gpucoll_span array);
 
-/* A slice out of range is refused. A slice of a live span has `*live_count - first` elements,
+/* The `count` elements from `first` on: element i is span[first + i].
+ *
+ * A slice out of range is refused. A slice of a live span has `*live_count - first` elements,
  * clamped to the slice. Elements that are sliced off never fault. */
 gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count);
-/* An input of min(span.count, *count) elements, with `*count` read when the work runs. One call's
- * result length can so feed the next with no trip to the host. Arguments are checked against
- * `span.count`; results follow the live length, and of inputs read side by side the shortest
- * decides. Slices, maps, casts and a lookup's indices stay live. A live table, a live `init` and a
- * second live count are bad arguments. An output's live count is ignored, except by claim_batch and
- * pop_batch. A NULL `count` is refused. Elements past the live length never fault. */
+
+/* Cuts an input to min(span.count, *count) elements, with `*count` read when the work runs. One
+ * call's result length can so feed the next with no trip to the host:
+ *
+ *     gpucoll_select(ctx, in, flags, kept, count);
+ *     gpucoll_reduce(ctx, gpucoll_live(kept, count), GPUCOLL_OP_ADD, total);
+ *
+ * Arguments are checked against `span.count`. Results follow the live length, and of inputs read
+ * side by side the shortest decides. Elements past the live length never fault.
+ *
+ * Slices, maps, casts and a lookup's indices stay live. A live table, a live `init` and a second
+ * live count are bad arguments, and a NULL `count` is refused. An output's live count is
+ * ignored, except by claim_batch and pop_batch. */
 gpucoll_span gpucoll_live(gpucoll_span span, const uint64_t *count);
 
 /* Iterators: computed as they are read. `value`, `start`, `step` and `operand` point to one host
  * value of the span's type, which is read at once. A chain holds up to five maps, casts and
  * lookups; a longer one is refused. */
 
-/* `type` is a number, or a record of at most 16 bytes. */
+/* The same value `count` times: element i is *value.
+ *
+ * `type` is a number, or a record of at most 16 bytes. */
 gpucoll_span gpucoll_constant(gpucoll_type type, const void *value, uint64_t count);
-/* `start` NULL is 0; `step` NULL is 1. Element i is `start + i * step`, for floats too. */
+
+/* Counts: element i is *start + i * *step, for floats too.
+ *
+ * A NULL `start` is 0, and a NULL `step` is 1. */
 gpucoll_span gpucoll_counting(gpucoll_type type, const void *start, const void *step,
                               uint64_t count);
+
+/* Applies an operator: element i is span[i] op *operand. LT with 5 turns {3, 7, 4} into the
+ * flags {1, 0, 1}.
+ *
+ * NEG, ABS, SQUARE and POPCOUNT take no operand. */
 gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand);
-/* As C converts, except that a float saturates in an integer type, and NaN gives 0. Records are
- * refused. */
+
+/* Converts numbers: element i is (type)span[i].
+ *
+ * It converts as C does, except that a float saturates in an integer type, and NaN gives 0.
+ * Records are refused. */
 gpucoll_span gpucoll_cast(gpucoll_span span, gpucoll_type type);
-/* Element i is table[indices[i]]. `table` is an array or a texture's span. */
+
+/* Reads through indices: element i is table[indices[i]].
+ *
+ * `table` is an array or a texture's span. `bounds` says what an index outside it reads. */
 gpucoll_span gpucoll_lookup(gpucoll_span table, gpucoll_span indices, gpucoll_bounds bounds);
 
 #ifdef __cplusplus

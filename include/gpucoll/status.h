@@ -19,9 +19,14 @@ typedef enum gpucoll_status {
     GPUCOLL_ERROR_OVERFLOW = 6      /* data fault */
 } gpucoll_status;
 
+/* The version of the library that is loaded, such as "0.1.0". */
 const char *gpucoll_version(void);
+
+/* The name of a status as it is spelt in C, such as "GPUCOLL_OK". */
 const char *gpucoll_status_name(gpucoll_status status);
-/* One sentence on this thread's latest failure: the call, the argument and the figures. */
+
+/* Describes this thread's latest failure in one sentence: the call, the argument and the
+ * figures. */
 const char *gpucoll_last_error(void);
 
 #ifdef __cplusplus

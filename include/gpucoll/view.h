@@ -34,10 +34,20 @@ extern "C" {
 #endif
 
 /* None of these waits. NULL gives the view of all zero bytes, which acts as an empty container. */
+
+/* A view that tests, sets, resets and claims bits. */
 gpucoll_bitset_view gpucoll_bitset_get_view(gpucoll_bitset *set);
+
+/* A view that only tests bits. */
 gpucoll_bitset_const_view gpucoll_bitset_get_const_view(const gpucoll_bitset *set);
+
+/* A view that allocates vectors and finds their elements. */
 gpucoll_vecarray_view gpucoll_vecarray_get_view(gpucoll_vecarray *array);
+
+/* A view that pushes, pops and finds elements. */
 gpucoll_fixedvec_view gpucoll_fixedvec_get_view(gpucoll_fixedvec *vec);
+
+/* A view that reads elements through the texture unit. */
 gpucoll_texture_view gpucoll_texture_get_view(const gpucoll_texture *texture);
 
 #ifdef __cplusplus

@@ -1,5 +1,6 @@
-#include "cpu.h"
+#include "backend.h"
 #include "loops.h"
+#include "memory.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ static const gc_loops *best_loops(int cap) {
     return &gc_loops_portable;
 }
 
-static int read_cap(gc_run *run) {
+static int read_cap(gc_task *task) {
     static const char *const names[LEVELS] = {"portable", "avx2", "avx512"};
     const char *asked = getenv("GPUCOLL_CPU");
     if (!asked || !*asked) {
@@ -30,15 +31,15 @@ static int read_cap(gc_run *run) {
             return level;
         }
     }
-    gc_fail(run, GPUCOLL_ERROR_INVALID_ARGUMENT,
+    gc_fail(task, GPUCOLL_ERROR_INVALID_ARGUMENT,
             "$GPUCOLL_CPU is \"%s\", not portable, avx2 or avx512", asked);
     return PORTABLE;
 }
 
-static void open_cpu(gc_run *run, gc_device *device) {
+static void open_cpu(gc_task *task, gc_device *device) {
     const int threads = gc_cpu_threads(UINT64_MAX);
     device->number = -1;
-    device->state = (void *)best_loops(read_cap(run));
+    device->state = (void *)best_loops(read_cap(task));
     snprintf(device->name, sizeof device->name, "CPU, %d thread%s", threads,
              threads == 1 ? "" : "s");
 }
@@ -47,15 +48,25 @@ static void close_cpu(gc_device *device) {
     (void)device;
 }
 
-/* The one item operation that is not always spread item by item. */
-#define gc_cpu_scatter_reduce gc_cpu_scatter_reduce_unshared
-#define ENTRY(name, type) .name = gc_cpu_##name,
+extern const struct gc_bitset_ops gc_cpu_bitset_ops;
+extern const struct gc_move_ops gc_cpu_move_ops;
+extern const struct gc_scan_ops gc_cpu_scan_ops;
+extern const struct gc_select_ops gc_cpu_select_ops;
+extern const struct gc_sort_ops gc_cpu_sort_ops;
+extern const struct gc_vectors_ops gc_cpu_vectors_ops;
 
-const gc_backend gc_cpu_backend = {.kind = GPUCOLL_BACKEND_CPU,
-                                   .open = open_cpu,
-                                   .close = close_cpu,
-                                   .acquire = gc_cpu_acquire,
-                                   .release = gc_cpu_release,
-                                   .clear = gc_cpu_clear,
-                                   .transfer = gc_cpu_transfer,
-                                   GC_OPERATIONS(ENTRY) GC_ITEM_OPERATIONS(ENTRY)};
+const gc_backend gc_cpu_backend = {
+    .kind = GPUCOLL_BACKEND_CPU,
+    .open = open_cpu,
+    .close = close_cpu,
+    .acquire = gc_cpu_acquire,
+    .release = gc_cpu_release,
+    .clear = gc_cpu_clear,
+    .transfer = gc_cpu_transfer,
+    .bitset = &gc_cpu_bitset_ops,
+    .move = &gc_cpu_move_ops,
+    .scan = &gc_cpu_scan_ops,
+    .select = &gc_cpu_select_ops,
+    .sort = &gc_cpu_sort_ops,
+    .vectors = &gc_cpu_vectors_ops,
+};

@@ -1,5 +1,5 @@
-#include "cpu.h"
-#include "loops.h"
+#include "ops/jobs/bitset.h"
+#include "family.h"
 
 /* Visiting an index takes as long as moving this many bytes. */
 enum { INDEX_COST = 16 };
@@ -46,12 +46,12 @@ static gc_fault change_shared(const void *job, uint64_t begin, uint64_t end) {
     return change_range(*(const gc_bits_job *)job, begin, end, true);
 }
 
-void gc_cpu_change_bits(gc_run *run, const gc_bits_job *job) {
+static void cpu_change_bits(gc_task *task, const gc_bits_job *job) {
     const uint64_t n = gc_length_now(&job->length);
     if (gc_cpu_threads(n * INDEX_COST) < GC_ATOMIC_THREADS) {
-        gc_report(run->faults, change_range(*job, 0, n, false));
+        gc_report(task->faults, change_range(*job, 0, n, false));
     } else {
-        gc_cpu_spread(run, n, INDEX_COST, change_shared, job);
+        gc_cpu_spread(task, n, INDEX_COST, change_shared, job);
     }
 }
 
@@ -64,8 +64,8 @@ static gc_fault test_range(const void *shared, uint64_t begin, uint64_t end) {
     return 0;
 }
 
-void gc_cpu_test_bits(gc_run *run, const gc_bits_job *job) {
-    gc_cpu_spread(run, gc_length_now(&job->length), INDEX_COST, test_range, job);
+static void cpu_test_bits(gc_task *task, const gc_bits_job *job) {
+    gc_cpu_spread(task, gc_length_now(&job->length), INDEX_COST, test_range, job);
 }
 
 typedef struct combining {
@@ -82,11 +82,11 @@ static gc_fault combine_range(const void *shared, uint64_t begin, uint64_t end) 
     return 0;
 }
 
-void gc_cpu_combine_bits(gc_run *run, const gc_combine_job *job) {
+static void cpu_combine_bits(gc_task *task, const gc_combine_job *job) {
     uint64_t count = 0;
-    const combining self = {job, gc_loops_of(run), job->begin / 64, &count};
+    const combining self = {job, gc_loops_of(task), job->begin / 64, &count};
     const uint64_t arrays = 1 + (job->b != NULL) + (job->dst != NULL);
-    gc_cpu_spread(run, gc_div_up(job->end, 64) - self.first, arrays * sizeof(uint64_t) / 2,
+    gc_cpu_spread(task, gc_div_up(job->end, 64) - self.first, arrays * sizeof(uint64_t) / 2,
                   combine_range, &self);
     if (!job->count) {
         return;
@@ -113,15 +113,20 @@ static gc_fault pack_range(const void *shared, uint64_t begin, uint64_t end) {
                              (uint64_t *)self->job->words + begin);
 }
 
-void gc_cpu_pack_bits(gc_run *run, const gc_pack_job *job) {
+static void cpu_pack_bits(gc_task *task, const gc_pack_job *job) {
     const uint64_t n = gc_length_now(&job->length);
-    const packing self = {job, gc_loops_of(run)};
+    const packing self = {job, gc_loops_of(task)};
     const uint64_t cost = gc_is_plain(&job->flags) ? gc_size(job->flags.type) : INDEX_COST;
-    gc_cpu_spread(run, n / 64, 64 * cost, pack_range, &self);
+    gc_cpu_spread(task, n / 64, 64 * cost, pack_range, &self);
     if (n % 64) {
         uint64_t *last = (uint64_t *)job->words + n / 64;
         uint64_t bits = 0;
-        gc_report(run->faults, self.loops->pack(&job->flags, n - n % 64, n % 64, &bits));
+        gc_report(task->faults, self.loops->pack(&job->flags, n - n % 64, n % 64, &bits));
         *last = (*last & ~gc_low_bits(n % 64)) | bits;
     }
 }
+
+GC_BITSET_ITEMS(GC_CPU_ITEMS)
+
+const gc_bitset_ops gc_cpu_bitset_ops = {GC_BITSET_OPERATIONS(GC_CPU_ENTRY)
+                                             GC_BITSET_ITEMS(GC_CPU_ENTRY)};

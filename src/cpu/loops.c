@@ -2,13 +2,10 @@
 #include "loops.h"
 
 #include "loops/evaluate.h"
-#include "loops/items.h"
 #include "loops/list.h"
 #include "loops/pack.h"
 #include "loops/sweep.h"
 #include "loops/words.h"
-
-#define ITEM_ENTRY(name, job) .name = name##_items,
 
 const gc_loops GC_LOOPS = {
     .read = read_elements,
@@ -20,5 +17,5 @@ const gc_loops GC_LOOPS = {
     .list_values = list_values,
     .list_places = list_places,
     .of_operator = of_operator,
-    .items = {GC_ITEM_OPERATIONS(ITEM_ENTRY)},
+
 };

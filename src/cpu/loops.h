@@ -3,8 +3,10 @@
 #ifndef GC_CPU_LOOPS_H
 #define GC_CPU_LOOPS_H
 
-#include "backend.h"
+#include "ops/input.h"
 #include "threads.h"
+
+struct gc_combine_job;
 
 /* The elements of an iterator that are evaluated at a time. */
 enum { GC_TILE = 512 };
@@ -15,20 +17,20 @@ enum { GC_STREAM_BYTES = 32 << 20 };
 /* A scan of n consecutive elements. Numbers are the bits of the scan's type.
  *
  * An element's result is base op (local op element). Whole blocks of 64 bytes, counted from `in` or
- * the start of a run, are summed as a tree of neighbours, and what is left one by one. */
+ * the start of a segment, are summed as a tree of neighbours, and what is left one by one. */
 typedef struct gc_sweep {
     const void *in;
     const void *upcoming; /* is prefetched in step with `in` */
     void *out;            /* optional */
     uint64_t n;
-    const uint32_t *ends; /* of the runs that end here, in order */
+    const uint32_t *ends; /* of the segments that end here, in order */
     uint32_t closed;      /* how many those are */
-    void *totals;         /* optional, for those runs */
+    void *totals;         /* optional, for those segments */
     bool exclusive;
-    bool stream;      /* `out` is aligned to 16 bytes, and no run ends here */
-    uint64_t start;   /* the `base` of a new run */
-    uint64_t opening; /* the `latest` of a new run */
-    /* The run in progress, before and after. */
+    bool stream;      /* `out` is aligned to 16 bytes, and no segment ends here */
+    uint64_t start;   /* the `base` of a new segment */
+    uint64_t opening; /* the `latest` of a new segment */
+    /* The segment in progress, before and after. */
     uint64_t base;
     uint64_t local;
     uint64_t latest; /* result */
@@ -61,7 +63,7 @@ typedef struct gc_loops {
     /* Writes n flags from `first` as bits, and clears the rest of the last word. */
     gc_fault (*pack)(const gc_input *flags, uint64_t first, uint64_t n, uint64_t *masks);
     /* Does words [begin, end) of a job, whole, and returns their set bits if it has a `count`. */
-    uint64_t (*combine)(const gc_combine_job *job, uint64_t begin, uint64_t end);
+    uint64_t (*combine)(const struct gc_combine_job *job, uint64_t begin, uint64_t end);
     uint64_t (*count)(const uint64_t *words, uint64_t n);
     /* Lists from[bit], for numbers of any size. */
     void (*list_values)(const gc_listing *listing, const void *from);
@@ -70,20 +72,14 @@ typedef struct gc_loops {
 
     const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
 
-    /* Each takes its job, with the length as it is now in `items.length.bound`. */
-    struct {
-#define GC_ITEM_LOOP(name, job) gc_range_work *name;
-        GC_ITEM_OPERATIONS(GC_ITEM_LOOP)
-#undef GC_ITEM_LOOP
-    } items;
 } gc_loops;
 
 extern const gc_loops gc_loops_portable;
 extern const gc_loops gc_loops_avx2;
 extern const gc_loops gc_loops_avx512;
 
-static inline const gc_loops *gc_loops_of(const gc_run *run) {
-    return run->device->state;
+static inline const gc_loops *gc_loops_of(const gc_task *task) {
+    return task->device->state;
 }
 
 #endif

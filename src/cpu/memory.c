@@ -1,4 +1,5 @@
-#include "cpu.h"
+#include "memory.h"
+
 #include "threads.h"
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,8 +14,8 @@ static bool could_fit(uint64_t bytes) {
            bytes / machine.mem_unit <= (uint64_t)machine.totalram + machine.totalswap;
 }
 
-void *gc_cpu_acquire(gc_run *run, uint64_t bytes, bool scratch) {
-    (void)run, (void)scratch;
+void *gc_cpu_acquire(gc_task *task, uint64_t bytes, bool scratch) {
+    (void)task, (void)scratch;
     const bool large = bytes / HUGE_PAGE >= 2;
     void *memory = NULL;
     if ((large && !could_fit(bytes)) ||
@@ -28,8 +29,8 @@ void *gc_cpu_acquire(gc_run *run, uint64_t bytes, bool scratch) {
     return memory;
 }
 
-void gc_cpu_release(gc_run *run, void *memory, bool scratch) {
-    (void)run, (void)scratch;
+void gc_cpu_release(gc_task *task, void *memory, bool scratch) {
+    (void)task, (void)scratch;
     free(memory);
 }
 
@@ -45,10 +46,10 @@ static gc_fault write_bytes(const void *shared, uint64_t begin, uint64_t end) {
     return 0;
 }
 
-void gc_cpu_clear(gc_run *run, void *memory, uint64_t bytes) {
-    gc_cpu_spread(run, bytes, 1, write_bytes, &(bytes_job){memory, NULL});
+void gc_cpu_clear(gc_task *task, void *memory, uint64_t bytes) {
+    gc_cpu_spread(task, bytes, 1, write_bytes, &(bytes_job){memory, NULL});
 }
 
-void gc_cpu_transfer(gc_run *run, void *to, const void *from, uint64_t bytes) {
-    gc_cpu_spread(run, bytes, 2, write_bytes, &(bytes_job){to, from});
+void gc_cpu_transfer(gc_task *task, void *to, const void *from, uint64_t bytes) {
+    gc_cpu_spread(task, bytes, 2, write_bytes, &(bytes_job){to, from});
 }

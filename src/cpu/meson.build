@@ -21,8 +21,8 @@ endforeach
 
 cpu_dep = declare_dependency(
   sources: files(
-    'backend.c', 'bitset.c', 'items.c', 'memory.c', 'move.c', 'relay.c', 'scan.c', 'select.c',
-    'sort.c', 'threads.c', 'vecarray.c',
+    'backend.c', 'bitset.c', 'look_back.c', 'memory.c', 'move.c', 'scan.c', 'select.c', 'sort.c',
+    'threads.c', 'vectors.c',
   ),
   link_with: cpu_loops,
   dependencies: openmp_dep,

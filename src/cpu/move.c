@@ -1,6 +1,8 @@
-/* Copy, zip and scatter_reduce. */
-#include "cpu.h"
-#include "loops.h"
+/* Copy, zip and the scatters. */
+#include "ops/jobs/move.h"
+#include "family.h"
+#include "memory.h"
+#include "ops/operators.h"
 
 /* Evaluating an element takes as long as moving this many bytes, and so does an update. */
 enum { EVALUATION_COST = 16 };
@@ -17,20 +19,20 @@ static gc_fault copy_range(const void *shared, uint64_t begin, uint64_t end) {
                              (char *)self->job->out + begin * gc_size(in->type));
 }
 
-void gc_cpu_copy(gc_run *run, const gc_copy_job *job) {
+static void cpu_copy(gc_task *task, const gc_copy_job *job) {
     const uint64_t n = gc_length_now(&job->length);
     const uint64_t size = gc_size(job->in.type);
     if (!gc_is_plain(&job->in)) {
-        gc_cpu_spread(run, n, EVALUATION_COST + size, copy_range,
-                      &(copying){job, gc_loops_of(run)});
+        gc_cpu_spread(task, n, EVALUATION_COST + size, copy_range,
+                      &(copying){job, gc_loops_of(task)});
     } else if (job->out != job->in.data) {
-        gc_cpu_transfer(run, job->out, job->in.data, n * size);
+        gc_cpu_transfer(task, job->out, job->in.data, n * size);
     }
 }
 
-void gc_cpu_zip(gc_run *run, const gc_zip_job *job) {
+static void cpu_zip(gc_task *task, const gc_zip_job *job) {
     if (!job->single || gc_length_now(&job->b_length)) {
-        gc_cpu_spread(run, gc_length_now(&job->length), EVALUATION_COST, gc_loops_of(run)->zip,
+        gc_cpu_spread(task, gc_length_now(&job->length), EVALUATION_COST, gc_loops_of(task)->zip,
                       job);
     }
 }
@@ -67,26 +69,33 @@ static gc_fault merge_tables(const void *shared, uint64_t begin, uint64_t end) {
     return 0;
 }
 
-void gc_cpu_scatter_reduce_unshared(gc_run *run, const gc_scatter_job *job) {
+GC_SPREAD_ITEMS(scatter_reduce_atomically, scatter_reduce, gc_scatter_job)
+
+/* Avoids atomics wherever that is faster. */
+static void cpu_scatter_reduce(gc_task *task, const gc_scatter_job *job) {
     enum { LINE_PAIR = 128 };
     const uint64_t n = gc_length_now(&job->items.length);
     tallying self = {
         .job = job,
-        .accumulate = gc_loops_of(run)->of_operator(job->op, job->out.type)->accumulate,
+        .accumulate = gc_loops_of(task)->of_operator(job->op, job->out.type)->accumulate,
         .n = n,
         .parts = gc_cpu_threads(n * EVALUATION_COST),
         .stride = gc_div_up(job->out.count * gc_size(job->out.type), LINE_PAIR) * LINE_PAIR,
     };
     if (self.parts > 1 && job->out.count <= n / 2 / self.parts) {
-        self.tables = gc_scratch(run, self.parts, self.stride);
+        self.tables = gc_scratch(task, self.parts, self.stride);
         if (self.tables) {
-            gc_cpu_team(run, self.parts, tally, &self);
-            gc_cpu_spread(run, job->out.count, (uint64_t)self.parts * EVALUATION_COST, merge_tables,
-                          &self);
+            gc_cpu_team(task, self.parts, tally, &self);
+            gc_cpu_spread(task, job->out.count, (uint64_t)self.parts * EVALUATION_COST,
+                          merge_tables, &self);
         }
     } else if (self.parts < GC_ATOMIC_THREADS) {
-        gc_report(run->faults, self.accumulate(job, 0, n));
+        gc_report(task->faults, self.accumulate(job, 0, n));
     } else {
-        gc_cpu_scatter_reduce(run, job);
+        scatter_reduce_atomically(task, job);
     }
 }
+
+GC_MOVE_ITEMS(GC_CPU_ITEMS)
+
+const gc_move_ops gc_cpu_move_ops = {GC_MOVE_OPERATIONS(GC_CPU_ENTRY) GC_MOVE_ITEMS(GC_CPU_ENTRY)};

@@ -1,8 +1,10 @@
 /* Scans and reductions. Chunks and tiles lie at fixed positions, so that floats are always summed
  * in the same order. */
-#include "cpu.h"
-#include "loops.h"
-#include "relay.h"
+#include "ops/jobs/scan.h"
+#include "family.h"
+#include "look_back.h"
+#include "ops/operators.h"
+#include "ops/search.h"
 
 /* A chunk, and the next one as it is prefetched, fit any second-level cache. */
 enum { CHUNK_BYTES = 64 << 10, AHEAD = 4096, ENDS = 256 };
@@ -13,41 +15,42 @@ typedef struct scanning {
     const gc_operator_loops *op;
     uint64_t n;
     uint64_t size;
-    uint64_t chunk; /* elements */
-    uint64_t runs;  /* groups or segments */
-    bool whole;     /* there is only the one run */
-    bool parks;     /* `measure` leaves an iterator's values in `out` */
+    uint64_t chunk;    /* elements */
+    uint64_t segments; /* groups count as segments */
+    bool whole;        /* there is only the one segment */
+    bool parks;        /* `measure` leaves an iterator's values in `out` */
     bool streams;
     uint64_t neutral;
     uint64_t start;
     uint64_t opening;
 } scanning;
 
-static uint64_t run_begin(const scanning *self, uint64_t run) {
+static uint64_t segment_begin(const scanning *self, uint64_t segment) {
     const gc_scan_job *job = self->job;
-    return job->width ? gc_min(run * job->width, self->n) : gc_index(&job->offsets, run);
+    return job->width ? gc_min(segment * job->width, self->n) : gc_index(&job->offsets, segment);
 }
 
-/* The first run that ends after `position`, or the number of runs. */
-static uint64_t run_at(const scanning *self, uint64_t position) {
+/* The first segment that ends after `position`, or the number of segments. */
+static uint64_t segment_at(const scanning *self, uint64_t position) {
     const gc_scan_job *job = self->job;
     if (job->width) {
-        return position < self->n ? position / job->width : self->runs;
+        return position < self->n ? position / job->width : self->segments;
     }
-    return gc_lower_bound(&job->offsets, 0, 1, self->runs + 1, position + 1) - 1;
+    return gc_lower_bound(&job->offsets, 0, 1, self->segments + 1, position + 1) - 1;
 }
 
-/* Sweeps a tile that starts at `first`, and closes the runs from `*run` on that end in it. Offsets
- * that fall are passed over as empty runs. */
-static void sweep_runs(const scanning *self, gc_sweep *sweep, uint64_t first, uint64_t *run) {
+/* Sweeps a tile that starts at `first`, and closes the segments from `*segment` on that end in it.
+ * Offsets that fall are passed over as empty segments. */
+static void sweep_segments(const scanning *self, gc_sweep *sweep, uint64_t first,
+                           uint64_t *segment) {
     const uint64_t last = first + sweep->n;
     uint32_t ends[ENDS];
     sweep->ends = ends;
     do {
         uint64_t reached = first;
         uint32_t closed = 0;
-        for (; closed < ENDS && *run + closed < self->runs; closed++) {
-            const uint64_t end = run_begin(self, *run + closed + 1);
+        for (; closed < ENDS && *segment + closed < self->segments; closed++) {
+            const uint64_t end = segment_begin(self, *segment + closed + 1);
             if (end > last) {
                 break;
             }
@@ -56,9 +59,10 @@ static void sweep_runs(const scanning *self, gc_sweep *sweep, uint64_t first, ui
         }
         sweep->closed = closed;
         sweep->n = (closed == ENDS ? reached : last) - first;
-        sweep->totals = self->job->totals ? (char *)self->job->totals + *run * self->size : NULL;
+        sweep->totals =
+            self->job->totals ? (char *)self->job->totals + *segment * self->size : NULL;
         self->op->sweep(sweep);
-        *run += closed;
+        *segment += closed;
         first += sweep->n;
         sweep->in = (const char *)sweep->in + sweep->n * self->size;
         sweep->out = sweep->out ? (char *)sweep->out + sweep->n * self->size : NULL;
@@ -66,42 +70,44 @@ static void sweep_runs(const scanning *self, gc_sweep *sweep, uint64_t first, ui
     sweep->ends = NULL;
 }
 
-/* Sweeps from `begin` to the end of the chunk. With no `run`, it only sums. */
+/* Sweeps from `begin` to the end of the chunk. With no `segment`, it only sums. */
 static void sweep_chunk(const scanning *self, gc_chunk *chunk, gc_sweep *sweep, uint64_t begin,
-                        uint64_t *run) {
+                        uint64_t *segment) {
     const gc_scan_job *job = self->job;
     const uint64_t end = gc_min((chunk->index + 1) * self->chunk, self->n);
     const char *values = gc_is_plain(&job->in)            ? job->in.data
                          : self->parks && chunk->measured ? job->out
                                                           : NULL;
-    if (values && !gc_is_plain(&job->in) && !run) {
+    if (values && !gc_is_plain(&job->in) && !segment) {
         chunk->fault |=
             self->loops->read(&job->in, begin, end - begin, (char *)job->out + begin * self->size);
     }
-    const bool ahead = run && (chunk->next + 1) * self->chunk <= self->n;
-    const uint64_t lead = ahead ? (chunk->next - chunk->index) * CHUNK_BYTES : run ? 0 : AHEAD;
+    const bool ahead = segment && (chunk->next + 1) * self->chunk <= self->n;
+    const uint64_t lead = ahead ? (chunk->next - chunk->index) * CHUNK_BYTES : segment ? 0 : AHEAD;
     while (begin < end) {
-        /* Tiles hold whole lines, so they make no difference to one long run. */
+        /* Tiles hold whole lines, so they make no difference to one long segment. */
         const uint64_t stop =
             values && self->whole ? end : gc_min(end, (begin / GC_TILE + 1) * GC_TILE);
         sweep->n = stop - begin;
         sweep->in = values ? values + begin * self->size : (const char *)chunk->notes;
         sweep->upcoming = (const char *)sweep->in + (values ? lead : 0);
-        sweep->out = run && job->out ? (char *)job->out + begin * self->size : NULL;
+        sweep->out = segment && job->out ? (char *)job->out + begin * self->size : NULL;
         if (!values) {
             chunk->fault |= self->loops->read(&job->in, begin, sweep->n, chunk->notes);
         }
-        run && !self->whole ? sweep_runs(self, sweep, begin, run) : self->op->sweep(sweep);
+        segment && !self->whole ? sweep_segments(self, sweep, begin, segment)
+                                : self->op->sweep(sweep);
         begin = stop;
     }
 }
 _Static_assert((int)GC_TILE <= GC_NOTE_WORDS, "a tile is evaluated into a chunk's notes");
 
-/* The sum of the run that is in progress at the chunk's end. */
+/* The sum of the segment that is in progress at the chunk's end. */
 static uint64_t measure(const void *shared, gc_chunk *chunk) {
     const scanning *self = shared;
     const uint64_t begin = chunk->index * self->chunk;
-    const uint64_t opened = self->whole ? 0 : run_begin(self, run_at(self, begin + self->chunk));
+    const uint64_t opened =
+        self->whole ? 0 : segment_begin(self, segment_at(self, begin + self->chunk));
     gc_sweep sweep = {.base = self->neutral, .local = self->neutral};
     sweep_chunk(self, chunk, &sweep, gc_max(begin, opened), NULL);
     chunk->restarts = !self->whole && opened >= begin;
@@ -115,8 +121,8 @@ static uint64_t fold(const void *shared, uint64_t carry, uint64_t sum) {
 static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t carry) {
     const scanning *self = shared;
     const uint64_t begin = chunk->index * self->chunk;
-    uint64_t run = self->whole ? 0 : run_at(self, begin);
-    const bool fresh = begin == (self->whole ? 0 : run_begin(self, run));
+    uint64_t segment = self->whole ? 0 : segment_at(self, begin);
+    const bool fresh = begin == (self->whole ? 0 : segment_begin(self, segment));
     gc_sweep sweep = {.exclusive = self->job->exclusive,
                       .stream = self->streams,
                       .start = self->start,
@@ -124,17 +130,17 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t carry) {
                       .base = fresh ? self->start : carry,
                       .local = self->neutral,
                       .latest = fresh ? self->opening : carry};
-    sweep_chunk(self, chunk, &sweep, begin, &run);
+    sweep_chunk(self, chunk, &sweep, begin, &segment);
     return self->op->fold(sweep.base, sweep.local);
 }
 
-void gc_cpu_scan(gc_run *run, const gc_scan_job *job) {
+static void cpu_scan(gc_task *task, const gc_scan_job *job) {
     const gpucoll_type type = job->in.type;
     const uint32_t size = gc_size(type);
     const bool plain = gc_is_plain(&job->in);
     scanning self = {.job = job,
-                     .loops = gc_loops_of(run),
-                     .op = gc_loops_of(run)->of_operator(job->op, type),
+                     .loops = gc_loops_of(task),
+                     .op = gc_loops_of(task)->of_operator(job->op, type),
                      .n = gc_length_now(&job->length),
                      .size = size,
                      .chunk = CHUNK_BYTES / size,
@@ -146,24 +152,28 @@ void gc_cpu_scan(gc_run *run, const gc_scan_job *job) {
     self.streams = self.parks && plain && job->out != job->in.data &&
                    self.n * size >= GC_STREAM_BYTES && (uintptr_t)job->out % 16 == 0;
     if (!self.whole) {
-        self.runs = job->width ? gc_div_up(self.n, job->width)
-                               : gc_max(gc_length_now(&job->offsets_length), 1) - 1;
-        if (!self.runs) {
+        self.segments = job->width ? gc_div_up(self.n, job->width)
+                                   : gc_max(gc_length_now(&job->offsets_length), 1) - 1;
+        if (!self.segments) {
             return;
         }
     }
-    const gc_relay relay = {.job = &self,
-                            .chunks = gc_div_up(self.n, self.chunk),
-                            .bytes = self.n * size * (plain && self.whole ? 1 : 4),
-                            .measure = measure,
-                            .fold = fold,
-                            .finish = self.whole && !job->out ? NULL : finish};
+    const gc_chunked_job work = {.job = &self,
+                                 .chunks = gc_div_up(self.n, self.chunk),
+                                 .bytes = self.n * size * (plain && self.whole ? 1 : 4),
+                                 .measure = measure,
+                                 .fold = fold,
+                                 .finish = self.whole && !job->out ? NULL : finish};
     uint64_t total = self.start;
-    if (gc_cpu_relay(run, &relay, &total) && self.whole && job->totals) {
+    if (gc_cpu_look_back(task, &work, &total) && self.whole && job->totals) {
         gc_store_bits(job->totals, size, 0, self.n ? total : self.opening);
     }
 }
 
-void gc_cpu_reduce(gc_run *run, const gc_scan_job *job) {
-    gc_cpu_scan(run, job);
+static void cpu_reduce(gc_task *task, const gc_scan_job *job) {
+    cpu_scan(task, job);
 }
+
+GC_SCAN_ITEMS(GC_CPU_ITEMS)
+
+const gc_scan_ops gc_cpu_scan_ops = {GC_SCAN_OPERATIONS(GC_CPU_ENTRY) GC_SCAN_ITEMS(GC_CPU_ENTRY)};

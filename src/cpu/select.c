@@ -1,7 +1,7 @@
 /* Select turns a stretch of flags into masks, counts them, and lists what they mark. */
-#include "cpu.h"
-#include "loops.h"
-#include "relay.h"
+#include "ops/jobs/select.h"
+#include "family.h"
+#include "look_back.h"
 
 /* A stretch's masks fill a chunk's notes. A bitset is cheap to read twice, and has little to read,
  * so its chunks hold many stretches. */
@@ -107,28 +107,31 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t place) {
     return place;
 }
 
-void gc_cpu_select(gc_run *run, const gc_select_job *job) {
+static void cpu_select(gc_task *task, const gc_select_job *job) {
     const bool bitset = job->flags.source == GC_SOURCE_BITS && !job->flags.steps;
     const selecting self = {.job = job,
-                            .loops = gc_loops_of(run),
+                            .loops = gc_loops_of(task),
                             .n = gc_length_now(&job->length),
                             .room = gc_length_now(&job->room),
                             .chunk = bitset ? BITSET_STRETCHES * STRETCH : STRETCH,
                             .bitset = bitset};
     const uint64_t read = bitset ? self.n / 4 : self.n * (gc_is_plain(&job->flags) ? 2 : 16);
-    const gc_relay relay = {.job = &self,
-                            .chunks = gc_div_up(self.n, self.chunk),
-                            .bytes = read + gc_min(self.n, self.room) * gc_size(job->in.type) / 2,
-                            .measure = measure,
-                            .fold = fold,
-                            .finish = finish};
+    const gc_chunked_job work = {.job = &self,
+                                 .chunks = gc_div_up(self.n, self.chunk),
+                                 .bytes =
+                                     read + gc_min(self.n, self.room) * gc_size(job->in.type) / 2,
+                                 .measure = measure,
+                                 .fold = fold,
+                                 .finish = finish};
     const uint64_t base = job->base ? *job->base : 0;
     uint64_t end = base;
-    if (!gc_cpu_relay(run, &relay, &end)) {
+    if (!gc_cpu_look_back(task, &work, &end)) {
         return;
     }
     if (job->count) {
         *job->count = end - base;
     }
-    gc_report(run->faults, end > gc_max(base, self.room) && !job->quiet ? GC_OVERFLOW : 0);
+    gc_report(task->faults, end > gc_max(base, self.room) && !job->quiet ? GC_OVERFLOW : 0);
 }
+
+const gc_select_ops gc_cpu_select_ops = {GC_SELECT_OPERATIONS(GC_CPU_ENTRY)};

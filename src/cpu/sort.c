@@ -1,7 +1,7 @@
 /* A radix sort from the lowest digit up, over only the bits in which the keys differ. In a pass,
  * each thread counts the digits of its share and then moves it. */
-#include "cpu.h"
-#include "threads.h"
+#include "ops/jobs/sort.h"
+#include "family.h"
 
 enum { SHORT_DIGIT = 8, LONG_DIGIT = 11, LONG_FROM = 1 << 12, KEY_COST = 16 };
 
@@ -93,8 +93,8 @@ static gc_fault move_pairs(const void *shared, int part) {
     return 0;
 }
 
-static void run_pass(gc_run *run, const sorting *self) {
-    gc_cpu_team(run, self->parts, count_digits, self);
+static void run_pass(gc_task *task, const sorting *self) {
+    gc_cpu_team(task, self->parts, count_digits, self);
     uint64_t place = 0;
     for (uint64_t digit = 0; digit < self->digits; digit++) {
         for (int part = 0; part < self->parts; part++) {
@@ -104,11 +104,11 @@ static void run_pass(gc_run *run, const sorting *self) {
             place += count;
         }
     }
-    gc_cpu_team(run, self->parts, move_pairs, self);
+    gc_cpu_team(task, self->parts, move_pairs, self);
 }
 
 /* Sorts `kept` keys that differ in the bits `differing`. */
-static bool run_passes(gc_run *run, const gc_sort_job *job, sorting *self, uint64_t kept,
+static bool run_passes(gc_task *task, const gc_sort_job *job, sorting *self, uint64_t kept,
                        uint64_t differing) {
     const uint32_t low = differing ? __builtin_ctzll(differing) : 0;
     const uint32_t bits = differing ? 64 - __builtin_clzll(differing) - low : 1;
@@ -117,20 +117,20 @@ static bool run_passes(gc_run *run, const gc_sort_job *job, sorting *self, uint6
     const uint32_t width = (uint32_t)gc_div_up(bits, passes);
     /* At least a cache line of places, so that threads do not share one. */
     self->digits = (uint64_t)1 << gc_max(width, 3);
-    self->places = gc_scratch(run, self->parts * self->digits, sizeof *self->places);
+    self->places = gc_scratch(task, self->parts * self->digits, sizeof *self->places);
     const bool fits = job->home.type && kept <= job->home.count;
     pairs sides[2] = {{job->sorted, fits ? job->home.data : job->moved.data}, {job->sorted, NULL}};
     if (passes > 1) {
-        sides[1].keys.data = gc_scratch(run, kept, gc_size(job->sorted.type));
-        sides[1].values = self->value_size ? gc_scratch(run, kept, self->value_size) : NULL;
+        sides[1].keys.data = gc_scratch(task, kept, gc_size(job->sorted.type));
+        sides[1].values = self->value_size ? gc_scratch(task, kept, self->value_size) : NULL;
     }
-    if (run->status != GPUCOLL_OK) {
+    if (task->status != GPUCOLL_OK) {
         return false;
     }
     for (uint32_t pass = 0; pass < passes; pass++) {
         self->shift = low + pass * width;
         self->to = sides[(passes - 1 - pass) % 2];
-        run_pass(run, self);
+        run_pass(task, self);
         self->from = self->to;
         self->n = kept;
     }
@@ -163,7 +163,7 @@ static gc_fault measure_runs(const void *shared, int part) {
     return 0;
 }
 
-void gc_cpu_sort(gc_run *run, const gc_sort_job *job) {
+static void cpu_sort(gc_task *task, const gc_sort_job *job) {
     const uint64_t n = gc_length_now(&job->length);
     survey found = {0, UINT64_MAX, 0};
     sorting self = {.from = {job->keys, (void *)job->payload},
@@ -173,8 +173,8 @@ void gc_cpu_sort(gc_run *run, const gc_sort_job *job) {
                     .keeps_any = !job->bounded || job->limit,
                     .parts = gc_cpu_threads(n * KEY_COST),
                     .found = &found};
-    gc_cpu_team(run, self.parts, survey_keys, &self);
-    if (found.kept && !run_passes(run, job, &self, found.kept, found.any ^ found.all)) {
+    gc_cpu_team(task, self.parts, survey_keys, &self);
+    if (found.kept && !run_passes(task, job, &self, found.kept, found.any ^ found.all)) {
         return;
     }
     if (job->bounded) {
@@ -182,6 +182,10 @@ void gc_cpu_sort(gc_run *run, const gc_sort_job *job) {
     }
     if (job->sizes) {
         const key_runs runs = {job, gc_cpu_threads(job->limit * KEY_COST)};
-        gc_cpu_team(run, runs.parts, measure_runs, &runs);
+        gc_cpu_team(task, runs.parts, measure_runs, &runs);
     }
 }
+
+GC_SORT_ITEMS(GC_CPU_ITEMS)
+
+const gc_sort_ops gc_cpu_sort_ops = {GC_SORT_OPERATIONS(GC_CPU_ENTRY) GC_SORT_ITEMS(GC_CPU_ENTRY)};

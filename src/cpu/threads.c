@@ -1,5 +1,6 @@
 #include "threads.h"
 
+#include "core/process.h"
 #include <fenv.h>
 #include <omp.h>
 
@@ -14,9 +15,9 @@ int gc_cpu_threads(uint64_t bytes) {
     return bytes / LEAST_BYTES_EACH < threads ? 1 : (int)threads;
 }
 
-void gc_cpu_team(gc_run *run, int parts, gc_part_work *work, const void *job) {
+void gc_cpu_team(gc_task *task, int parts, gc_part_work *work, const void *job) {
     if (parts == 1) {
-        gc_report(run->faults, work(job, 0));
+        gc_report(task->faults, work(job, 0));
         return;
     }
     /* Every thread must round, and treat subnormals, as the caller does. */
@@ -27,7 +28,7 @@ void gc_cpu_team(gc_run *run, int parts, gc_part_work *work, const void *job) {
         fenv_t own;
         fegetenv(&own);
         fesetenv(&callers);
-        gc_report(run->faults, work(job, part));
+        gc_report(task->faults, work(job, part));
         fesetenv(&own);
     }
 }
@@ -53,11 +54,11 @@ static gc_fault do_range(const void *shared, int part) {
     return begin < end ? all->work(all->job, begin, end) : 0;
 }
 
-void gc_cpu_spread(gc_run *run, uint64_t n, uint64_t cost, gc_range_work *work, const void *job) {
+void gc_cpu_spread(gc_task *task, uint64_t n, uint64_t cost, gc_range_work *work, const void *job) {
     const int parts = n > 1 ? gc_cpu_threads(n * cost) : 1;
     if (parts > 1) {
-        gc_cpu_team(run, parts, do_range, &(ranges){work, job, n, parts});
+        gc_cpu_team(task, parts, do_range, &(ranges){work, job, n, parts});
     } else if (n) {
-        gc_report(run->faults, work(job, 0, n));
+        gc_report(task->faults, work(job, 0, n));
     }
 }

@@ -1,19 +1,37 @@
+#include "backend.h"
+#include "device.h"
 #include "kernels.h"
+#include "stream.h"
+#include "texture.h"
 
-#define LAUNCHER(name, job) .name = gc_cuda_##name,
+extern const struct gc_bitset_ops gc_cuda_bitset_ops;
+extern const struct gc_move_ops gc_cuda_move_ops;
+extern const struct gc_scan_ops gc_cuda_scan_ops;
+extern const struct gc_select_ops gc_cuda_select_ops;
+extern const struct gc_sort_ops gc_cuda_sort_ops;
+extern const struct gc_vectors_ops gc_cuda_vectors_ops;
 
-const gc_backend gc_cuda_backend = {.kind = GPUCOLL_BACKEND_CUDA,
-                                    .open = gc_cuda_open,
-                                    .close = gc_cuda_close,
-                                    .enter = gc_cuda_enter,
-                                    .leave = gc_cuda_leave,
-                                    .locate = gc_cuda_locate,
-                                    .capturing = gc_cuda_capturing,
-                                    .wait = gc_cuda_wait,
-                                    .acquire = gc_cuda_acquire,
-                                    .release = gc_cuda_release,
-                                    .clear = gc_cuda_clear,
-                                    .transfer = gc_cuda_transfer,
-                                    .bind = gc_cuda_bind,
-                                    .unbind = gc_cuda_unbind,
-                                    GC_OPERATIONS(LAUNCHER) GC_ITEM_OPERATIONS(LAUNCHER)};
+const gc_backend gc_cuda_backend = {
+    .kind = GPUCOLL_BACKEND_CUDA,
+    .open = gc_cuda_open,
+    .close = gc_cuda_close,
+    .enter = gc_cuda_enter,
+    .leave = gc_cuda_leave,
+    .locate = gc_cuda_locate,
+    .capturing = gc_cuda_capturing,
+    .wait = gc_cuda_wait,
+    .owns = gc_cuda_owns,
+    .withdraw_faults = gc_cuda_withdraw_faults,
+    .acquire = gc_cuda_acquire,
+    .release = gc_cuda_release,
+    .clear = gc_cuda_clear,
+    .transfer = gc_cuda_transfer,
+    .bind = gc_cuda_bind,
+    .unbind = gc_cuda_unbind,
+    .bitset = &gc_cuda_bitset_ops,
+    .move = &gc_cuda_move_ops,
+    .scan = &gc_cuda_scan_ops,
+    .select = &gc_cuda_select_ops,
+    .sort = &gc_cuda_sort_ops,
+    .vectors = &gc_cuda_vectors_ops,
+};

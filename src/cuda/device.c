@@ -1,6 +1,8 @@
-/* Opens a GPU, makes it current for the length of a call, and says where memory lies. */
+#include "device.h"
+
+#include "core/process.h"
+#include "gpu.h"
 #include "kernels.h"
-#include "process.h"
 #include <cuda.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -30,41 +32,31 @@ static bool driver_is_ours(void) {
     return found_in == gc_generation() + 1;
 }
 
-bool gc_cuda_check(gc_run *run, cudaError_t error) {
-    if (error != cudaSuccess) {
-        gc_fail(run,
-                error == cudaErrorMemoryAllocation ? GPUCOLL_ERROR_OUT_OF_MEMORY
-                                                   : GPUCOLL_ERROR_DEVICE,
-                "CUDA reports %s: %s", cudaGetErrorName(error), cudaGetErrorString(error));
-    }
-    return error == cudaSuccess;
-}
-
-static bool find_device(gc_run *run, int number) {
+static bool find_device(gc_task *task, int number) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (found_in && !driver_is_ours()) {
-        gc_fail(run, GPUCOLL_ERROR_NO_DEVICE,
+        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE,
                 "CUDA was started before a fork, and stays unusable in the child");
         return false;
     }
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaErrorInsufficientDriver) {
-        gc_fail(run, GPUCOLL_ERROR_NO_DEVICE, "there is no NVIDIA driver for CUDA %d or later",
+        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "there is no NVIDIA driver for CUDA %d or later",
                 CUDART_VERSION / 1000);
     } else if (error != cudaSuccess) {
-        gc_fail(run, GPUCOLL_ERROR_NO_DEVICE, "CUDA finds no GPU: %s", cudaGetErrorString(error));
+        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "CUDA finds no GPU: %s", cudaGetErrorString(error));
     } else if (number < 0 || number >= count) {
-        gc_fail(run, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
+        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
                 number, count - 1);
     } else {
         pthread_once(&once, find_driver);
     }
-    return !run->status;
+    return !task->status;
 }
 
 /* A variable of the environment can make the device seem smaller, though not below `least`. */
-static int capped(gc_run *run, const char *variable, int least, int figure) {
+static int capped(gc_task *task, const char *variable, int least, int figure) {
     const char *text = getenv(variable);
     if (!text || !*text) {
         return figure;
@@ -72,7 +64,7 @@ static int capped(gc_run *run, const char *variable, int least, int figure) {
     char *end = NULL;
     const long long cap = strtoll(text, &end, 10);
     if (*end || cap < least) {
-        gc_fail(run, GPUCOLL_ERROR_INVALID_ARGUMENT, "$%s is \"%s\", not a number from %d up",
+        gc_fail(task, GPUCOLL_ERROR_INVALID_ARGUMENT, "$%s is \"%s\", not a number from %d up",
                 variable, text, least);
         return figure;
     }
@@ -86,6 +78,7 @@ static cudaError_t read_properties(gc_device *device, gc_gpu *gpu) {
         return error;
     }
     (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
+    gpu->generation = 10 * properties.major + properties.minor;
     gpu->memory_bytes = properties.totalGlobalMem;
     gpu->multiprocessors = properties.multiProcessorCount;
     gpu->l2_bytes = properties.l2CacheSize;
@@ -127,32 +120,32 @@ static cudaError_t start_device(gc_device *device, gc_gpu *gpu) {
 }
 
 /* In the relaxed mode, a capture elsewhere does not forbid our allocations and waits. */
-void gc_cuda_enter(gc_run *run) {
-    run->outer.context = NULL;
-    driver.get_context((CUcontext *)&run->outer.context);
-    if (run->outer.context != gc_gpu_of(run)->context) {
-        driver.set_context(gc_gpu_of(run)->context);
+void gc_cuda_enter(gc_task *task) {
+    task->outer.context = NULL;
+    driver.get_context((CUcontext *)&task->outer.context);
+    if (task->outer.context != gc_gpu_of(task)->context) {
+        driver.set_context(gc_gpu_of(task)->context);
     }
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     cudaThreadExchangeStreamCaptureMode(&mode);
-    run->outer.capture_mode = (int)mode;
+    task->outer.capture_mode = (int)mode;
 }
 
-void gc_cuda_leave(gc_run *run) {
-    enum cudaStreamCaptureMode mode = run->outer.capture_mode;
+void gc_cuda_leave(gc_task *task) {
+    enum cudaStreamCaptureMode mode = task->outer.capture_mode;
     cudaThreadExchangeStreamCaptureMode(&mode);
-    if (run->outer.context != gc_gpu_of(run)->context) {
-        driver.set_context(run->outer.context);
+    if (task->outer.context != gc_gpu_of(task)->context) {
+        driver.set_context(task->outer.context);
     }
 }
 
-void gc_cuda_open(gc_run *run, gc_device *device) {
-    if (!find_device(run, device->number)) {
+void gc_cuda_open(gc_task *task, gc_device *device) {
+    if (!find_device(task, device->number)) {
         return;
     }
     gc_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
-        gc_fail(run, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
+        gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
         return;
     }
     device->state = gpu;
@@ -161,17 +154,17 @@ void gc_cuda_open(gc_run *run, gc_device *device) {
     const cudaError_t error = start_device(device, gpu);
     driver.set_context(outer);
     if (error != cudaSuccess) {
-        gc_fail(run,
+        gc_fail(task,
                 error == cudaErrorMemoryAllocation ? GPUCOLL_ERROR_OUT_OF_MEMORY
                                                    : GPUCOLL_ERROR_NO_DEVICE,
                 "device %d cannot be used: %s", device->number, cudaGetErrorString(error));
     } else {
         gpu->shared_bytes =
-            capped(run, "GPUCOLL_SHARED_MEMORY", GC_BASIC_SHARED_BYTES, gpu->shared_limit);
-        gpu->multiprocessors = capped(run, "GPUCOLL_MULTIPROCESSORS", 1, gpu->multiprocessors);
-        gpu->l2_bytes = capped(run, "GPUCOLL_L2_CACHE", GC_LEAST_L2_BYTES, gpu->l2_bytes);
+            capped(task, "GPUCOLL_SHARED_MEMORY", GC_BASIC_SHARED_BYTES, gpu->shared_limit);
+        gpu->multiprocessors = capped(task, "GPUCOLL_MULTIPROCESSORS", 1, gpu->multiprocessors);
+        gpu->l2_bytes = capped(task, "GPUCOLL_L2_CACHE", GC_LEAST_L2_BYTES, gpu->l2_bytes);
     }
-    if (run->status) {
+    if (task->status) {
         gc_cuda_close(device);
     }
 }
@@ -179,12 +172,12 @@ void gc_cuda_open(gc_run *run, gc_device *device) {
 void gc_cuda_close(gc_device *device) {
     gc_gpu *gpu = device->state;
     if (gpu->pool) {
-        gc_run run = {.device = device};
-        gc_cuda_enter(&run);
+        gc_task task = {.device = device};
+        gc_cuda_enter(&task);
         cudaFree(gpu->rings);
         cudaFreeHost(device->mailbox);
         cudaMemPoolDestroy(gpu->pool);
-        gc_cuda_leave(&run);
+        gc_cuda_leave(&task);
     }
     free(gpu);
 }
@@ -206,8 +199,8 @@ static gc_place place_of(const void *address, int number) {
                                         : GC_PLACE_OTHER_GPU;
 }
 
-gc_place gc_cuda_locate(gc_run *run, const void *address) {
-    return place_of(address, run->device->number);
+gc_place gc_cuda_locate(gc_task *task, const void *address) {
+    return place_of(address, task->device->number);
 }
 
 bool gc_cuda_owns(const void *address) {

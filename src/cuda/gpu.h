@@ -2,7 +2,7 @@
 #ifndef GC_CUDA_GPU_H
 #define GC_CUDA_GPU_H
 
-#include "backend.h"
+#include "core/task.h"
 #include <cuda_runtime_api.h>
 
 #ifdef __cplusplus
@@ -24,6 +24,7 @@ enum { GC_RING_WORDS = 4096, GC_KEPT_RINGS = 8 };
 typedef struct gc_gpu {
     void *context; /* the device's primary CUcontext */
     cudaMemPool_t pool;
+    int generation; /* the compute capability, such as 90 */
     size_t memory_bytes;
     int multiprocessors;
     int l2_bytes;
@@ -40,35 +41,12 @@ typedef struct gc_gpu {
     } ring_users[GC_KEPT_RINGS];
 } gc_gpu;
 
-static inline gc_gpu *gc_gpu_of(const gc_run *run) {
-    return (gc_gpu *)run->device->state;
+static inline gc_gpu *gc_gpu_of(const gc_task *task) {
+    return (gc_gpu *)task->device->state;
 }
 
 /* Whether `error` is cudaSuccess. If not, it fails the call with CUDA's text. */
-bool gc_cuda_check(gc_run *run, cudaError_t error);
-
-/* device.c */
-void gc_cuda_open(gc_run *run, gc_device *device);
-void gc_cuda_close(gc_device *device);
-void gc_cuda_enter(gc_run *run);
-void gc_cuda_leave(gc_run *run);
-gc_place gc_cuda_locate(gc_run *run, const void *address);
-
-/* ring.c. A ring for a scan of `waves` waves. `spare` is scratch of GC_RING_WORDS that it may use,
- * or NULL for it to take its own. */
-gc_ring gc_cuda_ring(gc_run *run, uint64_t waves, uint64_t *spare);
-
-/* stream.c */
-bool gc_cuda_capturing(gc_run *run);
-void gc_cuda_wait(gc_run *run);
-void *gc_cuda_acquire(gc_run *run, uint64_t bytes, bool scratch);
-void gc_cuda_release(gc_run *run, void *memory, bool scratch);
-void gc_cuda_clear(gc_run *run, void *memory, uint64_t bytes);
-void gc_cuda_transfer(gc_run *run, void *to, const void *from, uint64_t bytes);
-
-/* texture.c */
-void gc_cuda_bind(gc_run *run, gpucoll_texture_view *view);
-void gc_cuda_unbind(gc_run *run, const gpucoll_texture_view *view);
+bool gc_cuda_check(gc_task *task, cudaError_t error);
 
 #ifdef __cplusplus
 }

@@ -1,17 +1,25 @@
+# The slowest to compile come first. Objects are named for their files, so no two share a name.
 kernel_sources = []
 foreach name : [
-  'scan', 'scan_whole', 'sort_cub32', 'sort_cub64', 'select', 'select_bits', 'select_short',
-  'allocate', 'bitset', 'combine', 'copy', 'gather', 'items', 'launch', 'pack', 'ragged', 'records', 'reduce', 'sort',
+  'scan/scan_segments', 'scan/scan_whole', 'scan/scan', 'scan/reduce',
+  'sort/sort_cub32', 'sort/sort_cub64', 'sort/sort_passes', 'sort/sort',
+  'select/select_tiles', 'select/select_bits', 'select/select_short', 'select/select',
+  'move/elementwise', 'move/gather', 'move/records', 'move/move',
+  'bitset/bit_batch', 'bitset/combine', 'bitset/pack', 'bitset/bitset',
+  'vectors/allocate', 'vectors/ragged', 'vectors/vectors',
+  'context', 'launch',
 ]
   kernel_sources += files('../../kernels' / name + '.cu')
 endforeach
 
+# Without fused multiply-adds, floats round as they do on the CPU.
+kernel_args = ['-fmad=false', '-I' + meson.project_source_root() / 'src',
+               '-I' + meson.project_source_root() / 'kernels']
+
 cuda_backend_dep = declare_dependency(
   sources: [
-    files('backend.c', 'device.c', 'ring.c', 'stream.c', 'texture.c'),
-    # Without fused multiply-adds, floats round as they do on the CPU.
-    cuda_objects.process(kernel_sources,
-                         extra_args: ['-fmad=false', '-I' + meson.project_source_root() / 'src']),
+    files('backend.c', 'device.c', 'gpu.c', 'ring.c', 'stream.c', 'texture.c'),
+    cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],
   compile_args: ['-DGC_WITH_CUDA'] +
     (cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_dep) ? ['-DGC_WITH_NVTX'] : []),

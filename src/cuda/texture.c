@@ -1,4 +1,5 @@
-/* Texture objects over any stretch of an array. */
+#include "texture.h"
+
 #include "gpu.h"
 
 static struct cudaChannelFormatDesc texel_format(uint32_t size) {
@@ -9,8 +10,8 @@ static struct cudaChannelFormatDesc texel_format(uint32_t size) {
 
 /* The texture starts at the aligned address below the array, and `lead` skips to the array. What it
  * does not reach is read by ordinary loads: everything, if CUDA will not bind this memory. */
-void gc_cuda_bind(gc_run *run, gpucoll_texture_view *view) {
-    const gc_gpu *gpu = gc_gpu_of(run);
+void gc_cuda_bind(gc_task *task, gpucoll_texture_view *view) {
+    const gc_gpu *gpu = gc_gpu_of(task);
     const uint64_t lead_bytes = (uintptr_t)view->data % (uint64_t)gpu->texture_alignment;
     const uint64_t room = (uint64_t)gpu->texture_texels * view->texel_size - lead_bytes;
     const uint64_t reach = gc_min(view->count, room / view->element_size);
@@ -28,8 +29,8 @@ void gc_cuda_bind(gc_run *run, gpucoll_texture_view *view) {
 }
 
 /* Views may be in use on any stream, so this waits for the whole device. */
-void gc_cuda_unbind(gc_run *run, const gpucoll_texture_view *view) {
-    (void)run;
+void gc_cuda_unbind(gc_task *task, const gpucoll_texture_view *view) {
+    (void)task;
     if (view->reach) {
         cudaDeviceSynchronize();
         cudaDestroyTextureObject(view->object);

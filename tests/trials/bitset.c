@@ -87,7 +87,7 @@ static void check(void) {
     }
 }
 
-const struct family bitset_family = {prepare, check, release};
+const struct family bitset_family = {prepare, check, release, sets};
 
 /* The positions of the bits that equal `value`. */
 static uint64_t *positions_of(bool value, uint64_t *count) {
@@ -120,7 +120,7 @@ static void pick_range(uint64_t *begin, uint64_t *end) {
     note(" [%" PRIu64 ", %" PRIu64 ")", *begin, *end);
 }
 
-void try_bitset_create(uint64_t n) {
+static void try_bitset_create(uint64_t n) {
     (void)n;
     gpucoll_bitset *made = NULL;
     CALL(gpucoll_bitset_create(ctx, size, &made));
@@ -129,8 +129,9 @@ void try_bitset_create(uint64_t n) {
     sets[0] = made;
     set_model(0, size, NULL, 0);
 }
+TRIAL(bitset_create, bitset, WAITS)
 
-void try_bitset_resize(uint64_t n) {
+static void try_bitset_resize(uint64_t n) {
     uint64_t bits = PICK_FROM(n, pick(size), size, size + pick(70), size - smaller(size, pick(70)));
     CALL(gpucoll_bitset_resize(sets[0], bits));
     VERIFY();
@@ -140,8 +141,9 @@ void try_bitset_resize(uint64_t n) {
     }
     size = bits;
 }
+TRIAL(bitset_resize, bitset, WAITS)
 
-void try_bitset_copy(uint64_t n) {
+static void try_bitset_copy(uint64_t n) {
     (void)n;
     gpucoll_bitset *source = sets[1];
     gpucoll_context *other = pick_other_context();
@@ -155,8 +157,9 @@ void try_bitset_copy(uint64_t n) {
     set_model(0, size, models[1], size);
     VERIFY();
 }
+TRIAL(bitset_copy, bitset, 0)
 
-void try_bitset_fill(uint64_t n) {
+static void try_bitset_fill(uint64_t n) {
     (void)n;
     uint64_t begin, end;
     pick_range(&begin, &end);
@@ -168,6 +171,7 @@ void try_bitset_fill(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_fill, bitset, 0)
 
 static void change_bits(uint64_t n, bool value) {
     struct length length = pick_length(n, 1);
@@ -198,14 +202,17 @@ static void change_bits(uint64_t n, bool value) {
     VERIFY();
 }
 
-void try_bitset_set(uint64_t n) {
+static void try_bitset_set(uint64_t n) {
     change_bits(n, true);
 }
-void try_bitset_reset(uint64_t n) {
+TRIAL(bitset_set, bitset, VAST)
+
+static void try_bitset_reset(uint64_t n) {
     change_bits(n, false);
 }
+TRIAL(bitset_reset, bitset, 0)
 
-void try_bitset_test(uint64_t n) {
+static void try_bitset_test(uint64_t n) {
     struct length length = pick_length(n, 1);
     struct input indices = index_input("indices", &length, size);
     struct array *out = output("out", GPUCOLL_U8, length.count);
@@ -215,8 +222,9 @@ void try_bitset_test(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_test, bitset, 0)
 
-void try_bitset_count(uint64_t n) {
+static void try_bitset_count(uint64_t n) {
     (void)n;
     uint64_t begin = 0, end = size, ones = 0;
     struct array *count = count_output(false);
@@ -232,8 +240,9 @@ void try_bitset_count(uint64_t n) {
     put(count, 0, ones);
     VERIFY();
 }
+TRIAL(bitset_count, bitset, 0)
 
-void try_bitset_combine(uint64_t n) {
+static void try_bitset_combine(uint64_t n) {
     (void)n;
     gpucoll_op op = (gpucoll_op)(GPUCOLL_OP_AND + pick(4));
     uint64_t a = pick(2), b = one_in(5) ? a : 1 - a, ones = 0;
@@ -251,8 +260,9 @@ void try_bitset_combine(uint64_t n) {
     put(count, 0, ones);
     VERIFY();
 }
+TRIAL(bitset_combine, bitset, 0)
 
-void try_bitset_to_indices(uint64_t n) {
+static void try_bitset_to_indices(uint64_t n) {
     (void)n;
     uint64_t ones;
     const uint64_t *positions = positions_of(true, &ones);
@@ -268,8 +278,9 @@ void try_bitset_to_indices(uint64_t n) {
     put(count, 0, ones);
     VERIFY();
 }
+TRIAL(bitset_to_indices, bitset, VAST)
 
-void try_bitset_rank(uint64_t n) {
+static void try_bitset_rank(uint64_t n) {
     struct length length = pick_length(n, 1);
     struct input positions = index_input("positions", &length, size + 1);
     struct array *out = output("out", pick_index_type(), length.count);
@@ -280,8 +291,9 @@ void try_bitset_rank(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_rank, bitset, 0)
 
-void try_bitset_select(uint64_t n) {
+static void try_bitset_select(uint64_t n) {
     struct length length = pick_length(n, 1);
     uint64_t ones;
     const uint64_t *positions = positions_of(true, &ones);
@@ -293,8 +305,9 @@ void try_bitset_select(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_select, bitset, 0)
 
-void try_bitset_find(uint64_t n) {
+static void try_bitset_find(uint64_t n) {
     struct length length = pick_length(n, 1);
     int value = (int)pick(2);
     gpucoll_direction direction = (gpucoll_direction)pick(2);
@@ -317,8 +330,9 @@ void try_bitset_find(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_find, bitset, 0)
 
-void try_bitset_claim(uint64_t n) {
+static void try_bitset_claim(uint64_t n) {
     uint64_t clear, room;
     const uint64_t *positions = positions_of(false, &clear);
     uint64_t wanted = one_in(3) ? n : pick_room(clear);
@@ -334,8 +348,9 @@ void try_bitset_claim(uint64_t n) {
     put(count, 0, smaller(room, clear));
     VERIFY();
 }
+TRIAL(bitset_claim, bitset, 0)
 
-void try_bitset_assign(uint64_t n) {
+static void try_bitset_assign(uint64_t n) {
     (void)n;
     struct length length = pick_length_within(size);
     struct input flags = flag_input("flags", &length);
@@ -345,8 +360,9 @@ void try_bitset_assign(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_assign, bitset, 0)
 
-void try_bitset_flags(uint64_t n) {
+static void try_bitset_flags(uint64_t n) {
     (void)n;
     uint64_t begin, end;
     pick_range(&begin, &end);
@@ -358,8 +374,9 @@ void try_bitset_flags(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_flags, bitset, 0)
 
-void try_bitset_import(uint64_t n) {
+static void try_bitset_import(uint64_t n) {
     (void)n;
     uint64_t first = PICK_FROM(0, pick(8), 8 * pick(20), pick(3000));
     note(" from bit %" PRIu64, first);
@@ -371,3 +388,4 @@ void try_bitset_import(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(bitset_import, bitset, 0)

@@ -45,7 +45,7 @@ static uint64_t push(uint64_t id, const struct input *values, uint64_t i) {
     return size;
 }
 
-void try_fixedvec_push(uint64_t n) {
+static void try_fixedvec_push(uint64_t n) {
     uint64_t vectors = model->usage.vectors;
     bool has_ids = vectors == 1 ? one_in(3) : !one_in(6), has_flags = one_in(2);
     struct length length = width_of(model->type) > 100
@@ -64,8 +64,9 @@ void try_fixedvec_push(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(fixedvec_push, fixedvec, VAST)
 
-void try_fixedvec_pop(uint64_t n) {
+static void try_fixedvec_pop(uint64_t n) {
     (void)n;
     uint64_t vectors = model->usage.vectors,
              id = one_in(12) && !style.repeatable ? vectors : pick(vectors), room;
@@ -85,6 +86,7 @@ void try_fixedvec_pop(uint64_t n) {
     put(count, 0, popped);
     VERIFY();
 }
+TRIAL(fixedvec_pop, fixedvec, 0)
 
 static void set_sizes(bool flawless) {
     uint64_t vectors = model->usage.vectors, capacity = model->usage.capacity;
@@ -117,12 +119,13 @@ static void set_sizes(bool flawless) {
     VERIFY();
 }
 
-void try_fixedvec_set_sizes(uint64_t n) {
+static void try_fixedvec_set_sizes(uint64_t n) {
     (void)n;
     set_sizes(false);
 }
+TRIAL(fixedvec_set_sizes, fixedvec, 0)
 
-void try_fixedvec_items(uint64_t n) {
+static void try_fixedvec_items(uint64_t n) {
     (void)n;
     uint64_t id = pick(model->usage.vectors);
     struct array *out = output("out", model->type, model->usage.capacity);
@@ -130,31 +133,35 @@ void try_fixedvec_items(uint64_t n) {
     move_elements(model->type, out->want, 0, model->arena, model->slots[id], model->sizes[id]);
     VERIFY();
 }
+TRIAL(fixedvec_items, fixedvec, 0)
 
-void try_fixedvec_expand(uint64_t n) {
+static void try_fixedvec_expand(uint64_t n) {
     struct expansion e = pick_expansion(model, n);
     CALL(gpucoll_fixedvec_expand(vecs[0], e.ids.span, e.values->span, e.owners->span,
                                  e.offsets->span, e.count->span.data));
     expect_expansion(model, &e);
     VERIFY();
 }
+TRIAL(fixedvec_expand, fixedvec, 0)
 
-void try_fixedvec_clear(uint64_t n) {
+static void try_fixedvec_clear(uint64_t n) {
     (void)n;
     CALL(gpucoll_fixedvec_clear(vecs[0]));
     clear_model();
     VERIFY();
 }
+TRIAL(fixedvec_clear, fixedvec, 0)
 
-void try_fixedvec_usage(uint64_t n) {
+static void try_fixedvec_usage(uint64_t n) {
     (void)n;
     struct array *out = usage_output();
     CALL(gpucoll_fixedvec_usage(vecs[0], out->span.data));
     *(gpucoll_usage *)out->want = usage_of(model);
     VERIFY();
 }
+TRIAL(fixedvec_usage, fixedvec, 0)
 
-void try_fixedvec_create(uint64_t n) {
+static void try_fixedvec_create(uint64_t n) {
     (void)n;
     gpucoll_fixedvec *made = NULL;
     CALL(gpucoll_fixedvec_create(ctx, model->type, model->usage.vectors, model->usage.capacity,
@@ -164,8 +171,9 @@ void try_fixedvec_create(uint64_t n) {
     vecs[0] = made;
     clear_model();
 }
+TRIAL(fixedvec_create, fixedvec, WAITS)
 
-void try_fixedvec_resize(uint64_t n) {
+static void try_fixedvec_resize(uint64_t n) {
     (void)n;
     gpucoll_usage was = model->usage;
     uint64_t vectors =
@@ -184,6 +192,7 @@ void try_fixedvec_resize(uint64_t n) {
     reshape_model(model, model, model->type, vectors, capacity);
     VERIFY();
 }
+TRIAL(fixedvec_resize, fixedvec, WAITS)
 
 static void swap_vecs(void) {
     gpucoll_fixedvec *vec = vecs[0];
@@ -194,7 +203,7 @@ static void swap_vecs(void) {
     models[1] = first;
 }
 
-void try_fixedvec_copy(uint64_t n) {
+static void try_fixedvec_copy(uint64_t n) {
     (void)n;
     if (one_in(2)) {
         swap_vecs();
@@ -213,6 +222,7 @@ void try_fixedvec_copy(uint64_t n) {
                   models[1].usage.capacity);
     VERIFY();
 }
+TRIAL(fixedvec_copy, fixedvec, WAITS)
 
 static void release(void) {
     for (int i = 0; i < 2; i++) {
@@ -254,4 +264,4 @@ static void check(void) {
     check_vectors(model, usage, gpucoll_fixedvec_sizes(vecs[0]), gpucoll_fixedvec_arena(vecs[0]));
 }
 
-const struct family fixedvec_family = {prepare, check, release};
+const struct family fixedvec_family = {prepare, check, release, vecs};

@@ -1,19 +1,6 @@
 #include "trials.h"
 
-void try_array_create(uint64_t n) {
-    gpucoll_type type = pick_type(n);
-    gpucoll_span made = GPUCOLL_NONE;
-    CALL(gpucoll_array_create(ctx, type, n, &made));
-    VERIFY();
-    if (EXPECT_EQ(made.count, n) && EXPECT_EQ(made.type, type)) {
-        EXPECT_ELEMENTS("a new array", type, read_span(made), temporary(n, width_of(type)), n);
-    }
-    /* The next array may get the same memory, and must not inherit this. */
-    write_span(made, draw_elements(type, n));
-    gpucoll_array_destroy(made);
-}
-
-void try_copy(uint64_t n) {
+static void try_copy(uint64_t n) {
     struct length length = pick_length(n, 1);
     gpucoll_type type = pick_type(length.count);
     struct input in = any_input("in", type, &length, true);
@@ -23,6 +10,7 @@ void try_copy(uint64_t n) {
     move_elements(type, out->want, 0, in.values, 0, length.live);
     VERIFY();
 }
+TRIAL(copy, no, VAST)
 
 static void *draw_right_operands(gpucoll_type type, gpucoll_op op, uint64_t count) {
     void *operands = draw_elements(type, count);
@@ -61,10 +49,11 @@ void check_zip(gpucoll_type type, gpucoll_op op, uint64_t n) {
     VERIFY();
 }
 
-void try_zip(uint64_t n) {
+static void try_zip(uint64_t n) {
     gpucoll_type type = pick_number_type();
     check_zip(type, pick_op(type, GPUCOLL_OP_GE), n);
 }
+TRIAL(zip, no, 0)
 
 static void check_gather(gpucoll_type type, uint64_t rows, const struct input *indices,
                          const struct length *length) {
@@ -86,7 +75,7 @@ static void check_gather(gpucoll_type type, uint64_t rows, const struct input *i
     VERIFY();
 }
 
-void try_gather(uint64_t n) {
+static void try_gather(uint64_t n) {
     struct length length = pick_length(n, 1);
     uint64_t rows = PICK_FROM(pick(3), pick(300), n, n, 2 * n + 5);
     gpucoll_type type = pick_type(larger(rows, length.count));
@@ -94,6 +83,7 @@ void try_gather(uint64_t n) {
                                      : index_input("indices", &length, rows);
     check_gather(type, rows, &indices, &length);
 }
+TRIAL(gather, no, 0)
 
 /* Even over the table, but for a crowd in one place and some that lie outside. */
 static void *scattered_indices(gpucoll_type type, uint64_t count, uint64_t rows) {
@@ -118,9 +108,10 @@ void check_scattered_gather(uint64_t table_bytes, uint64_t n) {
 }
 
 /* On a GPU whose L2 holds less than half of the table, this goes by slices. */
-void try_scattered_gather(uint64_t n) {
+static void try_scattered_gather(uint64_t n) {
     check_scattered_gather(8 * n, n);
 }
+TRIAL(scattered_gather, no, 0)
 
 /* Racing records may mix, so all that go to one place are made alike. */
 static struct input records_by_place(gpucoll_type type, const struct input *indices,
@@ -135,7 +126,7 @@ static struct input records_by_place(gpucoll_type type, const struct input *indi
     return input_of("in", type, values, length);
 }
 
-void try_scatter(uint64_t n) {
+static void try_scatter(uint64_t n) {
     struct length length = pick_length(n, 2);
     uint64_t places = PICK_FROM(pick(40), n, n, 2 * n + 5);
     gpucoll_type type = pick_type(larger(places, length.count));
@@ -155,6 +146,7 @@ void try_scatter(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(scatter, no, 0)
 
 void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
     struct length length = pick_length(n, 2);
@@ -176,12 +168,13 @@ void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
     VERIFY();
 }
 
-void try_scatter_reduce(uint64_t n) {
+static void try_scatter_reduce(uint64_t n) {
     gpucoll_type type = pick_wide_type();
     check_scatter_reduce(type, pick_op(type, GPUCOLL_OP_XOR), n);
 }
+TRIAL(scatter_reduce, no, 0)
 
-void try_select(uint64_t n) {
+static void try_select(uint64_t n) {
     struct length length = pick_length(n, 2);
     gpucoll_type type = pick_type(length.count);
     struct input in = any_input("in", type, &length, true);
@@ -206,3 +199,4 @@ void try_select(uint64_t n) {
     put(count, 0, chosen);
     VERIFY();
 }
+TRIAL(select, no, VAST)

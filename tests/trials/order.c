@@ -33,7 +33,7 @@ static void *draw_keys(gpucoll_type type, uint64_t count) {
                    : draw_indices(type, count, DRAW_FROM(3, 1000, count + 1, 1 << 30));
 }
 
-void try_sort(uint64_t n) {
+static void try_sort(uint64_t n) {
     struct length length = pick_length(n, 1);
     gpucoll_type type = pick_index_type();
     struct input keys = one_in(4) ? any_input("keys", type, &length, true)
@@ -50,6 +50,7 @@ void try_sort(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(sort, no, 0)
 
 static uint64_t first_place(const struct entry *entries, uint64_t count, uint64_t key) {
     uint64_t low = 0, high = count;
@@ -64,7 +65,7 @@ static uint64_t first_place(const struct entry *entries, uint64_t count, uint64_
     return low < count && entries[low].key == key ? low : NO_INDEX;
 }
 
-void try_search(uint64_t n) {
+static void try_search(uint64_t n) {
     struct length rows = pick_length(PICK_FROM(pick(40), n / 7, n), 1), length = pick_length(n, 1);
     gpucoll_type type = pick_index_type();
     void *keys = draw_keys(type, rows.count), *asked = draw_keys(type, length.count);
@@ -86,3 +87,4 @@ void try_search(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(search, no, 0)

@@ -139,20 +139,27 @@ static void try_any_op(operator_trial *trial, uint64_t n) {
     trial(type, one_in(3) ? GPUCOLL_OP_ADD : pick_op(type, GPUCOLL_OP_XOR), n);
 }
 
-void try_scan(uint64_t n) {
+static void try_scan(uint64_t n) {
     try_any_op(check_scan, n);
 }
-void try_scan_groups(uint64_t n) {
+TRIAL(scan, no, VAST)
+
+static void try_scan_groups(uint64_t n) {
     try_any_op(check_groups, n);
 }
-void try_scan_segments(uint64_t n) {
+TRIAL(scan_groups, no, 0)
+
+static void try_scan_segments(uint64_t n) {
     try_any_op(check_segments, n);
 }
-void try_reduce(uint64_t n) {
+TRIAL(scan_segments, no, VAST)
+
+static void try_reduce(uint64_t n) {
     try_any_op(check_reduce, n);
 }
+TRIAL(reduce, no, VAST)
 
-void try_vote_groups(uint64_t n) {
+static void try_vote_groups(uint64_t n) {
     struct length length = pick_length(n, 1);
     uint32_t width = 1U << pick(11);
     gpucoll_vote vote = (gpucoll_vote)pick(2);
@@ -169,3 +176,4 @@ void try_vote_groups(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(vote_groups, no, 0)

@@ -1,13 +1,46 @@
 #include "trials.h"
 
+#include <assert.h>
+#include <string.h>
+
 static void prepare_nothing(uint64_t n) {
     (void)n;
 }
 static void nothing(void) {}
-const struct family no_family = {prepare_nothing, nothing, nothing};
+static void *no_handles[2];
+const struct family no_family = {prepare_nothing, nothing, nothing, no_handles};
 
-#define DEFINE_TRIAL(name, family, traits) {#name, try_##name, &family##_family, traits},
-const struct trial trials[TRIAL_COUNT] = {TRIALS(DEFINE_TRIAL)};
+enum { MAX_TRIALS = 256 };
+struct trial trials[MAX_TRIALS];
+size_t trial_count;
+
+void add_trial(struct trial trial) {
+    assert(trial_count < MAX_TRIALS);
+    trials[trial_count++] = trial;
+}
+
+const struct trial *trial_named(const char *name) {
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
+        if (strcmp(trial->name, name) == 0) {
+            return trial;
+        }
+    }
+    ck_abort_msg("there is no trial %s", name);
+    return NULL;
+}
+
+int run_module_suite(const char *file, const TTest *const *tests, size_t count) {
+    const TTest *all[count + trial_count];
+    size_t total = count;
+    memcpy(all, tests, count * sizeof(const TTest *));
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
+        if (strcmp(basename(trial->file), file) == 0) {
+            all[total++] = trial->sweep;
+        }
+    }
+    assert(total > count);
+    return run_suite(EVERYWHERE, all, total);
+}
 
 uint64_t scaled(uint64_t small, uint64_t on_device, uint64_t otherwise) {
     return small_sizes ? small : place == ON_DEVICE ? on_device : otherwise;

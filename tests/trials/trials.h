@@ -11,6 +11,7 @@ struct family {
     void (*prepare)(uint64_t n); /* new containers, with random contents */
     void (*check)(void);
     void (*release)(void);
+    void *handles; /* the array of the two */
 };
 extern const struct family no_family, bitset_family, vecarray_family, fixedvec_family;
 
@@ -19,71 +20,39 @@ enum {
     VAST = 2   /* has paths that only many millions of elements reach */
 };
 
-#define TRIALS(X)                                                                                  \
-    X(copy, no, VAST)                                                                              \
-    X(zip, no, 0)                                                                                  \
-    X(gather, no, 0)                                                                               \
-    X(scattered_gather, no, 0)                                                                     \
-    X(scatter, no, 0)                                                                              \
-    X(scatter_reduce, no, 0)                                                                       \
-    X(select, no, VAST)                                                                            \
-    X(sort, no, 0)                                                                                 \
-    X(search, no, 0)                                                                               \
-    X(scan, no, VAST)                                                                              \
-    X(scan_groups, no, 0)                                                                          \
-    X(scan_segments, no, VAST)                                                                     \
-    X(reduce, no, VAST)                                                                            \
-    X(vote_groups, no, 0)                                                                          \
-    X(array_create, no, WAITS)                                                                     \
-    X(bitset_create, bitset, WAITS)                                                                \
-    X(bitset_resize, bitset, WAITS)                                                                \
-    X(bitset_copy, bitset, 0)                                                                      \
-    X(bitset_fill, bitset, 0)                                                                      \
-    X(bitset_set, bitset, VAST)                                                                    \
-    X(bitset_reset, bitset, 0)                                                                     \
-    X(bitset_test, bitset, 0)                                                                      \
-    X(bitset_count, bitset, 0)                                                                     \
-    X(bitset_combine, bitset, 0)                                                                   \
-    X(bitset_to_indices, bitset, VAST)                                                             \
-    X(bitset_rank, bitset, 0)                                                                      \
-    X(bitset_select, bitset, 0)                                                                    \
-    X(bitset_find, bitset, 0)                                                                      \
-    X(bitset_claim, bitset, 0)                                                                     \
-    X(bitset_assign, bitset, 0)                                                                    \
-    X(bitset_flags, bitset, 0)                                                                     \
-    X(bitset_import, bitset, 0)                                                                    \
-    X(vecarray_create, vecarray, WAITS)                                                            \
-    X(vecarray_clear, vecarray, 0)                                                                 \
-    X(vecarray_resize, vecarray, WAITS)                                                            \
-    X(vecarray_copy, vecarray, WAITS)                                                              \
-    X(vecarray_usage, vecarray, 0)                                                                 \
-    X(vecarray_alloc, vecarray, 0)                                                                 \
-    X(vecarray_assign, vecarray, 0)                                                                \
-    X(vecarray_group, vecarray, VAST)                                                              \
-    X(vecarray_expand, vecarray, 0)                                                                \
-    X(fixedvec_create, fixedvec, WAITS)                                                            \
-    X(fixedvec_clear, fixedvec, 0)                                                                 \
-    X(fixedvec_resize, fixedvec, WAITS)                                                            \
-    X(fixedvec_copy, fixedvec, WAITS)                                                              \
-    X(fixedvec_usage, fixedvec, 0)                                                                 \
-    X(fixedvec_push, fixedvec, VAST)                                                               \
-    X(fixedvec_pop, fixedvec, 0)                                                                   \
-    X(fixedvec_set_sizes, fixedvec, 0)                                                             \
-    X(fixedvec_items, fixedvec, 0)                                                                 \
-    X(fixedvec_expand, fixedvec, 0)
-
-#define DECLARE_TRIAL(name, family, traits) void try_##name(uint64_t n);
-#define NUMBER_TRIAL(name, family, traits) TRIAL_##name,
-TRIALS(DECLARE_TRIAL)
-enum { TRIALS(NUMBER_TRIAL) TRIAL_COUNT };
-
-extern const struct trial {
+struct trial {
     const char *name;
+    const char *file;
     void (*run)(uint64_t n);
     const struct family *family;
     unsigned traits;
-} trials[TRIAL_COUNT];
-#define TRIAL(name) (&trials[TRIAL_##name])
+    const TTest *sweep;
+};
+
+extern struct trial trials[];
+extern size_t trial_count;
+void add_trial(struct trial trial);
+const struct trial *trial_named(const char *name);
+
+/* Follows the function try_NAME, and makes it a trial. Its family is `no`, or a container's name.
+ */
+#define TRIAL(name, family, traits)                                                                \
+    START_TEST(name##_matches_reference) {                                                         \
+        sweep(trial_named(#name));                                                                 \
+    }                                                                                              \
+    END_TEST                                                                                       \
+    __attribute__((constructor)) static void add_##name(void) {                                    \
+        add_trial((struct trial){#name, __FILE__, try_##name, &family##_family, traits,            \
+                                 name##_matches_reference});                                       \
+    }
+
+/* A module's suite: these tests, and a sweep of each trial in trials/MODULE.c. */
+#define MODULE_SUITE(module, ...)                                                                  \
+    int main(void) {                                                                               \
+        const TTest *const tests[] = {__VA_ARGS__};                                                \
+        return run_module_suite(#module ".c", tests, COUNT_OF(tests));                             \
+    }
+int run_module_suite(const char *file, const TTest *const *tests, size_t count);
 
 /* Returns false if the call was refused. Leaves the containers unchecked. */
 bool run_trial(const struct trial *trial, uint64_t n);
@@ -91,11 +60,6 @@ bool run_trial(const struct trial *trial, uint64_t n);
 void check_trial(const struct trial *trial, uint64_t n);
 /* At sizes around word, warp and tile boundaries. */
 void sweep(const struct trial *trial);
-#define SWEEP(name)                                                                                \
-    START_TEST(name##_matches_reference) {                                                         \
-        sweep(TRIAL(name));                                                                        \
-    }                                                                                              \
-    END_TEST
 
 /* The first that applies: with GPUCOLL_TEST_SMALL, on device memory, otherwise. */
 uint64_t scaled(uint64_t small, uint64_t on_device, uint64_t otherwise);

@@ -106,7 +106,7 @@ static void expect_allocations(const struct requests *r, struct array *slots) {
     }
 }
 
-void try_vecarray_alloc(uint64_t n) {
+static void try_vecarray_alloc(uint64_t n) {
     struct requests r = pick_requests(n, draw_total(), false);
     struct array *slots = optional_output("slots", pick_index_type(), r.length.count);
     CALL(gpucoll_vecarray_alloc_batch(arrays[0], r.ids.span, r.sizes.span, slots->span));
@@ -118,6 +118,7 @@ void try_vecarray_alloc(uint64_t n) {
     move_elements(model->type, model->arena, before, elements, 0, taken);
     write_span(gpucoll_slice(gpucoll_vecarray_arena(arrays[0]), before, taken), elements);
 }
+TRIAL(vecarray_alloc, vecarray, 0)
 
 static void assign(uint64_t n, uint64_t total, bool flawless) {
     struct requests r = pick_requests(n, total, flawless);
@@ -150,11 +151,12 @@ static void assign(uint64_t n, uint64_t total, bool flawless) {
     VERIFY();
 }
 
-void try_vecarray_assign(uint64_t n) {
+static void try_vecarray_assign(uint64_t n) {
     assign(n, draw_total(), false);
 }
+TRIAL(vecarray_assign, vecarray, 0)
 
-void try_vecarray_group(uint64_t n) {
+static void try_vecarray_group(uint64_t n) {
     uint64_t vectors = model->usage.vectors, capacity = model->usage.capacity;
     n = width_of(model->type) > 100 || one_in(8) ? pick_room(capacity) : n;
     struct length length = width_of(model->type) > 100 ? pick_length_within(n) : pick_length(n, 2);
@@ -182,31 +184,35 @@ void try_vecarray_group(uint64_t n) {
     }
     VERIFY();
 }
+TRIAL(vecarray_group, vecarray, VAST)
 
-void try_vecarray_expand(uint64_t n) {
+static void try_vecarray_expand(uint64_t n) {
     struct expansion e = pick_expansion(model, n);
     CALL(gpucoll_vecarray_expand(arrays[0], e.ids.span, e.values->span, e.owners->span,
                                  e.offsets->span, e.count->span.data));
     expect_expansion(model, &e);
     VERIFY();
 }
+TRIAL(vecarray_expand, vecarray, 0)
 
-void try_vecarray_clear(uint64_t n) {
+static void try_vecarray_clear(uint64_t n) {
     (void)n;
     CALL(gpucoll_vecarray_clear(arrays[0]));
     clear_model(model);
     VERIFY();
 }
+TRIAL(vecarray_clear, vecarray, 0)
 
-void try_vecarray_usage(uint64_t n) {
+static void try_vecarray_usage(uint64_t n) {
     (void)n;
     struct array *out = usage_output();
     CALL(gpucoll_vecarray_usage(arrays[0], out->span.data));
     *(gpucoll_usage *)out->want = usage_of(model);
     VERIFY();
 }
+TRIAL(vecarray_usage, vecarray, 0)
 
-void try_vecarray_create(uint64_t n) {
+static void try_vecarray_create(uint64_t n) {
     (void)n;
     uint64_t vectors = model->usage.vectors, capacity = model->usage.capacity;
     gpucoll_vecarray *made = NULL;
@@ -216,8 +222,9 @@ void try_vecarray_create(uint64_t n) {
     arrays[0] = made;
     clear_model(model);
 }
+TRIAL(vecarray_create, vecarray, WAITS)
 
-void try_vecarray_resize(uint64_t n) {
+static void try_vecarray_resize(uint64_t n) {
     gpucoll_usage was = model->usage;
     uint64_t vectors =
         PICK_FROM(was.vectors, was.vectors, pick(was.vectors + 1), pick_vector_count(n));
@@ -231,6 +238,7 @@ void try_vecarray_resize(uint64_t n) {
     reshape_model(model, model, model->type, vectors, capacity);
     VERIFY();
 }
+TRIAL(vecarray_resize, vecarray, WAITS)
 
 static void swap_arrays(void) {
     gpucoll_vecarray *array = arrays[0];
@@ -241,7 +249,7 @@ static void swap_arrays(void) {
     models[1] = first;
 }
 
-void try_vecarray_copy(uint64_t n) {
+static void try_vecarray_copy(uint64_t n) {
     (void)n;
     if (one_in(2)) {
         swap_arrays();
@@ -260,6 +268,7 @@ void try_vecarray_copy(uint64_t n) {
                   models[1].usage.capacity);
     VERIFY();
 }
+TRIAL(vecarray_copy, vecarray, WAITS)
 
 static void release(void) {
     for (int i = 0; i < 2; i++) {
@@ -309,4 +318,4 @@ static void check(void) {
     EXPECT_ELEMENTS("the stored slots", GPUCOLL_U64, stored, expected, slots.count);
 }
 
-const struct family vecarray_family = {prepare, check, release};
+const struct family vecarray_family = {prepare, check, release, arrays};

@@ -1,11 +1,10 @@
 """Parallel collections on a CUDA GPU or the CPU, for NumPy, PyTorch, CuPy and JAX arrays."""
 
-from pathlib import Path as _Path
-
 from ._bitset import Bitset
 from ._container import Memory
 from ._context import queued
 from ._elementwise import cast, map, zip
+from ._headers import get_include
 from ._library import lib as _lib
 from ._move import gather, nonzero, scatter, scatter_reduce, select
 from ._order import search, sort
@@ -48,10 +47,3 @@ __all__ = [
 ]
 
 __version__: str = _lib.gpucoll_version().decode()
-
-
-def get_include() -> str:
-    """The folder to give a compiler with `-I`, so that a kernel can include <gpucoll/view.h>."""
-    package = _Path(__file__).resolve().parent
-    installed = package / "include"
-    return str(installed if installed.is_dir() else package.parents[2] / "include")

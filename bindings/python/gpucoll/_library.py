@@ -1,12 +1,15 @@
-"""Loads libgpucoll and declares what the package uses of it. A test holds this to the headers."""
+"""Loads libgpucoll and declares its functions and constants as the headers do."""
 
+import contextlib
 import ctypes
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from ctypes import c_char_p, c_int, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, TypeVar
+
+from . import _headers
 
 T = TypeVar("T")
 
@@ -43,28 +46,19 @@ class VectorsView(ctypes.Structure):
 
 NONE = Span()
 
+_KINDS = {"U": "uint", "I": "int", "F": "float"}
 TYPES = {
-    "uint8": 1,
-    "int8": 2,
-    "uint16": 3,
-    "int16": 4,
-    "uint32": 5,
-    "int32": 6,
-    "uint64": 7,
-    "int64": 8,
-    "float32": 9,
-    "float64": 10,
+    kind + bits: code
+    for letter, kind in _KINDS.items()
+    for bits, code in _headers.constants(letter).items()
+    if bits.isdigit()
 }
-_OP_NAMES = (
-    "add mul min max and or xor andnot sub div mod shl shr "
-    "eq ne lt le gt ge neg abs square popcount"
-)
-OPS = {name: code for code, name in enumerate(_OP_NAMES.split())}
-BOUNDS = {"report": 0, "zero": 1, "clamp": 2, "wrap": 3}
-VOTES = {"any": 0, "all": 1}
-FILLS = {"reset": 0, "set": 1, "flip": 2}
-BACKENDS = {"auto": 0, "cpu": 1, "cuda": 2}
-STATUSES = {"invalid_argument": 1, "out_of_memory": 2, "out_of_range": 5, "overflow": 6}
+OPS = _headers.constants("OP_")
+BOUNDS = _headers.constants("BOUNDS_")
+VOTES = _headers.constants("VOTE_")
+FILLS = _headers.constants("FILL_")
+BACKENDS = _headers.constants("BACKEND_")
+STATUSES = _headers.constants("ERROR_")
 _ERRORS: dict[int, type[Exception]] = {
     STATUSES["invalid_argument"]: ValueError,
     STATUSES["out_of_memory"]: MemoryError,
@@ -72,76 +66,41 @@ _ERRORS: dict[int, type[Exception]] = {
     STATUSES["overflow"]: OverflowError,
 }
 
-_P, _S, _I, _U32, _U64 = c_void_p, Span, c_int, c_uint32, c_uint64
+# The structs that the package passes by value. It calls no function that takes another.
+STRUCTS: dict[str, Any] = {
+    "gpucoll_span": Span,
+    "gpucoll_bitset_view": BitsetView,
+    "gpucoll_vecarray_view": VectorsView,
+    "gpucoll_fixedvec_view": VectorsView,
+}
+_BY_VALUE: dict[str, Any] = {
+    "void": None,
+    "int": c_int,
+    "int64_t": ctypes.c_int64,
+    "uint32_t": c_uint32,
+    "uint64_t": c_uint64,
+    "size_t": ctypes.c_size_t,
+    "double": ctypes.c_double,
+    "gpucoll_type": c_uint32,
+    **dict.fromkeys(_headers.ENUMS, c_int),
+    **STRUCTS,
+}
+
+
+def _ctype(declaration: str) -> Any:
+    if "*" in declaration:
+        return c_char_p if "char" in declaration.split() else c_void_p
+    return _BY_VALUE[declaration.split()[0]]
+
+
+def _signatures() -> Iterator[tuple[str, tuple[Any, ...]]]:
+    for name, declarations in _headers.functions():
+        with contextlib.suppress(KeyError):
+            yield name.removeprefix("gpucoll_"), tuple(map(_ctype, declarations))
+
 
 # The result's type, and then the parameters'.
-SIGNATURES: dict[str, tuple[Any, ...]] = {
-    "version": (c_char_p,),
-    "last_error": (c_char_p,),
-    "context_create": (_I, _I, _I, _P),
-    "context_destroy": (None, _P),
-    "context_device": (_I, _P),
-    "context_set_stream": (_I, _P, _P),
-    "context_sync": (_I, _P),
-    "constant": (_S, _U32, _P, _U64),
-    "counting": (_S, _U32, _P, _P, _U64),
-    "map": (_S, _S, _I, _P),
-    "cast": (_S, _S, _U32),
-    "copy": (_I, _P, _S, _S),
-    "zip": (_I, _P, _S, _I, _S, _S),
-    "gather": (_I, _P, _S, _S, _I, _S),
-    "scatter": (_I, _P, _S, _S, _S),
-    "scatter_reduce": (_I, _P, _S, _S, _I, _S),
-    "select": (_I, _P, _S, _S, _S, _P),
-    "sort": (_I, _P, _S, _S, _S),
-    "search": (_I, _P, _S, _S, _S),
-    "scan": (_I, _P, _S, _I, _I, _S, _S, _S),
-    "scan_groups": (_I, _P, _S, _U32, _I, _I, _S, _S, _S),
-    "scan_segments": (_I, _P, _S, _S, _I, _I, _S, _S, _S),
-    "reduce": (_I, _P, _S, _I, _S),
-    "vote_groups": (_I, _P, _S, _U32, _I, _S),
-    "bitset_create": (_I, _P, _U64, _P),
-    "bitset_destroy": (None, _P),
-    "bitset_size": (_U64, _P),
-    "bitset_resize": (_I, _P, _U64),
-    "bitset_copy": (_I, _P, _P),
-    "bitset_fill": (_I, _P, _U64, _U64, _I),
-    "bitset_set_batch": (_I, _P, _S, _S),
-    "bitset_reset_batch": (_I, _P, _S, _S),
-    "bitset_test_batch": (_I, _P, _S, _S),
-    "bitset_count_range": (_I, _P, _U64, _U64, _P),
-    "bitset_combine": (_I, _P, _P, _I, _P, _P),
-    "bitset_to_indices": (_I, _P, _S, _P),
-    "bitset_rank_batch": (_I, _P, _S, _S),
-    "bitset_select_batch": (_I, _P, _S, _S),
-    "bitset_find_batch": (_I, _P, _I, _I, _S, _S),
-    "bitset_claim_batch": (_I, _P, _S, _P),
-    "bitset_assign": (_I, _P, _S),
-    "bitset_flags": (_S, _P),
-    "bitset_import": (_I, _P, _S, _U64),
-    "bitset_bytes": (_S, _P),
-    "bitset_get_view": (BitsetView, _P),
-    "vecarray_alloc_batch": (_I, _P, _S, _S, _S),
-    "vecarray_assign_batch": (_I, _P, _S, _S, _S),
-    "vecarray_group": (_I, _P, _S, _S),
-    "vecarray_slots": (_S, _P),
-    "fixedvec_push_batch": (_I, _P, _S, _S, _S, _S),
-    "fixedvec_pop_batch": (_I, _P, _U64, _S, _P),
-    "fixedvec_set_sizes": (_I, _P, _S),
-}
-for _module in ("vecarray", "fixedvec"):
-    SIGNATURES |= {
-        f"{_module}_create": (_I, _P, _U32, _U64, _U64, _P),
-        f"{_module}_destroy": (None, _P),
-        f"{_module}_clear": (_I, _P),
-        f"{_module}_resize": (_I, _P, _U64, _U64),
-        f"{_module}_copy": (_I, _P, _P),
-        f"{_module}_usage": (_I, _P, _P),
-        f"{_module}_expand": (_I, _P, _S, _S, _S, _S, _P),
-        f"{_module}_sizes": (_S, _P),
-        f"{_module}_arena": (_S, _P),
-        f"{_module}_get_view": (VectorsView, _P),
-    }
+SIGNATURES = dict(_signatures())
 
 
 def _load() -> ctypes.CDLL:

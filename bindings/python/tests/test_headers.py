@@ -21,6 +21,9 @@ SCALARS = {
     "uint32_t": ctypes.c_uint32,
     "gpucoll_type": ctypes.c_uint32,
     "uint64_t": ctypes.c_uint64,
+    "int64_t": ctypes.c_int64,
+    "size_t": ctypes.c_size_t,
+    "double": ctypes.c_double,
 }
 INCLUDES = "#include <gpucoll/gpucoll.h>\n#include <gpucoll/view.h>\n#include <stddef.h>\n"
 

@@ -30,29 +30,33 @@ GPUCOLL_INLINE uint32_t gpucoll_detail_nearest_bit(uint32_t bits, uint32_t from,
     return 31 - (uint32_t)GPUCOLL_DETAIL_PICK(__clz((int)among), __builtin_clz(among));
 }
 
+/* The number of bits, set or clear. */
 GPUCOLL_INLINE uint64_t gpucoll_bitset_view_size(gpucoll_bitset_view view) {
     return view.size;
 }
 
+/* The number of bits, set or clear. */
 GPUCOLL_INLINE uint64_t gpucoll_bitset_const_view_size(gpucoll_bitset_const_view view) {
     return view.size;
 }
 
-/* False out of range. */
+/* Whether bit i is set; false out of range. */
 GPUCOLL_INLINE bool gpucoll_bitset_view_test(gpucoll_bitset_view view, uint64_t i) {
     return gpucoll_detail_test_bit(view.words, view.size, i);
 }
 
+/* Whether bit i is set; false out of range. */
 GPUCOLL_INLINE bool gpucoll_bitset_const_view_test(gpucoll_bitset_const_view view, uint64_t i) {
     return gpucoll_detail_test_bit(view.words, view.size, i);
 }
 
-/* True if this call changed the bit; false out of range. */
+/* Sets bit i. True if this call changed the bit; false out of range. */
 GPUCOLL_INLINE bool gpucoll_bitset_view_set(gpucoll_bitset_view view, uint64_t i) {
     uint32_t bit = gpucoll_detail_bit(i);
     return i < view.size && (gpucoll_detail_or32(view.words + i / 32, bit) & bit) == 0;
 }
 
+/* Clears bit i. True if this call changed the bit; false out of range. */
 GPUCOLL_INLINE bool gpucoll_bitset_view_reset(gpucoll_bitset_view view, uint64_t i) {
     uint32_t bit = gpucoll_detail_bit(i);
     return i < view.size && (gpucoll_detail_and32(view.words + i / 32, ~bit) & bit) != 0;

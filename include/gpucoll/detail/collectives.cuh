@@ -57,15 +57,16 @@ __device__ __forceinline__ uint32_t meet_warps(bool speaks_for_warp) {
 
 } // namespace detail
 
-/* An inclusive scan over a group of up to 32 threads, which the group makes. T is trivially
- * copyable. `op(earlier, later)` is associative, and need not commute. */
+/* An inclusive scan over a group of up to 32 threads: its thread i gets value 0 op ... op value i.
+ * The group makes the call. T is trivially copyable. `op(earlier, later)` is associative, and need
+ * not commute. */
 template <int Width = 32, class T, class Op>
 __device__ __forceinline__ T warp_scan(T value, Op op) {
     return detail::scan_group<Width>(detail::group_ballot<Width>(true), value, op);
 }
 
-/* Likewise, with `init` before the group's first value. Every thread passes the same `init`, and
- * gets the group's total, `init` included, in the optional `*total`. */
+/* An inclusive scan with `init` before the group's first value. Every thread passes the same
+ * `init`, and gets the group's total, `init` included, in the optional `*total`. */
 template <int Width = 32, class T, class Op>
 __device__ __forceinline__ T warp_scan(T value, Op op, detail::same<T> init,
                                        detail::same<T> *total = nullptr) {
@@ -78,7 +79,8 @@ __device__ __forceinline__ T warp_scan(T value, Op op, detail::same<T> init,
     return inclusive;
 }
 
-/* Likewise, without the caller's own value: the group's first thread gets `init`. */
+/* An exclusive scan, which leaves out the caller's own value: the group's first thread gets `init`.
+ */
 template <int Width = 32, class T, class Op>
 __device__ __forceinline__ T warp_scan_exclusive(T value, Op op, detail::same<T> init,
                                                  detail::same<T> *total = nullptr) {
@@ -126,7 +128,7 @@ __device__ __forceinline__ Counter warp_alloc(Counter *counter, detail::same<Cou
     return detail::fetch_add_together(counter, n);
 }
 
-/* Likewise, for N places where `wanted` holds. Elsewhere the result has no meaning. */
+/* Takes N places where `wanted` holds, as warp_alloc does. Elsewhere the result has no meaning. */
 template <uint32_t N = 1, class Counter>
 __device__ __forceinline__ Counter warp_alloc_if(Counter *counter, bool wanted) {
     uint32_t lanes = detail::lanes_sharing(counter);
@@ -139,8 +141,9 @@ __device__ __forceinline__ Counter warp_alloc_if(Counter *counter, bool wanted) 
     return detail::shuffle(lanes, base, last) + (Counter)__popc(detail::below_me(wanting)) * N;
 }
 
-/* As warp_alloc, with one atomic for the block and places in thread order. Every thread of the
- * block that has not exited makes the call, with the same counter, and it is a barrier. */
+/* Takes `n` places as warp_alloc does, with one atomic for the block and places in thread order.
+ * Every thread of the block that has not exited makes the call, with the same counter, and it is a
+ * barrier. */
 template <class Counter>
 __device__ __forceinline__ Counter block_alloc(Counter *counter, detail::same<Counter> n) {
     /* Two arrays, so that a following call can write its totals while starts are still read. */

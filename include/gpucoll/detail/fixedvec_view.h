@@ -35,20 +35,23 @@ GPUCOLL_INLINE void gpucoll_detail_fixedvec_raise_peak(gpucoll_fixedvec_view vie
     }
 }
 
+/* How many elements each vector has room for. */
 GPUCOLL_INLINE uint64_t gpucoll_fixedvec_view_capacity(gpucoll_fixedvec_view view) {
     return view.capacity;
 }
 
-/* Never above the capacity, even while pushes race. */
+/* The vector's number of elements. It is never above the capacity, even while pushes race. */
 GPUCOLL_INLINE uint64_t gpucoll_fixedvec_view_size(gpucoll_fixedvec_view view, uint64_t id) {
     uint64_t size = id < view.vectors ? gpucoll_detail_load64(view.sizes + id) : 0;
     return size < view.capacity ? size : view.capacity;
 }
 
+/* Whether the vector has no element. */
 GPUCOLL_INLINE bool gpucoll_fixedvec_view_empty(gpucoll_fixedvec_view view, uint64_t id) {
     return gpucoll_fixedvec_view_size(view, id) == 0;
 }
 
+/* Whether the vector has no room left. */
 GPUCOLL_INLINE bool gpucoll_fixedvec_view_full(gpucoll_fixedvec_view view, uint64_t id) {
     return id >= view.vectors || gpucoll_fixedvec_view_size(view, id) == view.capacity;
 }
@@ -81,7 +84,8 @@ GPUCOLL_INLINE int64_t gpucoll_fixedvec_view_push(gpucoll_fixedvec_view view, ui
 
 /* The calls below are serial: while one runs, no other thread may use that vector. */
 
-/* False if the vector is full, which counts as a refusal, or if `value` is NULL. */
+/* Appends the element at `value`, with no atomic. False if the vector is full, which counts as a
+ * refusal, or if `value` is NULL. */
 GPUCOLL_INLINE bool gpucoll_fixedvec_view_push_serial(gpucoll_fixedvec_view view, uint64_t id,
                                                       const void *value) {
     if (!value || id >= view.vectors) {
@@ -104,7 +108,8 @@ GPUCOLL_INLINE void *gpucoll_fixedvec_view_back(gpucoll_fixedvec_view view, uint
     return size != 0 ? gpucoll_detail_fixedvec_at(view, id, size - 1) : GPUCOLL_DETAIL_NULL;
 }
 
-/* New elements are zero. A size past the capacity is refused, and leaves the vector as it was. */
+/* Gives the vector `size` elements, of which new ones are zero. A size past the capacity is
+ * refused, and leaves the vector as it was. */
 GPUCOLL_INLINE bool gpucoll_fixedvec_view_resize(gpucoll_fixedvec_view view, uint64_t id,
                                                  uint64_t size) {
     if (id >= view.vectors) {

@@ -113,13 +113,14 @@ template <class T> class fixedvec_ref : public detail::vector_of<T, gpucoll_fixe
     __host__ __device__ T *end() const { return data() + size(); }
     __host__ __device__ T &operator[](uint64_t i) const { return data()[i]; }
 
-    /* Atomic. The position, or -1 if the vector is full. */
+    /* Appends atomically. Returns the position, or -1 if the vector is full. */
     __host__ __device__ int64_t push_back(const value_type &value) const {
         T *added = emplace_back(value);
         return added ? added - data() : -1;
     }
 
-    /* Atomic. The new element, or NULL if the vector is full. */
+    /* Appends atomically an element built from `args`. Returns it, or NULL if the vector is full.
+     */
     template <class... Args> __host__ __device__ T *emplace_back(Args &&...args) const {
         return detail::construct<T>(gpucoll_fixedvec_view_emplace(this->writable(), this->id_),
                                     cuda::std::forward<Args>(args)...);

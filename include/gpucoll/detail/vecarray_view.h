@@ -40,7 +40,7 @@ GPUCOLL_INLINE void *gpucoll_vecarray_view_alloc(gpucoll_vecarray_view view, uin
     return GPUCOLL_DETAIL_NULL;
 }
 
-/* 0 for a refused vector and for a bad id. */
+/* The vector's number of elements: 0 for a refused vector and for a bad id. */
 GPUCOLL_INLINE uint64_t gpucoll_vecarray_view_size(gpucoll_vecarray_view view, uint64_t id) {
     return id < view.vectors ? gpucoll_detail_load64(view.sizes + id) : 0;
 }
@@ -50,8 +50,8 @@ GPUCOLL_INLINE uint64_t gpucoll_vecarray_view_slot(gpucoll_vecarray_view view, u
     return id < view.vectors ? gpucoll_detail_load64(view.slots + id) : ~(uint64_t)0;
 }
 
-/* NULL for a refused vector and for a bad id. An empty vector that lies where the refusals began
- * cannot be told from a refused one. */
+/* The vector's first element: NULL for a refused vector and for a bad id. An empty vector that
+ * lies where the refusals began cannot be told from a refused one. */
 GPUCOLL_INLINE void *gpucoll_vecarray_view_data(gpucoll_vecarray_view view, uint64_t id) {
     if (id >= view.vectors) {
         return GPUCOLL_DETAIL_NULL;

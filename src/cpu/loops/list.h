@@ -156,8 +156,12 @@ static inline void list(listed what, gc_listing job) {
     }
 }
 
+static inline void list_sized(uint32_t size, const gc_listing *job, const void *from) {
+    list((listed){from, 0, size}, *job);
+}
+
 SPECIALIZED __attribute__((nonnull)) void list_values(const gc_listing *job, const void *from) {
-    GC_BY_SIZE(job->size, list((listed){from, 0, size}, *job);)
+    GC_BY_SIZE(list_sized, job->size, job, from);
 }
 
 SPECIALIZED void list_places(const gc_listing *job, uint64_t first) {

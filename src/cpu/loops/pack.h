@@ -7,7 +7,9 @@
 /* A bit for each of n flags, at most 64, that has a bit of `truth`. */
 static inline uint64_t pack_few(const void *flags, uint32_t size, uint64_t truth, int n) {
     uint64_t mask = 0;
-    GC_FOR(n, mask |= (uint64_t)((gc_load_bits(flags, size, k) & truth) != 0) << k)
+    for (int k = 0; k < n; k++) {
+        mask |= (uint64_t)((gc_load_bits(flags, size, k) & truth) != 0) << k;
+    }
     return mask;
 }
 
@@ -56,12 +58,16 @@ static inline uint64_t pack_word(const void *flags, uint32_t size, uint64_t trut
     return mask;
 }
 
-SPECIALIZED void pack_array(const void *flags, uint32_t bytes, uint64_t truth, uint64_t n,
+static inline void pack_sized(uint32_t size, const void *flags, uint64_t truth, uint64_t n,
+                              uint64_t *masks) {
+    for (uint64_t i = 0; i < n; i += 64) {
+        masks[i / 64] = pack_word((const char *)flags + i * size, size, truth, n - i);
+    }
+}
+
+SPECIALIZED void pack_array(const void *flags, uint32_t size, uint64_t truth, uint64_t n,
                             uint64_t *masks) {
-    GC_BY_SIZE(
-        bytes, for (uint64_t i = 0; i < n; i += 64) {
-            masks[i / 64] = pack_word((const char *)flags + i * size, size, truth, n - i);
-        })
+    GC_BY_SIZE(pack_sized, size, flags, truth, n, masks);
 }
 
 /* It reads only the bytes that hold the bits. */

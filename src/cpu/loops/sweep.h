@@ -2,6 +2,7 @@
 #ifndef GC_CPU_LOOPS_SWEEP_H
 #define GC_CPU_LOOPS_SWEEP_H
 
+#include "ops/jobs/move.h"
 #include "vector.h"
 
 #define ORDERED(T, compare) blend((vector)((T)x compare(T) y) | (vector)((T)x != (T)x), x, y)
@@ -13,7 +14,7 @@
                             : ORDERED(T, >=))
 
 static inline vector apply(gpucoll_op op, gpucoll_type type, vector x, vector y) {
-    if (op >= GPUCOLL_OP_AND) {
+    if (gc_op_is(op, GC_OP_INTEGERS)) {
         return op == GPUCOLL_OP_AND ? x & y : op == GPUCOLL_OP_OR ? x | y : x ^ y;
     }
     switch (type) {
@@ -30,7 +31,7 @@ static inline vector apply(gpucoll_op op, gpucoll_type type, vector x, vector y)
  * become the same one. */
 static inline vector result_of(gpucoll_op op, gpucoll_type type, vector base, vector x) {
     const vector y = apply(op, type, base, x);
-    if (!gc_is_float(type) || op > GPUCOLL_OP_MUL) {
+    if (!gc_is_float(type) || (op != GPUCOLL_OP_ADD && op != GPUCOLL_OP_MUL)) {
         return y;
     }
     /* NOLINTBEGIN(misc-redundant-expression): only a NaN differs from itself. */
@@ -119,7 +120,7 @@ static inline vector line_totals(gpucoll_op op, gpucoll_type type, const char *i
     return x[count - 2];
 }
 
-/* A run in progress, with each number in every element. Integers need only `local`. */
+/* A segment in progress, with each number in every element. Integers need only `local`. */
 typedef struct progress {
     vector base;
     vector local;
@@ -136,14 +137,15 @@ static inline progress resume(gpucoll_op op, gpucoll_type type, uint64_t base, u
     return (progress){splat(size, gc_neutral(op, type)), sum, sum};
 }
 
-static inline vector shown(gpucoll_op op, gpucoll_type type, const progress *run, vector local) {
-    return gc_is_float(type) ? result_of(op, type, run->base, local) : local;
+static inline vector shown(gpucoll_op op, gpucoll_type type, const progress *segment,
+                           vector local) {
+    return gc_is_float(type) ? result_of(op, type, segment->base, local) : local;
 }
 
 /* The next four take bytes [at, end) of a sweep. */
 
-static inline void sum_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
-                             uint64_t at, uint64_t end) {
+static inline void sum_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
+                             progress *segment, uint64_t at, uint64_t end) {
     const uint32_t wide = gc_size(type) / 4;
     vector lanes = splat(gc_size(type), gc_neutral(op, type));
     const size_t batch = VECTOR / gc_size(type);
@@ -153,7 +155,7 @@ static inline void sum_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *j
         for (size_t k = 0; k < batch; k++) {
             const uint64_t total = wide == 1 ? totals[k] : ((vector_u64)totals)[k];
             prefetch((const char *)job->upcoming + at + k * LINE);
-            run->local = apply(op, type, run->local, splat(gc_size(type), total));
+            segment->local = apply(op, type, segment->local, splat(gc_size(type), total));
         }
     }
     for (; at < end; at += LINE) {
@@ -162,66 +164,72 @@ static inline void sum_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *j
         if (gc_is_float(type)) {
             vector x[LINE_VECTORS];
             scan_line(op, type, in, x);
-            run->local = apply(op, type, run->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
+            segment->local =
+                apply(op, type, segment->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
         } else {
-            GC_FOR(LINE_VECTORS, lanes = apply(op, type, lanes, load(in + (size_t)k * VECTOR)))
+            for (int k = 0; k < LINE_VECTORS; k++) {
+                lanes = apply(op, type, lanes, load(in + (size_t)k * VECTOR));
+            }
         }
     }
     if (!gc_is_float(type)) {
         const vector sum = last_everywhere(wide, scan_vector(op, type, lanes));
-        run->local = apply(op, type, run->local, sum);
+        segment->local = apply(op, type, segment->local, sum);
     }
 }
 
-static inline void scan_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
-                              uint64_t at, uint64_t end, bool exclusive, bool streams) {
+static inline void scan_lines(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
+                              progress *segment, uint64_t at, uint64_t end, bool exclusive,
+                              bool streams) {
     const uint32_t wide = gc_size(type) / 4;
-    vector before = run->latest;
+    vector before = segment->latest;
     for (; at < end; at += LINE) {
         vector x[LINE_VECTORS];
         prefetch((const char *)job->upcoming + at);
         scan_line(op, type, (const char *)job->in + at, x);
 #pragma GCC unroll 4
         for (size_t v = 0; v < LINE_VECTORS; v++) {
-            const vector inclusive = shown(op, type, run, apply(op, type, run->local, x[v]));
+            const vector inclusive =
+                shown(op, type, segment, apply(op, type, segment->local, x[v]));
             const vector result = exclusive ? shift_in(wide, before, inclusive) : inclusive;
             char *out = (char *)job->out + at + v * VECTOR;
             streams ? stream(out, result) : store(out, result);
             before = inclusive;
         }
-        run->local = apply(op, type, run->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
+        segment->local =
+            apply(op, type, segment->local, last_everywhere(wide, x[LINE_VECTORS - 1]));
     }
 }
 
 /* Sums are the common case, and so fast that a test of a flag in their loop would show. */
 static inline void scan_lines_as_asked(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
-                                       progress *run, uint64_t at, uint64_t end) {
+                                       progress *segment, uint64_t at, uint64_t end) {
     if (op != GPUCOLL_OP_ADD || job->stream) {
-        scan_lines(op, type, job, run, at, end, job->exclusive, job->stream);
+        scan_lines(op, type, job, segment, at, end, job->exclusive, job->stream);
     } else if (job->exclusive) {
-        scan_lines(op, type, job, run, at, end, true, false);
+        scan_lines(op, type, job, segment, at, end, true, false);
     } else {
-        scan_lines(op, type, job, run, at, end, false, false);
+        scan_lines(op, type, job, segment, at, end, false, false);
     }
 }
 
-static inline void sweep_run(gpucoll_op op, gpucoll_type type, const gc_sweep *job, progress *run,
-                             uint64_t at, uint64_t end) {
+static inline void sweep_segment(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
+                                 progress *segment, uint64_t at, uint64_t end) {
     const uint32_t size = gc_size(type);
     const uint64_t rest = end - (end - at) % LINE;
     if (at < rest) {
-        job->out ? scan_lines_as_asked(op, type, job, run, at, rest)
-                 : sum_lines(op, type, job, run, at, rest);
-        run->latest = shown(op, type, run, run->local);
+        job->out ? scan_lines_as_asked(op, type, job, segment, at, rest)
+                 : sum_lines(op, type, job, segment, at, rest);
+        segment->latest = shown(op, type, segment, segment->local);
     }
     for (at = rest; at < end; at += size) {
         const vector x = splat(size, gc_load_bits((const char *)job->in + at, size, 0));
-        const vector before = run->latest;
-        run->local = apply(op, type, run->local, x);
-        run->latest = shown(op, type, run, run->local);
+        const vector before = segment->latest;
+        segment->local = apply(op, type, segment->local, x);
+        segment->latest = shown(op, type, segment, segment->local);
         if (job->out) {
             gc_store_bits((char *)job->out + at, size, 0,
-                          first_element(size, job->exclusive ? before : run->latest));
+                          first_element(size, job->exclusive ? before : segment->latest));
         }
     }
 }
@@ -230,25 +238,25 @@ static inline void sweep(gpucoll_op op, gpucoll_type type, gc_sweep *shared) {
     const gc_sweep job = *shared;
     const uint32_t size = gc_size(type);
     const progress fresh = resume(op, type, job.start, gc_neutral(op, type), job.opening);
-    progress run = resume(op, type, job.base, job.local, job.latest);
+    progress segment = resume(op, type, job.base, job.local, job.latest);
     uint64_t at = 0;
     for (uint32_t r = 0; r <= job.closed; r++) {
         const uint64_t end = (r < job.closed ? job.ends[r] : job.n) * size;
-        sweep_run(op, type, &job, &run, at, end);
+        sweep_segment(op, type, &job, &segment, at, end);
         at = end;
         if (r < job.closed) {
             if (job.totals) {
-                gc_store_bits(job.totals, size, r, first_element(size, run.latest));
+                gc_store_bits(job.totals, size, r, first_element(size, segment.latest));
             }
-            run = fresh;
+            segment = fresh;
         }
     }
     if (job.stream) {
         end_stream();
     }
-    shared->base = first_element(size, run.base);
-    shared->local = first_element(size, run.local);
-    shared->latest = first_element(size, run.latest);
+    shared->base = first_element(size, segment.base);
+    shared->local = first_element(size, segment.local);
+    shared->latest = first_element(size, segment.latest);
 }
 
 static inline uint64_t fold(gpucoll_op op, gpucoll_type type, uint64_t left, uint64_t right) {
@@ -295,14 +303,14 @@ static inline gc_fault accumulate(gpucoll_op op, gpucoll_type type, const gc_sca
 EACH_OPERATOR(DEFINE_OPERATOR)
 
 #define OPERATOR_ENTRY(op, type)                                                                   \
-    [GPUCOLL_OP_##op][GPUCOLL_##type - GPUCOLL_U32] = {sweep_##op##_##type, fold_##op##_##type,    \
-                                                       accumulate_##op##_##type},
+    [GPUCOLL_OP_##                                                                                 \
+        op][GPUCOLL_##type] = {sweep_##op##_##type, fold_##op##_##type, accumulate_##op##_##type},
 
 static const gc_operator_loops *of_operator(gpucoll_op op, gpucoll_type type) {
-    static const gc_operator_loops table[GPUCOLL_OP_XOR + 1][GPUCOLL_F64 - GPUCOLL_U32 + 1] = {
+    static const gc_operator_loops table[GC_OP_CODES][GC_TYPE_CODES] = {
         EACH_OPERATOR(OPERATOR_ENTRY)};
-    const gc_operator_loops *own = &table[op][type - GPUCOLL_U32];
-    return own->sweep ? own : &table[op][gc_unsigned(gc_size(type)) - GPUCOLL_U32];
+    const gc_operator_loops *own = &table[op][type];
+    return own->sweep ? own : &table[op][gc_unsigned(gc_size(type))];
 }
 
 #endif

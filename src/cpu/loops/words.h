@@ -2,6 +2,7 @@
 #ifndef GC_CPU_LOOPS_WORDS_H
 #define GC_CPU_LOOPS_WORDS_H
 
+#include "ops/jobs/bitset.h"
 #include "vector.h"
 
 #if GC_VECTOR_BYTES == 64
@@ -74,7 +75,9 @@ COUNTING static inline uint64_t combine_blocks(gpucoll_op op, gc_combine_job job
         end_stream();
     }
     uint64_t count = 0;
-    GC_FOR(VECTOR / 8, count += counts[k])
+    for (int k = 0; k < VECTOR / 8; k++) {
+        count += counts[k];
+    }
     return count;
 }
 

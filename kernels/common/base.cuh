@@ -1,0 +1,27 @@
+// What every kernel starts from. Nothing under common/ launches, or knows a job.
+#pragma once
+
+#include "ops/base.h"
+#include "tuning.h"
+
+#define GC_DEVICE __device__ __forceinline__
+
+// A kernel's parameter that stays in constant memory, even where it is indexed or pointed to.
+#define GC_PARAMETER const __grid_constant__
+
+namespace gc {
+
+constexpr unsigned THREADS = tuning::threads;
+constexpr unsigned WARPS = THREADS / 32;
+constexpr unsigned LINE_BYTES = 128;
+constexpr unsigned SECTOR_BYTES = 32;
+
+__host__ __device__ inline bool is_aligned(const void *address, uintptr_t bytes = 16) {
+    return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+}
+
+GC_DEVICE void prefetch_line(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
+} // namespace gc

@@ -1,0 +1,77 @@
+// Collectives of a whole warp in a one-dimensional block. All 32 lanes call each of them.
+#pragma once
+
+#include "base.cuh"
+
+namespace gc {
+
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
+
+GC_DEVICE unsigned lane() {
+    return threadIdx.x % 32;
+}
+
+GC_DEVICE unsigned warp() {
+    return threadIdx.x / 32;
+}
+
+GC_DEVICE uint32_t lanes_below() {
+    return (1U << lane()) - 1;
+}
+
+GC_DEVICE uint32_t ballot(bool vote) {
+    return __ballot_sync(ALL_LANES, vote);
+}
+
+template <class T> GC_DEVICE T from_lane(T value, unsigned source) {
+    return __shfl_sync(ALL_LANES, value, (int)source);
+}
+
+// Inclusive, over segments that start at lane 0 and at each lane whose bit is set in `cuts`.
+template <class T, class Op> GC_DEVICE T warp_scan(Op op, T value, uint32_t cuts = 0) {
+    const unsigned reach = lane() - (31 - __clz((int)((cuts & (2 * lanes_below() + 1)) | 1)));
+#pragma unroll
+    for (unsigned distance = 1; distance < 32; distance *= 2) {
+        const T before = __shfl_up_sync(ALL_LANES, value, distance);
+        if (distance <= reach) {
+            value = op(before, value);
+        }
+    }
+    return value;
+}
+
+template <class T> GC_DEVICE T warp_prefix_sum(T value) {
+    return warp_scan([](T x, T y) { return x + y; }, value);
+}
+
+template <class T> GC_DEVICE T warp_sum(T value) {
+#pragma unroll
+    for (int distance = 16; distance; distance /= 2) {
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    }
+    return value;
+}
+
+#if __CUDA_ARCH__ >= 800
+GC_DEVICE uint32_t warp_sum(uint32_t value) {
+    return __reduce_add_sync(ALL_LANES, value);
+}
+#endif
+
+template <class T> struct warp_place {
+    T before; // the sum over the warps below
+    T total;
+};
+
+// Sums one value from each warp. The whole block calls, and passes a barrier before `sums`, in
+// shared memory, is used again.
+template <class T, unsigned Warps> GC_DEVICE warp_place<T> sum_warps(T (&sums)[Warps], T value) {
+    if (lane() == 0) {
+        sums[warp()] = value;
+    }
+    __syncthreads();
+    const T theirs = lane() < Warps ? sums[lane()] : 0;
+    return {warp_sum(lane() < warp() ? theirs : 0), warp_sum(theirs)};
+}
+
+} // namespace gc

@@ -1,0 +1,33 @@
+// Moves elements: copies of iterators, zips, gathers and scatters. Each output element depends on
+// one position, so blocks never communicate. A copy takes the first of these that applies:
+//
+//   records.cu         records, in the widest pieces that their size and addresses allow
+//   gather_slices.cuh  a gather by scattered indices from a table that is larger than L2
+//   gather.cu          any other gather of 4 or 8 bytes by a plain array of indices
+//   elementwise.cu     any iterator of numbers, interpreted step by step; zips too
+//
+// A copy of a plain array never gets here, as it is a transfer. Scatters are item operations.
+#include "copy.cuh"
+#include "items.cuh"
+#include "move.cuh"
+
+namespace gc {
+
+void cuda_copy(gc_task *task, const gc_copy_job *job) {
+    if (gc_is_record(job->in.type)) {
+        copy_records(task, {job->in, job->length, job->out, nullptr, nullptr});
+    } else if (gc_is_gather(&job->in) && gc_size(job->in.type) >= 4) {
+        gather(task, *job);
+    } else {
+        copy_numbers(task, job->in, job->length, job->out);
+    }
+}
+
+void cuda_scatter_reduce(gc_task *task, const gc_scatter_job *job) {
+    launch_items<gc_scatter_job, gc_scatter_reduce_item>(task, job);
+}
+
+} // namespace gc
+
+extern "C" const gc_move_ops gc_cuda_move_ops = {GC_MOVE_OPERATIONS(GC_LAUNCHER_ENTRY)
+                                                     GC_MOVE_ITEMS(GC_ITEM_ENTRY)};

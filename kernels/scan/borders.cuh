@@ -1,0 +1,135 @@
+// Where a scan's segments start and end within a warp tile. The whole warp calls each function.
+#pragma once
+
+#include "warp_tile.cuh"
+
+namespace gc {
+
+// The offsets that fall in one warp tile.
+struct border_range {
+    uint64_t begin;
+    uint64_t end;
+};
+
+// An offset that is negative reads as some other bad one.
+GC_DEVICE uint64_t offset_at(const gc_array &offsets, uint64_t j) {
+    return gc_is_wide_index(offsets.type) ? static_cast<const uint64_t *>(offsets.data)[j]
+                                          : static_cast<const uint32_t *>(offsets.data)[j];
+}
+
+// Calls visit(j, i) where offset j is element i of the warp tile at `base`. Of equal offsets it
+// visits at least the first. A crowd of empty segments is searched instead of read.
+template <unsigned Size, class Visit>
+GC_DEVICE void visit_borders(const gc_array &offsets, border_range range, uint64_t base,
+                             Visit visit) {
+    constexpr int N = 4;
+    const bool crowded = range.end > range.begin + 4 * Size;
+    const uint64_t items = crowded ? Size : range.end - gc_min(range.begin, range.end);
+#pragma unroll 1
+    for (unsigned first = lane(); first < items; first += N * 32) {
+        uint64_t j[N];
+        uint64_t at[N];
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            j[k] = range.begin + (crowded ? 0 : first + k * 32);
+        }
+        for (uint64_t left = crowded ? range.end - range.begin : 1; left > 1; left -= left / 2) {
+#pragma unroll
+            for (int k = 0; k < N; k++) {
+                j[k] +=
+                    offset_at(offsets, j[k] + left / 2 - 1) < base + first + k * 32 ? left / 2 : 0;
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            at[k] = j[k] < range.end ? offset_at(offsets, j[k]) - base : Size;
+        }
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            if (at[k] < Size) {
+                visit(j[k], (unsigned)at[k]);
+            }
+        }
+    }
+}
+
+// Reads a warp's borders ahead of its warp tiles: the range two warp tiles early, and the first 32
+// offsets one warp tile early.
+template <class U> struct border_reader {
+    static constexpr unsigned SIZE = warp_tile<U>::SIZE;
+    static constexpr unsigned PER_LANE = warp_tile<U>::PER_LANE;
+
+    border_range next = {};
+    border_range now = {};
+    uint64_t offset = 0;
+
+    // `firsts[s]` is the first offset that is not below warp tile s, for the warp tiles up to
+    // position n.
+    static GC_DEVICE border_range range_of(const uint64_t *firsts, uint64_t base, uint64_t n) {
+        return base <= n ? border_range{firsts[base / SIZE], firsts[base / SIZE + 1]}
+                         : border_range{};
+    }
+
+    GC_DEVICE void advance(const gc_array &offsets, const uint64_t *firsts, uint64_t base,
+                           uint64_t n) {
+        now = next;
+        offset =
+            now.begin + lane() < now.end ? offset_at(offsets, now.begin + lane()) : GC_NO_INDEX;
+        next = range_of(firsts, base, n);
+    }
+
+    // Bit k says whether a segment starts at this lane's element k. `marks` is the warp's own.
+    GC_DEVICE uint32_t heads(const gc_array &offsets, uint64_t base, uint32_t *marks) const {
+        const auto mark = [=](uint64_t, unsigned i) { atomicOr(marks + i / 32, 1U << i % 32); };
+        if (lane() < SIZE / 32) {
+            marks[lane()] = 0;
+        }
+        __syncwarp();
+        if (offset - base < SIZE) {
+            mark(0, (unsigned)(offset - base));
+        }
+        visit_borders<SIZE>(offsets, {now.begin + 32, now.end}, base, mark);
+        __syncwarp();
+        return marks[lane() * PER_LANE / 32] >> lane() * PER_LANE % 32 & ((1U << PER_LANE) - 1);
+    }
+};
+
+template <class U> GC_DEVICE uint32_t group_heads(uint32_t width, uint64_t base) {
+    constexpr unsigned PER_LANE = warp_tile<U>::PER_LANE;
+    if (width >= PER_LANE) {
+        return (((unsigned)base + lane() * PER_LANE) & (width - 1)) == 0;
+    }
+    const uint32_t pattern = width == 1   ? 0xFFFF
+                             : width == 2 ? 0x5555
+                             : width == 4 ? 0x1111
+                                          : 0x0101;
+    return pattern & ((1U << PER_LANE) - 1);
+}
+
+// The totals of the groups that end in a warp tile of inclusive results.
+template <class U>
+GC_DEVICE void write_group_totals(const warp_tile<U> &scanned, uint32_t width, uint64_t n,
+                                  U *totals) {
+    const int shift = __ffs((int)width) - 1;
+    const uint64_t end = scanned.base + scanned.valid;
+    for (uint64_t group = (scanned.base >> shift) + lane(); group << shift < end; group += 32) {
+        const uint64_t stop = gc_min((group + 1) << shift, n);
+        if (stop <= end) {
+            totals[group] = scanned[(unsigned)(stop - 1 - scanned.base)];
+        }
+    }
+}
+
+// The totals of the segments that end just before one of the warp tile's positions. `carry` is the
+// result before its first.
+template <class U>
+GC_DEVICE void write_segment_totals(const warp_tile<U> &scanned, const gc_array &offsets,
+                                    border_range range, U carry, U *totals) {
+    visit_borders<warp_tile<U>::SIZE>(offsets, range, scanned.base, [&](uint64_t j, unsigned i) {
+        if (j && offset_at(offsets, j - 1) != scanned.base + i) {
+            totals[j - 1] = i ? scanned[i - 1] : carry;
+        }
+    });
+}
+
+} // namespace gc

@@ -1,0 +1,42 @@
+// The scan of one segment. It is a module of its own, so that the first scan loads little code.
+#include "count_scan_write.cuh"
+#include "one_block.cuh"
+#include "pipeline.cuh"
+
+namespace gc {
+namespace {
+
+template <class U> void scan_as(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
+    const scan_plan<U> plan(task, job);
+    const unsigned workers = workers_for<false>(task);
+    const uint64_t warp_tiles = gc_max(gc_div_up(job.length.bound, warp_tile<U>::SIZE), 1);
+    // Waves add tiles one by one only as far as one lane folds them.
+    const uint64_t in_order = workers * blocks_at_most(task, wave_ring<U>::PER_LANE, 1);
+    if (warp_tiles <= gc_min(gc_min(warp_tiles_held(task), MAX_WARPS), in_order)) {
+        launch(task, is_plain_sum(job) ? short_scan_kernel<U, true> : short_scan_kernel<U, false>,
+               {1, (unsigned)warp_tiles * 32, warp_tiles * WARP_BYTES}, plan, workers);
+    } else {
+        launch_scan<U, false>(task, plan, spare);
+    }
+}
+
+} // namespace
+
+void scan_whole(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
+    gc_size(job.in.type) == 4 ? scan_as<uint32_t>(task, job, spare)
+                              : scan_as<uint64_t>(task, job, spare);
+}
+
+void count_scan_write::sum(const uint64_t *counts, uint64_t *sums, gc_length length,
+                           uint64_t *total) const {
+    gc_scan_job job = {};
+    job.in = gc_array_input(GPUCOLL_U64, counts);
+    job.length = length;
+    job.op = GPUCOLL_OP_ADD;
+    job.exclusive = true;
+    job.out = sums;
+    job.totals = total;
+    scan_whole(task_, job, words_);
+}
+
+} // namespace gc

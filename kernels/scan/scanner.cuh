@@ -1,0 +1,123 @@
+// The arithmetic of a scan on one warp tile. The whole warp calls each function.
+#pragma once
+
+#include "borders.cuh"
+#include "exchange.cuh"
+#include "scan.cuh"
+
+namespace gc {
+
+template <class U> struct scan_plan {
+    monoid<U> math;
+    gc_ring ring = {};
+    const uint64_t *firsts = nullptr; // for segments; see border_reader
+    gc_faults faults;
+    gc_scan_job job;
+
+    scan_plan(const gc_task *task, const gc_scan_job &job)
+        : math(job.op, job.in.type), faults(task->faults), job(job) {}
+};
+
+inline bool is_plain_sum(const gc_scan_job &job) {
+    return job.op == GPUCOLL_OP_ADD && gc_is_plain(&job.in);
+}
+
+// `Segmented` is false where the whole input is one segment. `Sum` is true for sums of a plain
+// array, the common case, which so gets short code of its own.
+template <class U, bool Segmented, bool Sum> struct scanner {
+    static constexpr unsigned PER_LANE = warp_tile<U>::PER_LANE;
+
+    const scan_plan<U> &plan;
+    uint64_t n;
+    U seed;  // what comes before each segment
+    U start; // what an exclusive scan writes there
+
+    static GC_DEVICE scanner of(const scan_plan<U> &plan) {
+        const U *init = static_cast<const U *>(plan.job.init);
+        return {plan, gc_length_now(&plan.job.length), init ? *init : plan.math.neutral,
+                init ? *init : plan.math.identity};
+    }
+
+    GC_DEVICE bool has_segments() const { return Segmented && !plan.job.width; }
+
+    // With no element, no warp tile writes the total.
+    GC_DEVICE void close_if_empty() const {
+        if (!Segmented && !n && plan.job.totals && blockIdx.x + threadIdx.x == 0) {
+            *static_cast<U *>(plan.job.totals) = start;
+        }
+    }
+
+    GC_DEVICE warp_tile<U> tile_at(uint4 *quads, uint64_t base) const {
+        return {quads, base, (unsigned)gc_min(n - gc_min(n, base), warp_tile<U>::SIZE)};
+    }
+
+    // Once the warp tile's request has arrived.
+    GC_DEVICE gc_fault evaluate(const warp_tile<U> &tile) const {
+        __syncwarp();
+        return Sum || gc_is_plain(&plan.job.in) ? 0 : tile.evaluate(plan.job.in);
+    }
+
+    template <class Op> GC_DEVICE U fold(Op op, U value, uint32_t heads, U (&x)[PER_LANE]) const {
+#pragma unroll
+        for (int k = 0; k < PER_LANE; k++) {
+            x[k] = value = op(Segmented && heads >> k & 1 ? seed : value, x[k]);
+        }
+        return value;
+    }
+
+    GC_DEVICE lane_sums<U> sum(const warp_tile<U> &tile, uint32_t heads) const {
+        U x[PER_LANE];
+        tile.read(x);
+        lane_sums<U> sums;
+        plan.math.template with<Sum>([&](auto op) {
+            sums = lane_sums<U>::of(op, fold(op, plan.math.neutral, heads, x),
+                                    Segmented ? ballot(heads) : 0);
+        });
+        return sums;
+    }
+
+    GC_DEVICE void write_totals(const warp_tile<U> &tile, U carry) const {
+        const gc_scan_job &job = plan.job;
+        U *totals = static_cast<U *>(job.totals);
+        if (has_segments()) {
+            write_segment_totals(tile, job.offsets,
+                                 border_reader<U>::range_of(plan.firsts, tile.base, n), carry,
+                                 totals);
+        } else if (Segmented) {
+            write_group_totals(tile, job.width, n, totals);
+        } else if (lane() == 0) {
+            *totals = tile[tile.valid - 1];
+        }
+        __syncwarp();
+    }
+
+    GC_DEVICE void finish(const warp_tile<U> &tile, uint32_t heads, lane_sums<U> sums,
+                          U carry) const {
+        const gc_scan_job &job = plan.job;
+        U x[PER_LANE];
+        U before;
+        tile.read(x);
+        plan.math.template with<Sum>([&](auto op) {
+            before = sums.before(op, carry);
+            fold(op, before, heads, x);
+        });
+        if (job.totals && (Segmented || tile.base + tile.valid == n)) {
+            tile.write(x);
+            write_totals(tile, carry);
+        }
+        if (!job.out) {
+            return;
+        }
+        if (job.exclusive) {
+            heads = Segmented ? heads : tile.base + lane() == 0;
+#pragma unroll
+            for (int k = PER_LANE - 1; k >= 0; k--) {
+                x[k] = heads >> k & 1 ? start : k ? x[k ? k - 1 : 0] : before;
+            }
+        }
+        tile.write(x);
+        tile.store(static_cast<U *>(job.out));
+    }
+};
+
+} // namespace gc

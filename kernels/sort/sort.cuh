@@ -1,0 +1,14 @@
+// The launchers of this family; sort.cu says when each is chosen.
+#pragma once
+
+#include "launch.cuh"
+#include "ops/jobs/sort.h"
+
+namespace gc {
+
+GC_SORT_OPERATIONS(GC_LAUNCHER)
+
+template <class Key> void sort_with_cub(gc_task *task, const gc_sort_job &job);
+void sort_in_passes(gc_task *task, const gc_sort_job &job);
+
+} // namespace gc

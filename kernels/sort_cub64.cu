@@ -1,3 +1,0 @@
-#include "sort_cub.cuh"
-
-template void gc::radix_sort<uint64_t>(gc_run *, const gc_sort_job &);

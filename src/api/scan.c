@@ -1,0 +1,160 @@
+#include "ops/jobs/scan.h"
+#include "api/shared/compose.h"
+#include "ops/jobs/bitset.h"
+#include "ops/operators.h"
+#include <gpucoll/scan.h>
+
+enum { MAX_WIDTH = 1024 };
+
+/* The arguments of any of the scans. */
+typedef struct scan_call {
+    gc_call call;
+    gc_scan_job job;
+    gc_input init;
+    gc_length one;
+    gc_array out;
+    gc_array totals;
+} scan_call;
+
+static void begin_scan(scan_call *scan, const char *name, gpucoll_context *ctx,
+                       const gpucoll_span *in, gpucoll_op op, gpucoll_scan_mode mode) {
+    scan->job = (gc_scan_job){.length = GC_ANY_LENGTH,
+                              .offsets_length = GC_ANY_LENGTH,
+                              .op = op,
+                              .exclusive = mode == GPUCOLL_EXCLUSIVE};
+    scan->one = gc_fixed(1);
+    gc_begin(&scan->call, name, ctx, "ctx");
+    gc_take_input(&scan->call, "in", in, GC_NUMBERS | GC_IN_PLACE, &scan->job.length,
+                  &scan->job.in);
+    gc_require_enum(&scan->call, "mode", (int)mode, GPUCOLL_EXCLUSIVE, "gpucoll_scan_mode");
+}
+
+/* Takes the other arguments, starts the call, and returns whether there is anything to write. */
+static bool start_scan(scan_call *scan, const gpucoll_span *init, const gpucoll_span *out,
+                       const gpucoll_span *totals, gc_extent segments) {
+    gc_call *call = &scan->call;
+    gc_scan_job *job = &scan->job;
+    gc_take_input(call, "init", init, GC_OPTIONAL | GC_NUMBERS | GC_SINGLE, &scan->one,
+                  &scan->init);
+    gc_take_output(call, "out", out, GC_OPTIONAL | GC_WIDE | GC_IN_PLACE, gc_one_each(&job->length),
+                   &scan->out);
+    gc_take_output(call, "totals", totals, GC_OPTIONAL | GC_WIDE, segments, &scan->totals);
+    const gpucoll_type type = out->type ? out->type : totals->type;
+    gc_require_type(call, "totals", totals->type, type);
+    gc_require_scan_op(call, job->op, type);
+    if (!gc_start(call) || !type) {
+        return false;
+    }
+    gc_add_cast(&job->in, type);
+    if (scan->init.type) {
+        gc_add_cast(&scan->init, type);
+        job->init = gc_plain(call, &scan->init, scan->one).data;
+    }
+    job->out = scan->out.data;
+    job->totals = scan->totals.data;
+    return job->out || job->totals;
+}
+
+static void require_width(gc_call *call, uint32_t width) {
+    (void)GC_REQUIRE(call, width && width <= MAX_WIDTH && (width & (width - 1)) == 0,
+                     "`width` is %" PRIu32 ", not a power of two from 1 to %d", width, MAX_WIDTH);
+}
+
+gpucoll_status gpucoll_scan(gpucoll_context *ctx, gpucoll_span in, gpucoll_op op,
+                            gpucoll_scan_mode mode, gpucoll_span init, gpucoll_span out,
+                            gpucoll_span totals) {
+    scan_call scan;
+    begin_scan(&scan, __func__, ctx, &in, op, mode);
+    if (start_scan(&scan, &init, &out, &totals, gc_one_each(&scan.one))) {
+        scan.job.out ? GC_DO(&scan.call, scan->scan, &scan.job)
+                     : GC_DO(&scan.call, scan->reduce, &scan.job);
+    }
+    return gc_finish(&scan.call);
+}
+
+gpucoll_status gpucoll_scan_groups(gpucoll_context *ctx, gpucoll_span in, uint32_t width,
+                                   gpucoll_op op, gpucoll_scan_mode mode, gpucoll_span init,
+                                   gpucoll_span out, gpucoll_span totals) {
+    scan_call scan;
+    begin_scan(&scan, __func__, ctx, &in, op, mode);
+    require_width(&scan.call, width);
+    scan.job.width = width;
+    if (start_scan(&scan, &init, &out, &totals, (gc_extent){&scan.job.length, width, 0})) {
+        GC_DO(&scan.call, scan->scan, &scan.job);
+    }
+    return gc_finish(&scan.call);
+}
+
+gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpucoll_span offsets,
+                                     gpucoll_op op, gpucoll_scan_mode mode, gpucoll_span init,
+                                     gpucoll_span out, gpucoll_span totals) {
+    scan_call scan;
+    gc_call *call = &scan.call;
+    gc_scan_job *job = &scan.job;
+    gc_input borders;
+    begin_scan(&scan, __func__, ctx, &in, op, mode);
+    gc_take_input(call, "offsets", &offsets, GC_INDICES, &job->offsets_length, &borders);
+    (void)GC_REQUIRE(call, offsets.count, "`offsets` has 0 elements, but needs at least 1");
+    const gc_extent segments = {&job->offsets_length, 1, -1};
+    const bool writes = start_scan(&scan, &init, &out, &totals, segments);
+    if (gc_ok(call) && (scan.out.type || scan.totals.type)) {
+        job->offsets = gc_plain(call, &borders, job->offsets_length);
+        /* Bad offsets leave totals unwritten, and stale scratch must not reach the host. */
+        if (scan.totals.type && scan.totals.data != totals.data) {
+            GC_DO(call, clear, scan.totals.data, gc_extent_count(segments) * gc_size(totals.type));
+        }
+        if (writes) {
+            GC_DO(call, scan->scan, job);
+        }
+        GC_DO(call, scan->check_segments,
+              &(gc_segments_job){.items = {job->offsets_length, 1, 1},
+                                 .offsets = job->offsets,
+                                 .length = job->length,
+                                 .totals = scan.totals,
+                                 .init = job->init,
+                                 .identity = gc_identity(op, job->in.type)});
+    }
+    return gc_finish(call);
+}
+
+gpucoll_status gpucoll_reduce(gpucoll_context *ctx, gpucoll_span in, gpucoll_op op,
+                              gpucoll_span total) {
+    scan_call scan;
+    begin_scan(&scan, __func__, ctx, &in, op, GPUCOLL_INCLUSIVE);
+    gc_take_output(&scan.call, "total", &total, GC_WIDE, gc_one_each(&scan.one), &scan.totals);
+    gc_require_scan_op(&scan.call, op, total.type);
+    if (gc_start(&scan.call)) {
+        gc_add_cast(&scan.job.in, total.type);
+        scan.job.totals = scan.totals.data;
+        GC_DO(&scan.call, scan->reduce, &scan.job);
+    }
+    return gc_finish(&scan.call);
+}
+
+gpucoll_status gpucoll_vote_groups(gpucoll_context *ctx, gpucoll_span flags, uint32_t width,
+                                   gpucoll_vote vote, gpucoll_span out) {
+    gc_call call;
+    gc_vote_job job = {.flags = GC_ANY_LENGTH, .width = width, .all = vote == GPUCOLL_VOTE_ALL};
+    gc_input source;
+    gc_array target;
+    const gc_extent groups = {&job.flags, width, 0};
+    gc_begin(&call, __func__, ctx, "ctx");
+    gc_take_input(&call, "flags", &flags, GC_NUMBERS, &job.flags, &source);
+    require_width(&call, width);
+    gc_require_enum(&call, "vote", (int)vote, GPUCOLL_VOTE_ALL, "gpucoll_vote");
+    gc_take_output(&call, "out", &out, 0, groups, &target);
+    gc_require_type(&call, "out", out.type, GPUCOLL_U8);
+    if (gc_start(&call)) {
+        const uint64_t words = gc_div_up(job.flags.bound, GC_BLOCK_BITS) * GC_BLOCK_WORDS;
+        uint64_t *bits = gc_scratch_words(&call, words);
+        if (words) {
+            GC_DO(&call, clear, bits, words * sizeof *bits);
+        }
+        GC_DO(&call, bitset->pack_bits, &(gc_pack_job){source, job.flags, (uint32_t *)bits});
+        job.items = gc_each(gc_fixed(gc_div_up(job.flags.bound, width)));
+        job.words = bits;
+        job.out = target.data;
+        GC_DO(&call, bitset->vote, &job);
+    }
+    return gc_finish(&call);
+}

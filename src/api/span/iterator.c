@@ -1,0 +1,122 @@
+/* The constructors of iterators. */
+#include "core/message.h"
+#include "core/recipe.h"
+#include "ops/array.h"
+#include "ops/operators.h"
+#include <inttypes.h>
+
+/* A host number, which need not be aligned, as a value. */
+static uint64_t read_number(gpucoll_type type, const void *number) {
+    uint64_t aligned = 0;
+    memcpy(&aligned, number, gc_size(type));
+    return gc_wrap(type, gc_load_bits(&aligned, gc_size(type), 0));
+}
+
+gpucoll_span gpucoll_constant(gpucoll_type type, const void *value, uint64_t count) {
+    gc_recipe recipe = {.source = GC_SOURCE_CONSTANT, .source_type = type};
+    const size_t size = gpucoll_type_size(type);
+    if (!size || size > sizeof recipe.value) {
+        return gc_span_refuse(
+            "gpucoll_constant takes a number or a record of at most 16 bytes, not type %" PRIu32
+            " of %zu bytes",
+            type, size);
+    }
+    if (!value) {
+        return gc_span_refuse("gpucoll_constant was given a NULL value");
+    }
+    if (gc_is_record(type)) {
+        memcpy(recipe.value, value, size);
+    } else {
+        recipe.value[0] = read_number(type, value);
+    }
+    return gc_span_close((gpucoll_span){.type = type, .count = count}, &recipe);
+}
+
+gpucoll_span gpucoll_counting(gpucoll_type type, const void *start, const void *step,
+                              uint64_t count) {
+    if (!gc_is_number(type)) {
+        return gc_span_refuse("gpucoll_counting was given type %" PRIu32 ", which is not numeric",
+                              type);
+    }
+    const gc_recipe recipe = {
+        .source = GC_SOURCE_COUNTING,
+        .source_type = type,
+        .value = {start ? read_number(type, start) : 0,
+                  step ? read_number(type, step) : gc_neutral(GPUCOLL_OP_MUL, type)},
+    };
+    return gc_span_close((gpucoll_span){.type = type, .count = count}, &recipe);
+}
+
+static gpucoll_span add_step(gpucoll_span span, gc_recipe *recipe, gc_recipe_step step) {
+    if (recipe->steps == GC_USER_STEPS) {
+        return gc_span_refuse("a chain holds at most %d maps, casts and lookups", GC_USER_STEPS);
+    }
+    recipe->step[recipe->steps++] = step;
+    span.type = step.type;
+    return gc_span_close(span, recipe);
+}
+
+gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand) {
+    gc_recipe recipe;
+    if (!gc_span_open(&span, &recipe)) {
+        return span;
+    }
+    const char *objection = gc_op_objection(op, span.type);
+    const bool binary = !gc_op_is(op, GC_OP_UNARY);
+    if (objection || (binary && !operand)) {
+        return gc_span_refuse("gpucoll_map was given operator %d, which %s", (int)op,
+                              objection ? objection : "needs an operand");
+    }
+    const uint64_t value = binary ? read_number(span.type, operand) : 0;
+    if (gc_is_bad_operand(op, span.type, value)) {
+        return gc_span_refuse("gpucoll_map cannot %s %s by %" PRId64, value ? "shift" : "divide",
+                              gc_name_type(span.type).text, (int64_t)value);
+    }
+    return add_step(span, &recipe,
+                    (gc_recipe_step){.kind = GC_STEP_MAP,
+                                     .rule = (uint8_t)op,
+                                     .type = gc_result_type(op, span.type),
+                                     .operand = value});
+}
+
+gpucoll_span gpucoll_cast(gpucoll_span span, gpucoll_type type) {
+    gc_recipe recipe;
+    if (!gc_span_open(&span, &recipe)) {
+        return span;
+    }
+    if (!gc_is_number(type) || gc_is_record(span.type)) {
+        return gc_span_refuse("gpucoll_cast converts numbers only, not %s to type %" PRIu32,
+                              gc_name_type(span.type).text, type);
+    }
+    return add_step(span, &recipe, (gc_recipe_step){.kind = GC_STEP_CAST, .type = type});
+}
+
+gpucoll_span gpucoll_lookup(gpucoll_span table, gpucoll_span indices, gpucoll_bounds bounds) {
+    gc_recipe rows;
+    gc_recipe recipe;
+    if (!gc_span_open(&table, &rows)) {
+        return table;
+    }
+    if (!gc_span_open(&indices, &recipe)) {
+        return indices;
+    }
+    if (rows.source != GC_SOURCE_ARRAY || rows.steps || table.live_count) {
+        return gc_span_refuse("gpucoll_lookup was given a table that is %s",
+                              table.live_count ? "live" : "an iterator");
+    }
+    if (!gc_is_index(indices.type)) {
+        return gc_span_refuse("gpucoll_lookup was given indices of %s, not U32, I32, U64 or I64",
+                              gc_name_type(indices.type).text);
+    }
+    if ((unsigned)bounds > GPUCOLL_BOUNDS_WRAP) {
+        return gc_span_refuse("gpucoll_lookup was given %d, which is no gpucoll_bounds",
+                              (int)bounds);
+    }
+    return add_step(indices, &recipe,
+                    (gc_recipe_step){.kind = GC_STEP_LOOKUP,
+                                     .rule = (uint8_t)bounds,
+                                     .type = table.type,
+                                     .table = table.data,
+                                     .count = table.count,
+                                     .texture = rows.texture});
+}

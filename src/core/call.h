@@ -1,0 +1,49 @@
+/* The life of one public call:
+ *
+ *     gc_begin    locks the context
+ *     gc_take_*   check each argument, and note the memory that it touches (arguments.h)
+ *     gc_start    checks overlaps, and stages host memory by redirecting what gc_take_* filled in
+ *     GC_DO       runs operations on the back end
+ *     gc_finish   brings results back, waits if it must, frees scratch and unlocks
+ *
+ * The first failure sticks, and every later step but gc_finish then does nothing. A call takes all
+ * its scratch before it changes anything. What gc_take_* filled in must outlive gc_finish. */
+#ifndef GC_CALL_H
+#define GC_CALL_H
+
+#include "context.h"
+#include "staging.h"
+#include <inttypes.h>
+
+typedef struct gc_call {
+    gc_task task;
+    gpucoll_context *ctx; /* NULL if it could not be entered */
+    bool waits;
+    bool started;
+    gc_staging staging;
+    gc_regions regions;
+    gc_memory memory;
+} gc_call;
+
+/* `handle` names the argument that `ctx` came from. */
+bool gc_begin(gc_call *call, const char *name, gpucoll_context *ctx, const char *handle);
+bool gc_start(gc_call *call);
+gpucoll_status gc_finish(gc_call *call);
+
+static inline bool gc_ok(const gc_call *call) {
+    return call->task.status == GPUCOLL_OK;
+}
+
+/* Checks an argument; see GC_TASK_REQUIRE. */
+#define GC_REQUIRE(call, ...) GC_TASK_REQUIRE(&(call)->task, __VA_ARGS__)
+
+/* Runs an entry of the back end, such as `clear` or `move->zip`, unless the call has failed. */
+#define GC_DO(call, ...) GC_TASK_DO(&(call)->task, __VA_ARGS__)
+
+/* Fails the call if its stream is being captured. */
+bool gc_may_wait(gc_call *call);
+/* gc_start, for a call that waits wherever its arguments lie. */
+bool gc_start_waiting(gc_call *call);
+void gc_wait(gc_call *call);
+
+#endif

@@ -1,0 +1,73 @@
+#include "fault.h"
+
+#include "backend.h"
+
+static const uint64_t word_bytes = sizeof(uint64_t);
+
+void gc_faults_open(gc_task *task, gc_fault_log *log) {
+    log->words = task->backend->acquire(task, 2 * word_bytes, false);
+    if (!log->words) {
+        gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "%s has no memory left", task->device->name);
+        return;
+    }
+    task->backend->clear(task, log->words, 2 * word_bytes);
+    gc_drain(task);
+}
+
+void gc_faults_close(gc_task *task, gc_fault_log *log) {
+    if (log->words) {
+        task->backend->release(task, log->words, false);
+    }
+}
+
+/* Names that find the table full share its last place. */
+static uint64_t place_of_name(gc_fault_log *log, const char *name) {
+    uint64_t place = 0;
+    while (place + 1 < GC_MAX_CALL_NAMES && log->names[place] && log->names[place] != name) {
+        place++;
+    }
+    log->names[place] = place + 1 < GC_MAX_CALL_NAMES ? name : "a call";
+    return place;
+}
+
+void gc_faults_tag(gc_task *task, gc_fault_log *log, bool waits) {
+    const uint64_t place = place_of_name(log, task->name);
+    task->faults.word = log->words + waits;
+    task->faults.alarm = task->device->mailbox ? &task->device->mailbox->alarms[waits] : NULL;
+    task->faults.tag = (++log->calls * GC_MAX_CALL_NAMES + place) << GC_FAULT_BITS;
+}
+
+void gc_faults_withdraw(gc_task *task) {
+    const gpucoll_status failure = task->status;
+    task->status = GPUCOLL_OK;
+    task->backend->withdraw_faults(task);
+    task->status = failure;
+}
+
+void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits) {
+    gc_mailbox *mailbox = task->device->mailbox;
+    if (mailbox) {
+        if (!mailbox->alarms[waits]) {
+            return;
+        }
+        mailbox->alarms[waits] = 0;
+    }
+    uint64_t word = 0;
+    task->backend->transfer(task, &word, log->words + waits, word_bytes);
+    gc_drain(task);
+    if (!word) {
+        return;
+    }
+    task->backend->clear(task, log->words + waits, word_bytes);
+    gc_drain(task);
+    const char *own_name = task->name;
+    task->name = log->names[(word >> GC_FAULT_BITS) % GC_MAX_CALL_NAMES];
+    if (word & GC_OUT_OF_RANGE) {
+        gc_fail(task, GPUCOLL_ERROR_OUT_OF_RANGE,
+                "an index, id, size, offset or operand in the data is out of range");
+    } else {
+        gc_fail(task, GPUCOLL_ERROR_OVERFLOW,
+                "there are more items than the output or container has room for");
+    }
+    task->name = own_name;
+}

@@ -1,0 +1,25 @@
+/* The record of data faults, from a call's tag to the status and message that the user gets. */
+#ifndef GC_CORE_FAULT_H
+#define GC_CORE_FAULT_H
+
+#include "task.h"
+
+enum { GC_MAX_CALL_NAMES = 128 };
+
+/* A fault's tag holds the number of its call, and the place of the call's name here. */
+typedef struct gc_fault_log {
+    uint64_t calls;
+    const char *names[GC_MAX_CALL_NAMES];
+    uint64_t *words; /* in the back end's memory: for queued calls, and for one that waits */
+} gc_fault_log;
+
+void gc_faults_open(gc_task *task, gc_fault_log *log);
+void gc_faults_close(gc_task *task, gc_fault_log *log);
+/* Gives a call its tag, and the word for calls that wait or for queued ones. */
+void gc_faults_tag(gc_task *task, gc_fault_log *log, bool waits);
+/* After a wait: fails the task with the fault in that word if there is one, and forgets it. */
+void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits);
+/* Takes back the faults that a queued call met before it ran out of memory. */
+void gc_faults_withdraw(gc_task *task);
+
+#endif

@@ -1,0 +1,76 @@
+#include "handle.h"
+
+#include <stdlib.h>
+
+gc_store gc_store_create(gc_call *call, uint64_t bytes) {
+    const gc_store store = {call->ctx, gc_acquire(&call->task, bytes, false), bytes};
+    GC_DO(call, clear, store.memory, bytes);
+    return store;
+}
+
+bool gc_store_replace(gc_call *call, gc_store *store, gc_store fresh) {
+    gc_wait(call);
+    const gc_store spare = gc_ok(call) ? *store : fresh;
+    if (gc_ok(call)) {
+        *store = fresh;
+    }
+    if (spare.memory) {
+        gc_release(&call->task, spare.memory, spare.bytes, false);
+    }
+    return gc_ok(call);
+}
+
+static void destroy_store(const char *name, gc_store store) {
+    if (gc_context_inherited(store.ctx)) {
+        return;
+    }
+    gc_call call;
+    gc_begin(&call, name, store.ctx, "ctx");
+    gc_release(&call.task, store.memory, store.bytes, false);
+    gc_finish(&call);
+    gc_context_drop(store.ctx);
+}
+
+/* Waiting makes the zeros safe to use from any stream. */
+void *gc_handle_create(gc_call *call, const void *out, size_t handle_size, uint64_t bytes) {
+    if (!GC_REQUIRE(call, out, "`out` is NULL") || !gc_may_wait(call)) {
+        return NULL;
+    }
+    gc_store *handle = calloc(1, handle_size);
+    if (!handle) {
+        gc_fail(&call->task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
+        return NULL;
+    }
+    if (!gc_store_replace(call, handle, gc_store_create(call, bytes))) {
+        free(handle);
+        return NULL;
+    }
+    gc_context_hold(call->ctx);
+    return handle;
+}
+
+void gc_handle_destroy(const char *name, void *handle) {
+    if (handle) {
+        destroy_store(name, *(gc_store *)handle);
+        free(handle);
+    }
+}
+
+void gc_take_container(gc_call *call, const char *name, const gc_store *store, bool changed) {
+    gc_add_region(&call->task, &call->regions,
+                  (gc_region){.name = name,
+                              .role = changed ? GC_ROLE_CHANGED : GC_ROLE_CONTAINER,
+                              .data = store->memory,
+                              .count = store->bytes,
+                              .size = 1});
+}
+
+bool gc_begin_container(gc_call *call, const char *name, const void *handle,
+                        const char *handle_name, bool changed) {
+    const gc_store *store = handle;
+    if (!gc_begin(call, name, store ? store->ctx : NULL, handle_name) || !store) {
+        return false;
+    }
+    gc_take_container(call, handle_name, store, changed);
+    return true;
+}

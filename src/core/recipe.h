@@ -1,0 +1,54 @@
+/* What the private fields of a gpucoll_span mean. */
+#ifndef GC_RECIPE_H
+#define GC_RECIPE_H
+
+#include "ops/input.h"
+#include <gpucoll/detail/layout.h>
+
+/* A plain array is kind 0. The others are unlikely numbers, so that a span of junk is refused. A
+ * refused span holds its reason, as text, in `recipe`. */
+enum { GC_KIND_RECIPE = 0x67630001, GC_KIND_REFUSED = 0x67630002 };
+
+typedef struct gc_recipe_step {
+    uint8_t kind;
+    uint8_t rule;
+    gpucoll_type type;
+    union {
+        uint64_t operand;
+        const void *table;
+    };
+    uint64_t count;
+    const gpucoll_texture_view *texture;
+} gc_recipe_step;
+
+/* The fields mean what they do in gc_input. The source's memory is the span's `data`. */
+typedef struct gc_recipe {
+    uint8_t source;
+    uint8_t steps;
+    bool read_only;
+    gpucoll_type source_type;
+    uint64_t live_skip;
+    uint64_t first;
+    uint64_t value[2];
+    const gpucoll_texture_view *texture;
+    gc_recipe_step step[GC_USER_STEPS];
+} gc_recipe;
+
+/* Whether it is GPUCOLL_NONE. */
+bool gc_span_is_none(const gpucoll_span *span);
+/* Returns true with the recipe of a sound span. Otherwise it makes `span` a refused one. */
+bool gc_span_open(gpucoll_span *span, gc_recipe *recipe);
+gpucoll_span gc_span_close(gpucoll_span span, const gc_recipe *recipe);
+gpucoll_span gc_span_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *gc_span_reason(const gpucoll_span *span);
+/* An array that no call may write. */
+gpucoll_span gc_span_read_only(gpucoll_type type, const void *data, uint64_t count);
+
+/* A table of `count` elements at `data`, which lie within the texture `view` unless that is NULL.
+ */
+gc_table gc_table_at(const void *data, uint64_t count, const gpucoll_texture_view *view);
+
+/* Why a map or zip cannot apply `op` to `type`, to follow the operator in a message; or NULL. */
+const char *gc_op_objection(gpucoll_op op, gpucoll_type type);
+
+#endif

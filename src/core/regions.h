@@ -1,0 +1,60 @@
+/* The memory that a call's arguments touch. */
+#ifndef GC_CORE_REGIONS_H
+#define GC_CORE_REGIONS_H
+
+#include "ops/length.h"
+#include "task.h"
+
+typedef enum gc_role {
+    GC_ROLE_READ,      /* an input's source, or a table */
+    GC_ROLE_LIVE,      /* a live count */
+    GC_ROLE_CONTAINER, /* a container that the call only reads */
+    GC_ROLE_CHANGED,   /* a container that it changes; this and the roles below write */
+    GC_ROLE_WRITTEN,   /* an output that is written in full */
+    GC_ROLE_COUNTED,   /* an output that is written up to the call's count */
+    GC_ROLE_UPDATED    /* an output that is written here and there */
+} gc_role;
+
+/* How many elements a length n calls for: n / per rounded up, plus `extra`. */
+typedef struct gc_extent {
+    gc_length *length; /* NULL for the whole span */
+    uint32_t per;      /* 0 counts as 1 */
+    int extra;
+} gc_extent;
+
+uint64_t gc_extent_count(gc_extent extent);
+
+static inline gc_extent gc_one_each(gc_length *length) {
+    return (gc_extent){.length = length};
+}
+
+typedef struct gc_region {
+    const char *name;
+    gc_role role;
+    void *data;
+    uint64_t count;
+    uint32_t size;
+    gc_extent extent;
+    void **user;   /* the pointer through which the back end will reach it */
+    uint64_t skip; /* of a live count */
+    bool in_place; /* it may coincide with another such region */
+    bool posted;   /* a count that is staged in the mailbox */
+    bool on_host;  /* on a GPU's context */
+    void *staged;
+} gc_region;
+
+enum { GC_MAX_REGIONS = 40 };
+
+typedef struct gc_regions {
+    int count;
+    gc_region at[GC_MAX_REGIONS + 1]; /* the last takes what a failed task adds */
+} gc_regions;
+
+/* Returns the copy in the list, or one that counts for nothing if the task has failed or the list
+ * is full, which fails it. */
+gc_region *gc_add_region(gc_task *task, gc_regions *regions, gc_region region);
+
+/* Fails the task if what it writes overlaps anything else, other than in place. */
+void gc_check_overlaps(gc_task *task, const gc_regions *regions);
+
+#endif

@@ -1,0 +1,55 @@
+/* A task: one call in progress, as much of it as a back end sees. */
+#ifndef GC_CORE_TASK_H
+#define GC_CORE_TASK_H
+
+#include "ops/fault.h"
+#include <gpucoll/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Host memory that a back end's operations can store to, which saves a wait the fetch of a word.
+ * It is slow for them to read or to add to. */
+typedef struct gc_mailbox {
+    uint64_t alarms[2]; /* a gc_faults alarm for each fault word */
+    uint64_t count;
+} gc_mailbox;
+
+/* What a back end knows of the processor that a context runs on. */
+typedef struct gc_device {
+    int number; /* -1 on the CPU */
+    char name[256];
+    void *state;         /* the back end's own */
+    gc_mailbox *mailbox; /* NULL if the back end's memory is the host's */
+} gc_device;
+
+typedef struct gc_task {
+    const char *name;
+    gpucoll_status status; /* the first failure; nothing more runs after one */
+    const struct gc_backend *backend;
+    const gc_device *device;
+    void *stream;
+    gc_faults faults;
+    struct gc_memory *memory; /* NULL outside a call */
+    struct {
+        void *context;
+        int capture_mode;
+    } outer; /* the thread's own, which the back end's `enter` keeps for its `leave` */
+} gc_task;
+
+/* Fails the call, unless it has failed already. The message gets the call's name in front. */
+void gc_fail(gc_task *task, gpucoll_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Whether the task is still good, after failing it with a bad argument unless `condition` holds.
+ * Neither the condition nor the figures are evaluated after a failure. */
+#define GC_TASK_REQUIRE(task, condition, ...)                                                      \
+    (!(task)->status &&                                                                            \
+     ((condition) || (gc_fail(task, GPUCOLL_ERROR_INVALID_ARGUMENT, __VA_ARGS__), false)))
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

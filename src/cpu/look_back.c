@@ -1,0 +1,96 @@
+#include "look_back.h"
+
+#include "core/memory.h"
+#include "threads.h"
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { PENDING, ADDS, RESTARTS };
+enum { SPINS = 1 << 14 };
+
+typedef struct post {
+    uint64_t sum;
+    atomic_int state;
+} post;
+
+typedef struct race {
+    const gc_chunked_job *work;
+    post *posts;
+    _Atomic uint64_t *taken;
+    uint64_t start;
+} race;
+
+/* A thread that waits here owes no sum, so the others can go on while it is off its core. */
+static uint64_t fold_posts(const race *self, uint64_t carry, uint64_t begin, uint64_t end) {
+    for (post *at = self->posts + begin; at < self->posts + end; at++) {
+        for (uint64_t spins = 0; atomic_load(&at->state) == PENDING; spins++) {
+            if (spins > SPINS) {
+                sched_yield();
+            }
+        }
+        carry = atomic_load(&at->state) == RESTARTS
+                    ? at->sum
+                    : self->work->fold(self->work->job, carry, at->sum);
+    }
+    return carry;
+}
+
+static gc_fault take_chunks(const void *shared, int part) {
+    (void)part;
+    const race *self = shared;
+    const gc_chunked_job *work = self->work;
+    uint64_t carry = self->start;
+    uint64_t folded = 0;
+    gc_chunk chunk;
+    chunk.measured = true;
+    chunk.fault = 0;
+    chunk.next = atomic_fetch_add(self->taken, 1);
+    while (chunk.next < work->chunks) {
+        chunk.index = chunk.next;
+        chunk.restarts = false;
+        post *own = &self->posts[chunk.index];
+        own->sum = work->measure(work->job, &chunk);
+        atomic_store_explicit(&own->state, chunk.restarts ? RESTARTS : ADDS, memory_order_release);
+        if (work->finish) {
+            carry = fold_posts(self, carry, folded, chunk.index);
+            folded = chunk.index;
+        }
+        chunk.next = atomic_fetch_add(self->taken, 1);
+        if (work->finish) {
+            work->finish(work->job, &chunk, carry);
+        }
+    }
+    return chunk.fault;
+}
+
+static gc_fault run_alone(const gc_chunked_job *work, uint64_t *carry) {
+    gc_chunk chunk;
+    chunk.measured = false;
+    chunk.fault = 0;
+    for (chunk.index = 0; chunk.index < work->chunks; chunk.index++) {
+        chunk.next = chunk.index + 1;
+        *carry = work->finish ? work->finish(work->job, &chunk, *carry)
+                              : work->fold(work->job, *carry, work->measure(work->job, &chunk));
+    }
+    return chunk.fault;
+}
+
+bool gc_cpu_look_back(gc_task *task, const gc_chunked_job *work, uint64_t *carry) {
+    const int threads = work->chunks > 1 ? gc_cpu_threads(work->bytes) : 1;
+    if (threads == 1) {
+        gc_report(task->faults, run_alone(work, carry));
+        return true;
+    }
+    post *posts = gc_scratch(task, work->chunks, sizeof *posts);
+    if (!posts) {
+        return false;
+    }
+    for (uint64_t i = 0; i < work->chunks; i++) {
+        atomic_init(&posts[i].state, PENDING);
+    }
+    _Alignas(64) _Atomic uint64_t taken = 0;
+    const race self = {work, posts, &taken, *carry};
+    gc_cpu_team(task, threads, take_chunks, &self);
+    *carry = fold_posts(&self, *carry, 0, work->chunks);
+    return true;
+}

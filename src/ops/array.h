@@ -1,0 +1,93 @@
+/* Plain arrays, whose element size is known only at run time, and the indices that they hold. */
+#ifndef GC_OPS_ARRAY_H
+#define GC_OPS_ARRAY_H
+
+#include "types.h"
+
+#define GC_NO_INDEX UINT64_MAX
+
+/* Element i of an array of 1, 2, 4 or 8 bytes an element, extended with zeros. */
+GC_INLINE uint64_t gc_load_bits(const void *data, uint32_t size, uint64_t i) {
+    switch (size) {
+    case 1: return ((const uint8_t *)data)[i];
+    case 2: return ((const uint16_t *)data)[i];
+    case 4: return ((const uint32_t *)data)[i];
+    default: return ((const uint64_t *)data)[i];
+    }
+}
+
+GC_INLINE void gc_store_bits(void *data, uint32_t size, uint64_t i, uint64_t bits) {
+    switch (size) {
+    case 1: ((uint8_t *)data)[i] = (uint8_t)bits; break;
+    case 2: ((uint16_t *)data)[i] = (uint16_t)bits; break;
+    case 4: ((uint32_t *)data)[i] = (uint32_t)bits; break;
+    default: ((uint64_t *)data)[i] = bits; break;
+    }
+}
+
+/* Calls function(size, ...) with a `size` of 1, 2, 4 or 8 as a constant, so that a loop inside it
+ * has no branch on the size. */
+#define GC_BY_SIZE(function, size, ...)                                                            \
+    do {                                                                                           \
+        switch (size) {                                                                            \
+        case 1: function(1, __VA_ARGS__); break;                                                   \
+        case 2: function(2, __VA_ARGS__); break;                                                   \
+        case 4: function(4, __VA_ARGS__); break;                                                   \
+        default: function(8, __VA_ARGS__); break;                                                  \
+        }                                                                                          \
+    } while (0)
+
+/* The widest piece, up to 16 bytes, in which elements of `size` bytes move between two arrays. */
+GC_INLINE uint32_t gc_unit(uint64_t size, const void *a, const void *b) {
+    const uint64_t bits = size | (uintptr_t)a | (uintptr_t)b | 16;
+    return (uint32_t)(bits & (0 - bits));
+}
+
+/* Moves piece `from` of `source` to piece `to` of `target`. */
+GC_INLINE void gc_move_unit(void *target, uint64_t to, const void *source, uint64_t from,
+                            uint32_t unit) {
+    if (unit == 16) {
+        GPUCOLL_DETAIL_PICK(
+            (void)(((uint4 *)target)[to] = ((const uint4 *)source)[from]),
+            (void)memcpy((char *)target + to * 16, (const char *)source + from * 16, 16));
+    } else {
+        gc_store_bits(target, unit, to, gc_load_bits(source, unit, from));
+    }
+}
+
+/* A plain array in the back end's own memory. A `type` of 0 means that it was left out. */
+typedef struct gc_array {
+    void *data;
+    uint64_t count;
+    gpucoll_type type;
+} gc_array;
+
+/* Element i of an index array, as a value. An array that was left out counts 0, 1, 2... */
+GC_INLINE uint64_t gc_index(const gc_array *indices, uint64_t i) {
+    switch (indices->type) {
+    case 0: return i;
+    case GPUCOLL_U32: return ((const uint32_t *)indices->data)[i];
+    case GPUCOLL_I32: return (uint64_t)(int64_t)((const int32_t *)indices->data)[i];
+    default: return ((const uint64_t *)indices->data)[i];
+    }
+}
+
+GC_INLINE bool gc_is_wide_index(gpucoll_type type) {
+    return type == GPUCOLL_U64 || type == GPUCOLL_I64;
+}
+
+/* Writes to an index array, unless it was left out. */
+GC_INLINE void gc_put_index(const gc_array *indices, uint64_t i, uint64_t index) {
+    if (gc_is_wide_index(indices->type)) {
+        ((uint64_t *)indices->data)[i] = index;
+    } else if (indices->type) {
+        ((uint32_t *)indices->data)[i] = (uint32_t)index;
+    }
+}
+
+/* The largest position that an index type can tell from no index. */
+GC_INLINE uint64_t gc_largest_index(gpucoll_type type) {
+    return gc_is_signed(type) ? gc_sign_bit(type) - 1 : gc_wrap(type, GC_NO_INDEX) - 1;
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* The jobs of scans and reductions. */
+#ifndef GC_OPS_JOBS_SCAN_H
+#define GC_OPS_JOBS_SCAN_H
+
+#include "ops/family.h"
+#include "ops/input.h"
+
+/* The work is done in `in.type`, which has 32 or 64 bits. `init`, `out` and `totals` are optional.
+ * The scan starts anew every `width` elements if that is not 0, at `offsets` if they are given, and
+ * otherwise never.
+ *
+ * A `scan` of the whole input is given `out`. With `offsets`, it writes the totals of the segments
+ * that are not empty, and reports no fault for bad offsets, but stays within its arrays whatever
+ * they hold. `reduce` takes the whole input, and writes `totals` only. */
+typedef struct gc_scan_job {
+    gc_input in;
+    gc_length length;
+    gpucoll_op op;
+    bool exclusive;
+    uint32_t width;
+    gc_array offsets;
+    gc_length offsets_length; /* one more than the number of segments; a live one may be 0 */
+    const void *init;
+    void *out;
+    void *totals;
+} gc_scan_job;
+
+/* An item for each offset, and one extra. It also writes the totals of empty segments, so that a
+ * crowd of them is spread over all threads. */
+typedef struct gc_segments_job {
+    gc_items items;
+    gc_array offsets;
+    gc_length length;
+    gc_array totals;
+    const void *init;
+    uint64_t identity;
+} gc_segments_job;
+
+GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i, uint64_t n) {
+    if (i == n) {
+        const bool spans = n && gc_index(&job->offsets, 0) == 0 &&
+                           gc_index(&job->offsets, n - 1) == gc_length_now(&job->length);
+        return spans ? 0 : GC_OUT_OF_RANGE;
+    }
+    if (i + 1 == n) {
+        return 0;
+    }
+    const uint64_t begin = gc_index(&job->offsets, i);
+    const uint64_t end = gc_index(&job->offsets, i + 1);
+    if (begin == end && job->totals.type) {
+        const uint32_t size = gc_size(job->totals.type);
+        gc_store_bits(job->totals.data, size, i,
+                      job->init ? gc_load_bits(job->init, size, 0) : job->identity);
+    }
+    return begin <= end ? 0 : GC_OUT_OF_RANGE;
+}
+
+#define GC_SCAN_OPERATIONS(X)                                                                      \
+    X(scan, gc_scan_job)                                                                           \
+    X(reduce, gc_scan_job)
+#define GC_SCAN_ITEMS(X) X(check_segments, gc_segments_job)
+
+typedef struct gc_scan_ops {
+    GC_SCAN_OPERATIONS(GC_ENTRY)
+    GC_SCAN_ITEMS(GC_ENTRY)
+} gc_scan_ops;
+
+#endif
