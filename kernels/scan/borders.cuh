@@ -13,7 +13,7 @@ struct border_range {
 
 // An offset that is negative reads as some other bad one.
 GC_DEVICE uint64_t offset_at(const gc_array &offsets, uint64_t j) {
-    return gc_is_wide_index(offsets.type) ? static_cast<const uint64_t *>(offsets.data)[j]
+    return GC_IS_WIDE_INDEX(offsets.type) ? static_cast<const uint64_t *>(offsets.data)[j]
                                           : static_cast<const uint32_t *>(offsets.data)[j];
 }
 

@@ -71,7 +71,7 @@ template <class Key, unsigned Threads, int N> struct tile_keys {
     }
 
     GC_DEVICE gc_fault load(const sort_pass &pass, uint64_t base, unsigned valid) {
-        return gc_is_wide_index(pass.keys.type) ? load_as<uint64_t>(pass, base, valid)
+        return GC_IS_WIDE_INDEX(pass.keys.type) ? load_as<uint64_t>(pass, base, valid)
                                                 : load_as<uint32_t>(pass, base, valid);
     }
 };

@@ -42,7 +42,7 @@ struct warp_requests {
     GC_DEVICE uint64_t load(gc_fault &fault) {
         if (!job.ids.type && first + WARP_TILE <= gc_min(n, job.view.vectors)) {
             simple =
-                gc_is_wide_index(job.sizes.type) ? load_sizes<uint64_t>() : load_sizes<uint32_t>();
+                GC_IS_WIDE_INDEX(job.sizes.type) ? load_sizes<uint64_t>() : load_sizes<uint32_t>();
         }
         if (simple) {
             uint32_t taken = 0;

@@ -72,13 +72,18 @@ GC_INLINE uint64_t gc_index(const gc_array *indices, uint64_t i) {
     }
 }
 
-GC_INLINE bool gc_is_wide_index(gpucoll_type type) {
-    return type == GPUCOLL_U64 || type == GPUCOLL_I64;
-}
+/* For an index type, or type 0. A sort or a scan of segments is 2 to 6% slower unless this is one
+ * comparison in place, so the table is held to the order that allows one. */
+#define GC_IS_WIDE_INDEX(type) ((type) >= GPUCOLL_U64)
+#define GC_WIDE_INDEX_CHECK(name, size, traits, unused)                                            \
+    static_assert(!(GC_TYPE_INDEX & (traits)) ||                                                   \
+                      ((size) == 8) == (GPUCOLL_##name - GPUCOLL_U64 >= 0),                        \
+                  #name " is out of order");
+GC_TYPES(GC_WIDE_INDEX_CHECK, )
 
 /* Writes to an index array, unless it was left out. */
 GC_INLINE void gc_put_index(const gc_array *indices, uint64_t i, uint64_t index) {
-    if (gc_is_wide_index(indices->type)) {
+    if (GC_IS_WIDE_INDEX(indices->type)) {
         ((uint64_t *)indices->data)[i] = index;
     } else if (indices->type) {
         ((uint32_t *)indices->data)[i] = (uint32_t)index;

@@ -40,6 +40,12 @@ GC_INLINE uint32_t gc_popcount(uint64_t bits) {
     return (uint32_t)GPUCOLL_DETAIL_PICK(__popcll(bits), __builtin_popcountll(bits));
 }
 
+/* Whether `set` has bit `member`, which may be any number. */
+GC_INLINE bool gc_has_bit(uint32_t set, uint32_t member) {
+    return GPUCOLL_DETAIL_PICK(__funnelshift_rc(set, 0, member), member < 32 ? set >> member : 0) &
+           1;
+}
+
 /* The lowest `count` bits, for a count from 0 to 64. */
 GC_INLINE uint64_t gc_low_bits(uint64_t count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;

@@ -54,7 +54,7 @@ GC_OPERATORS(GC_OP_CHECK, )
 
 /* Whether it has any of the traits. This takes any `op`, valid or not. */
 GC_INLINE bool gc_op_is(gpucoll_op op, int traits) {
-    return (uint32_t)op < GC_OP_CODES && (0 GC_OPERATORS(GC_OP_COLUMN, traits)) >> op & 1;
+    return gc_has_bit(0 GC_OPERATORS(GC_OP_COLUMN, traits), op);
 }
 
 GC_INLINE bool gc_is_op(gpucoll_op op) {

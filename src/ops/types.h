@@ -40,7 +40,7 @@ GC_TYPES(GC_TYPE_CHECK, )
 
 /* Whether it has any of the traits. This takes any `type`, valid or not. */
 GC_INLINE bool gc_type_is(gpucoll_type type, int traits) {
-    return type < GC_TYPE_CODES && (0 GC_TYPES(GC_TRAIT_COLUMN, traits)) >> type & 1;
+    return gc_has_bit(0 GC_TYPES(GC_TRAIT_COLUMN, traits), type);
 }
 
 GC_INLINE bool gc_is_number(gpucoll_type type) {
