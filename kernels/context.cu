@@ -1,4 +1,4 @@
-// The kernels that serve a context, and belong to no family.
+// The kernel that serves a context, and belongs to no family.
 #include "kernels.h"
 #include "launch.cuh"
 
@@ -16,9 +16,4 @@ __global__ void withdraw_kernel(gc_faults faults) {
 
 void gc_cuda_withdraw_faults(gc_task *task) {
     gc::launch(task, gc::withdraw_kernel, {1, 1}, task->faults);
-}
-
-cudaError_t gc_cuda_probe() {
-    cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, gc::withdraw_kernel);
 }

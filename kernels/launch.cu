@@ -30,12 +30,8 @@ void launch_untyped(gc_task *task, const void *kernel, shape grid, void **argume
         return;
     }
     const auto stream = static_cast<cudaStream_t>(task->stream);
-    const dim3 blocks((unsigned)grid.blocks);
-    gc_cuda_check(
-        task, grid.cooperative
-                  ? cudaLaunchCooperativeKernel(kernel, blocks, grid.threads, arguments,
-                                                grid.shared, stream)
-                  : cudaLaunchKernel(kernel, blocks, grid.threads, arguments, grid.shared, stream));
+    gc_cuda_check(task, cudaLaunchKernel(kernel, (unsigned)grid.blocks, grid.threads, arguments,
+                                         grid.shared, stream));
 }
 
 uint64_t blocks_for(const gc_task *task, uint64_t tiles, bool live) {

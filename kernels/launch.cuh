@@ -4,6 +4,7 @@
 #include "common/base.cuh"
 #include "core/memory.h"
 #include "cuda/gpu.h"
+#include "cuda/modules.h"
 #include "cuda/stream.h"
 #include "ops/length.h"
 
@@ -12,6 +13,13 @@
 #define GC_LAUNCHER_ENTRY(name, job) gc::cuda_##name,
 
 namespace gc {
+
+// Each file is a module of its own. This kernel stands for it, so that a context can load them all.
+static __global__ void module_kernel() {}
+static gc_module this_module = {reinterpret_cast<const void *>(module_kernel), nullptr};
+__attribute__((constructor)) static void list_this_module() {
+    gc_cuda_list_module(&this_module);
+}
 
 inline tuning tuned(const gc_task *task) {
     return tuning_for(gc_gpu_of(task)->generation);
@@ -25,7 +33,6 @@ struct shape {
     uint64_t blocks;
     unsigned threads = THREADS;
     size_t shared = 0;
-    bool cooperative = false; // all blocks run at once
 };
 
 // Does nothing for no blocks, or once the call has failed.

@@ -36,11 +36,15 @@ struct tuning {
     // Tiles whose loads are in flight, to cover the memory's latency.
     static constexpr unsigned scan_ahead = 2;
     // Tiles that wait between their sum and their scan, to cover the exchange between blocks.
-    static constexpr unsigned scan_lag = 3;
+    // Blocks that draw tickets drift apart, so with 3 they wait for one another 9% of the time.
+    static constexpr unsigned scan_lag = 4;
     // 16 warps stream 4% faster than 15. But with the trading warp they leave each thread 96
     // registers rather than 128, which is too few for segments.
     static constexpr unsigned scan_workers = 16;
     static constexpr unsigned segment_workers = 15;
+    // A block may draw a tile with this many windows of totals left to fold: it has to be more than
+    // the blocks hold unpublished, and each costs a read of L2 while the others wait.
+    static constexpr unsigned scan_catch_up_windows = 4;
     // A plain sum of groups fits in 64 registers; other operators and iterators need 80.
     unsigned group_sum_blocks = 4;
     unsigned group_blocks = 3;

@@ -13,15 +13,23 @@ typedef struct gc_backend {
     gpucoll_backend kind;
     /* `device` comes with the number that was asked for. */
     void (*open)(gc_task *task, gc_device *device);
-    void (*close)(gc_device *device);
+    void (*close)(gc_task *task, gc_device *device);
+    /* Where an argument lies. */
+    gc_place (*locate)(gc_task *task, const void *address);
+    bool has_own_memory; /* and so is handed copies of the host's */
+
     /* A back end that works in host memory, and has finished when it returns, has none of these. */
     void (*enter)(gc_task *task);
     void (*leave)(gc_task *task);
-    gc_place (*locate)(gc_task *task, const void *address);
-    bool (*capturing)(gc_task *task);
+    gc_capture (*capture)(gc_task *task);
     void (*wait)(gc_task *task);
-    /* Whether no other back end can read `address`. It needs no context. */
-    bool (*owns)(const void *address);
+    /* `lease` gives a captured call scratch that lasts as long as the graph, and `end_lease` ends
+     * such a call. `collect` frees the scratch of graphs that are gone, and `trim` all that is
+     * idle. */
+    void *(*lease)(gc_task *task, uint64_t bytes);
+    void (*end_lease)(gc_task *task);
+    void (*collect)(gc_task *task);
+    void (*trim)(gc_task *task);
     /* Queues the clearing of the task's fault word, if that holds the task's own tag. */
     void (*withdraw_faults)(gc_task *task);
 
@@ -32,9 +40,10 @@ typedef struct gc_backend {
     /* Between any two of the back end's memory and the host's, which do not overlap. */
     void (*transfer)(gc_task *task, void *to, const void *from, uint64_t bytes);
 
-    /* Optional. `bind` fills the texture fields of a view, and `unbind` waits for its readers. */
-    void (*bind)(gc_task *task, gpucoll_texture_view *view);
-    void (*unbind)(gc_task *task, const gpucoll_texture_view *view);
+    /* Optional. `bind` fills the texture fields of a view, and returns a token for `unbind`, which
+     * waits for the view's readers. */
+    void *(*bind)(gc_task *task, gpucoll_texture_view *view);
+    void (*unbind)(gc_task *task, const gpucoll_texture_view *view, void *token);
 
     /* The families of operations; see ops/family.h. Only the code that uses one needs its jobs. */
     const struct gc_bitset_ops *bitset;

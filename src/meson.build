@@ -7,7 +7,7 @@ api_sources = files(
   'api/status.c', 'api/texture.c', 'api/vecarray/batch.c', 'api/vecarray/vecarray.c',
 )
 core_sources = files(
-  'core/across.c', 'core/arguments.c', 'core/backends.c', 'core/call.c', 'core/context.c',
+  'core/across.c', 'core/arguments.c',  'core/call.c', 'core/context.c',
   'core/fault.c', 'core/handle.c', 'core/memory.c', 'core/message.c', 'core/process.c',
   'core/recipe.c', 'core/regions.c', 'core/staging.c', 'core/task.c',
 )
@@ -30,7 +30,7 @@ libgpucoll = shared_library(
   c_args: [library_args, '-DGC_VERSION="@0@"'.format(meson.project_version())],
   include_directories: private_include,
   dependencies: [backends, threads_dep, math_dep],
-  # The CUDA runtime's and OpenMP's threads outlive a dlclose, so the code must too.
+  # Our threads and the CUDA runtime's outlive a dlclose, so the code must too.
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
   link_depends: export_map,
   version: meson.project_version(),

@@ -12,6 +12,8 @@ if have_cuda
   support_sources += cuda_objects.process('support/occupy.cu', extra_args: '-DTESTS_HAVE_CUDA')
   support_deps += cuda_dep
   support_args += '-DTESTS_HAVE_CUDA'
+  check_args = ['--extended-lambda', '-DTESTS_HAVE_CUDA',
+                '-I' + check_dep.get_variable(pkgconfig: 'includedir', default_value: '.')]
 endif
 support_dep = declare_dependency(
   # Nothing refers to a trial but its own constructor.
@@ -24,8 +26,9 @@ support_dep = declare_dependency(
 # and with the shared memory of the smallest cards. With few multiprocessors and a small cache, short
 # inputs take the paths of long ones.
 kernel_suites = ['bitset', 'fixedvec', 'move', 'order', 'scan', 'vecarray']
-other_suites = ['arguments', 'context', 'cpu', 'memory', 'no_device', 'process', 'sequences', 'span', 'texture']
-gpu_only_suites = have_cuda ? ['graphs', 'sizes', 'streams'] : []
+other_suites = ['arguments', 'context', 'cpu', 'faults', 'memory', 'no_device', 'process', 'sequences', 'span',
+                'texture']
+gpu_only_suites = have_cuda ? ['graphs', 'sharing', 'sizes', 'streams', 'trim'] : []
 
 foreach name : kernel_suites + other_suites + gpu_only_suites
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: [support_dep, openmp_dep])
@@ -50,15 +53,20 @@ foreach name : kernel_suites + other_suites + gpu_only_suites
     runs += [['narrow', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MULTIPROCESSORS=2',
                                 'GPUCOLL_L2_CACHE=65536', 'GPUCOLL_TEST_SEED=2']]]
   endif
+  if name in ['graphs', 'sequences', 'sharing', 'streams', 'trim']
+    runs += [['no-pools', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MEMORY_POOLS=0', 'GPUCOLL_TEST_SEED=3']]]
+  endif
   foreach run : runs
-    # Tests run side by side, so idle OpenMP threads must not spin.
+    # Tests run side by side, so idle threads must not spin.
     test(name + '-' + run[0], program, suite: run[1], env: run[2] + 'OMP_WAIT_POLICY=passive',
-         timeout: run[1] == 'cpu' ? 300 : 120, priority: run[0] == 'device' ? 1 : 0)
+         timeout: run[1] == 'cpu' ? 300 : 120, priority: run[0] == 'device' ? 1 : 0,
+         is_parallel: name != 'trim')
   endforeach
 endforeach
 
 include_dir = meson.project_source_root() / 'include'
-test('exports', find_program('exports.sh'), args: [libgpucoll, include_dir], suite: 'api')
+test('exports', find_program('exports.sh'), suite: 'api',
+     args: [libgpucoll, include_dir, shared_libstdcxx ? 'libcuda' : 'libcuda|libstdc'])
 headers = find_program('headers.sh')
 test('headers-c', headers, args: [include_dir, cc.cmd_array(), '-xc', '-std=c11'], suite: 'api')
 cxx = find_program('c++', required: false)
@@ -66,14 +74,30 @@ if cxx.found()
   test('headers-c++', headers, args: [include_dir, cxx.full_path(), '-xc++', '-std=c++17'], suite: 'api')
 endif
 
-# The library hides its insides, so this test links their objects.
-test('core', executable('test_core', 'test_core.c', objects: libgpucoll.extract_all_objects(recursive: true),
-                        include_directories: private_include,
+if get_option('b_sanitize') == 'none'
+  typed_array = find_program('typed_array.sh')
+  test('typed-array-c', typed_array, suite: 'api', args: [libgpucoll, include_dir, cc.cmd_array(), '-xc', '-std=c11'])
+  if cxx.found()
+    test('typed-array-c++', typed_array, suite: 'api',
+         args: [libgpucoll, include_dir, cxx.full_path(), '-xc++', '-std=c++11'])
+  endif
+endif
+
+# The library hides its insides, so these tests link their objects.
+foreach name : ['core', 'helpers']
+  test(name, executable('test_' + name, 'test_' + name + '.c', include_directories: private_include,
+                        objects: libgpucoll.extract_all_objects(recursive: true),
                         dependencies: [support_dep, openmp_dep], link_with: cpu_loops),
-     suite: 'cpu', env: 'GPUCOLL_TEST_ON=cpu')
+       suite: 'cpu', env: 'GPUCOLL_TEST_ON=cpu', timeout: 120)
+endforeach
 test('layout', find_program('python3'), args: files('layout/test_includes.py'), suite: 'api')
 
+subdir('driver')
 subdir('views')
+if have_cuda
+  pipeline = cuda_objects.process('test_pipeline.cu', extra_args: kernel_args + check_args)
+  test('pipeline-cuda', executable('test_pipeline', pipeline, dependencies: race_dep), suite: 'gpu')
+endif
 subdir('examples')
 subdir('dlopen')
 subdir('install')

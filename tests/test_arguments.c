@@ -75,6 +75,7 @@ START_TEST(null_pointers) {
     REFUSED("`out` NULL", gpucoll_fixedvec_create(ctx, GPUCOLL_U8, 1, 1, NULL));
 
     REFUSED("NULL", gpucoll_context_sync(NULL));
+    REFUSED("NULL", gpucoll_context_trim(NULL));
     REFUSED("NULL", gpucoll_context_set_stream(NULL, NULL));
     const gpucoll_span of_null[] = {gpucoll_texture_span(NULL),
                                     gpucoll_bitset_flags(NULL),

@@ -58,7 +58,7 @@ START_TEST(faults_outlast_the_table_of_names) {
         names[i][0] = 'x';
         gc_begin(&call, names[i], ctx, "ctx");
         EXPECT(gc_start(&call));
-        gc_report(call.task.faults, GC_OVERFLOW);
+        gc_report(call.task.faults, GC_NO_ROOM);
         EXPECT_STATUS(gc_finish(&call), GPUCOLL_ERROR_OVERFLOW);
         EXPECT_EQ(gpucoll_last_error()[0] == 'x', i + 1 < GC_MAX_CALL_NAMES);
     }

@@ -1,17 +1,51 @@
 /* Queued calls are captured into CUDA graphs, and replayed on new data. */
 #include "trials/trials.h"
 
+#include <unistd.h>
+
 static cudaGraphExec_t graph;
 
 static void begin_capture(void) {
     CUDA(cudaStreamBeginCapture(gpucoll_context_stream(ctx), cudaStreamCaptureModeGlobal));
 }
 
-static void end_capture(void) {
+static cudaGraph_t finish_capture(void) {
     cudaGraph_t captured = NULL;
+    cudaGraphNode_t nodes[200];
+    size_t count = COUNT_OF(nodes);
     CUDA(cudaStreamEndCapture(gpucoll_context_stream(ctx), &captured));
-    CUDA(cudaGraphInstantiateWithFlags(&graph, captured, 0));
+    CUDA(cudaGraphGetNodes(captured, nodes, &count));
+    EXPECT(count < COUNT_OF(nodes));
+    for (size_t i = 0; i < count; i++) {
+        enum cudaGraphNodeType type = cudaGraphNodeTypeMemAlloc;
+        CUDA(cudaGraphNodeGetType(nodes[i], &type));
+        EXPECT(type != cudaGraphNodeTypeMemAlloc && type != cudaGraphNodeTypeMemFree);
+    }
+    return captured;
+}
+
+enum use { AS_IT_IS, CLONED, NESTED, SECOND_INSTANCE, LOOP_BODY, USES };
+static enum use use;
+
+/* Only the executable graph is left, so it alone has to keep the scratch alive. */
+static void end_capture(void) {
+    cudaGraph_t captured = finish_capture(), outer = NULL;
+    cudaGraphExec_t first = NULL;
+    cudaGraphNode_t child = NULL;
+    if (use == CLONED) {
+        CUDA(cudaGraphClone(&outer, captured));
+    } else if (use == NESTED) {
+        CUDA(cudaGraphCreate(&outer, 0));
+        CUDA(cudaGraphAddChildGraphNode(&child, outer, NULL, 0, captured));
+    } else if (use == SECOND_INSTANCE) {
+        CUDA(cudaGraphInstantiateWithFlags(&first, captured, 0));
+    } else if (use == LOOP_BODY) {
+        outer = device_loop_once(captured);
+    }
+    CUDA(cudaGraphInstantiateWithFlags(&graph, outer ? outer : captured, 0));
     CUDA(cudaGraphDestroy(captured));
+    CUDA(outer ? cudaGraphDestroy(outer) : cudaSuccess);
+    CUDA(first ? cudaGraphExecDestroy(first) : cudaSuccess);
 }
 
 static void launch(void) {
@@ -21,6 +55,7 @@ static void launch(void) {
 static void forget_graph(void) {
     CUDA(cudaGraphExecDestroy(graph));
     graph = NULL;
+    use = AS_IT_IS;
 }
 
 static void scan_uncaptured(uint64_t n) {
@@ -70,9 +105,165 @@ START_TEST(queued_calls_replay_on_new_data) {
     style.repeatable = true;
     for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
         for (uint64_t n = 5; !(trial->traits & WAITS) && n < scaled(1000, 100000, 0); n *= 25) {
+            use = (enum use)pick(USES);
             check_replay(trial, n);
         }
     }
+}
+END_TEST
+
+START_TEST(a_select_serves_in_every_kind_of_graph) {
+    use_new_stream();
+    style.repeatable = true;
+    for (enum use each = AS_IT_IS; each < USES; each++) {
+        use = each;
+        check_replay(trial_named("select"), scaled(1 << 15, 1 << 20, 0));
+    }
+}
+END_TEST
+
+static void select_multiples(uint64_t n, int64_t of, gpucoll_span out) {
+    const gpucoll_span numbers = gpucoll_counting(GPUCOLL_U32, NULL, NULL, n);
+    OK(gpucoll_select(
+        ctx, numbers,
+        gpucoll_map_int(gpucoll_map_int(numbers, GPUCOLL_OP_MOD, of), GPUCOLL_OP_EQ, 0), out,
+        NULL));
+}
+
+static void expect_multiples(uint64_t n, uint32_t of, gpucoll_span out) {
+    EXPECT_SAME(gpucoll_slice(out, 0, n / of), gpucoll_counting(GPUCOLL_U32, NULL, &of, n / of));
+}
+
+START_TEST(a_graph_takes_an_update) {
+    const uint64_t n = scaled(1 << 16, 1 << 20, 0);
+    const gpucoll_span out = ROOM(U32, n);
+    use_new_stream();
+    begin_capture();
+    select_multiples(n, 2, out);
+    end_capture();
+    for (uint32_t of = 3; of < 6; of++) {
+        cudaGraphExecUpdateResultInfo result;
+        begin_capture();
+        select_multiples(n, of, out);
+        cudaGraph_t next = finish_capture();
+        CUDA(cudaGraphExecUpdate(graph, next, &result));
+        CUDA(cudaGraphDestroy(next));
+        scan_uncaptured(n);
+        launch();
+        expect_multiples(n, of, out);
+    }
+    forget_graph();
+}
+END_TEST
+
+static uint64_t allocated;
+
+static void *allocate(void *user, size_t bytes, void *stream) {
+    (void)user;
+    allocated += bytes;
+    return device_allocate_dirty(bytes, stream);
+}
+
+static void release(void *user, void *memory, size_t bytes, void *stream) {
+    (void)user;
+    allocated -= bytes;
+    device_free_in_order(memory, stream);
+}
+
+/* CUDA lets go of a destroyed graph on a thread of its own. */
+static void expect_scratch_to_go(void) {
+    for (int tries = 0; allocated && tries < 5000; tries++) {
+        usleep(1000);
+        OK(gpucoll_context_sync(ctx));
+    }
+    EXPECT_EQ(allocated, 0);
+}
+
+START_TEST(calls_in_a_row_share_scratch_that_lives_as_long_as_the_graph) {
+    const uint64_t n = 1 << 16;
+    const gpucoll_span out = ROOM(U32, n);
+    OK(gpucoll_context_set_allocator(ctx, allocate, release, NULL));
+    void *stream = use_new_stream();
+    begin_capture();
+    select_multiples(n, 2, out);
+    const uint64_t one_call = allocated;
+    for (int of = 3; of <= 9; of++) {
+        CUDA(cudaMemsetAsync(out.data, 0, n, stream));
+        select_multiples(n, of, out);
+    }
+    end_capture();
+    OK(gpucoll_context_trim(ctx));
+    EXPECT(one_call > 0);
+    EXPECT_EQ(allocated, one_call);
+    launch();
+    expect_multiples(n, 9, out);
+    forget_graph();
+    expect_scratch_to_go();
+}
+END_TEST
+
+START_TEST(branches_of_a_capture_have_scratch_of_their_own) {
+    const uint64_t n = 1 << 16;
+    const gpucoll_span left = ROOM(U32, n), right = ROOM(U32, n);
+    OK(gpucoll_context_set_allocator(ctx, allocate, release, NULL));
+    void *branch = use_new_stream(), *trunk = use_new_stream();
+    cudaEvent_t event = NULL;
+    CUDA(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    begin_capture();
+    CUDA(cudaEventRecord(event, trunk));
+    CUDA(cudaStreamWaitEvent(branch, event, 0));
+    select_multiples(n, 2, left);
+    const uint64_t one_call = allocated;
+    OK(gpucoll_context_set_stream(ctx, branch));
+    select_multiples(n, 3, right);
+    OK(gpucoll_context_set_stream(ctx, trunk));
+    CUDA(cudaEventRecord(event, branch));
+    CUDA(cudaStreamWaitEvent(trunk, event, 0));
+    select_multiples(n, 5, left);
+    end_capture();
+    EXPECT_EQ(allocated, 2 * one_call);
+    launch();
+    expect_multiples(n, 5, left);
+    expect_multiples(n, 3, right);
+    forget_graph();
+    expect_scratch_to_go();
+    CUDA(cudaEventDestroy(event));
+}
+END_TEST
+
+/* The stream is a blocking one, whose capture any use of the legacy stream would break. */
+START_TEST(handles_come_and_go_beside_a_capture) {
+    gpucoll_span in = SPAN(U32, 1, 2, 3), out = ROOM(U32, 3), array = GPUCOLL_NONE;
+    gpucoll_context *other = NULL;
+    gpucoll_texture *texture = NULL, *later = NULL;
+    gpucoll_bitset *set = NULL;
+    cudaStream_t captured = NULL, elsewhere = use_new_stream();
+    OK(gpucoll_texture_create(ctx, in, &texture));
+    OK(gpucoll_context_sync(ctx));
+    CUDA(cudaStreamCreate(&captured));
+    OK(gpucoll_context_set_stream(ctx, captured));
+    begin_capture();
+    OK(gpucoll_context_create(GPUCOLL_BACKEND_AUTO, 0, &other));
+    EXPECT_EQ(gpucoll_context_backend(other), GPUCOLL_BACKEND_CUDA);
+    EXPECT_STATUS(gpucoll_copy(other, in, out), GPUCOLL_ERROR_INVALID_ARGUMENT);
+    OK(gpucoll_context_set_stream(other, elsewhere));
+    OK(gpucoll_array_create(other, GPUCOLL_U32, 9, &array));
+    OK(gpucoll_texture_create(other, array, &later));
+    OK(gpucoll_bitset_create(other, 9, &set));
+    OK(gpucoll_bitset_resize(set, 9000));
+    OK(gpucoll_context_trim(other));
+    gpucoll_texture_destroy(texture);
+    gpucoll_texture_destroy(later);
+    gpucoll_bitset_destroy(set);
+    gpucoll_array_destroy(array);
+    gpucoll_context_destroy(other);
+    OK(gpucoll_copy(ctx, in, out));
+    end_capture();
+    launch();
+    EXPECT_HOLDS(out, 1, 2, 3);
+    forget_graph();
+    OK(gpucoll_context_set_stream(ctx, elsewhere));
+    CUDA(cudaStreamDestroy(captured));
 }
 END_TEST
 
@@ -114,6 +305,7 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
     begin_capture();
     const gpucoll_status statuses[] = {
         gpucoll_context_sync(ctx),
+        gpucoll_context_trim(ctx),
         gpucoll_array_create(ctx, GPUCOLL_U32, 1, &made),
         gpucoll_texture_create(ctx, in, &texture),
         gpucoll_bitset_create(ctx, 1, &set),
@@ -190,4 +382,7 @@ START_TEST(one_level_of_a_search_is_one_graph) {
 END_TEST
 
 SUITE(1 << ON_DEVICE, sums_replay_at_any_size, waiting_calls_leave_a_capture_intact,
+      a_select_serves_in_every_kind_of_graph, a_graph_takes_an_update,
+      calls_in_a_row_share_scratch_that_lives_as_long_as_the_graph,
+      branches_of_a_capture_have_scratch_of_their_own, handles_come_and_go_beside_a_capture,
       one_level_of_a_search_is_one_graph, queued_calls_replay_on_new_data)

@@ -110,7 +110,53 @@ START_TEST(only_a_created_array_is_destroyed) {
 }
 END_TEST
 
-MODULE_SUITE(span, types_have_sizes, floats_saturate_in_integers, slices_of_live_spans_are_clamped,
-             operands_are_read_at_once, count_of_one_call_feeds_the_next,
-             only_a_created_array_is_destroyed, maps_have_every_operator_and_type,
-             casts_join_every_pair_of_types)
+static void expect_mapped(gpucoll_span mapped, const double *values, uint64_t count) {
+    struct array *out = blank(mapped.type, count);
+    CALL(gpucoll_copy(ctx, mapped, out->span));
+    put_all(out, values, count);
+    VERIFY();
+}
+
+START_TEST(operands_by_value_take_the_type_of_the_span) {
+    expect_mapped(gpucoll_map_real(SPAN(F32, 1, 2, 3), GPUCOLL_OP_GT, 2.0), DOUBLES(0, 0, 1));
+    expect_mapped(gpucoll_map_real(SPAN(F32, 0.1F), GPUCOLL_OP_EQ, 0.1), DOUBLES(1));
+    expect_mapped(gpucoll_map_int(SPAN(F64, 1.5), GPUCOLL_OP_MUL, -2), DOUBLES(-3));
+    expect_mapped(gpucoll_map_int(SPAN(U8, 0), GPUCOLL_OP_ADD, 255), DOUBLES(255));
+    expect_mapped(gpucoll_map_int(SPAN(I8, 0), GPUCOLL_OP_ADD, -128), DOUBLES(-128));
+    expect_mapped(gpucoll_map_real(SPAN(I32, 7), GPUCOLL_OP_DIV, 2.0), DOUBLES(3));
+    expect_mapped(gpucoll_map_real(SPAN(U16, 7), GPUCOLL_OP_ADD, -0.0), DOUBLES(7));
+    expect_mapped(gpucoll_map_real(SPAN(I64, 0), GPUCOLL_OP_GT, -0x1p63), DOUBLES(1));
+    expect_mapped(gpucoll_map_real(SPAN(U64, 0), GPUCOLL_OP_LT, 0x1p63), DOUBLES(1));
+    expect_mapped(gpucoll_map_real(SPAN(U8, 3), GPUCOLL_OP_SQUARE, 0.5), DOUBLES(9));
+}
+END_TEST
+
+START_TEST(operands_that_do_not_fit_are_refused) {
+    const gpucoll_op add = GPUCOLL_OP_ADD;
+    const struct {
+        const char *words;
+        gpucoll_span span;
+    } refused[] = {
+        {"gpucoll_map_int 256 U8", gpucoll_map_int(SPAN(U8, 0), add, 256)},
+        {"-129 I8", gpucoll_map_int(SPAN(I8, 0), add, -129)},
+        {"-1 U32", gpucoll_map_int(SPAN(U32, 0), add, -1)},
+        {"-1 U64", gpucoll_map_int(SPAN(U64, 0), add, -1)},
+        {"gpucoll_map_int divide", gpucoll_map_int(SPAN(I32, 0), GPUCOLL_OP_MOD, 0)},
+        {"gpucoll_map_real 2.5 I32", gpucoll_map_real(SPAN(I32, 0), add, 2.5)},
+        {"nan I32", gpucoll_map_real(SPAN(I32, 0), add, NAN)},
+        {"-inf I64", gpucoll_map_real(SPAN(I64, 0), add, -INFINITY)},
+        {"-1 U8", gpucoll_map_real(SPAN(U8, 0), add, -1)},
+        {"I64", gpucoll_map_real(SPAN(I64, 0), add, 0x1p63)},
+        {"U64", gpucoll_map_real(SPAN(U64, 0), add, 0x1p64)},
+    };
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        REFUSED(refused[i].words, gpucoll_reduce(ctx, refused[i].span, add, ROOM(U64, 1)));
+    }
+}
+END_TEST
+
+MODULE_SUITE(span, operands_by_value_take_the_type_of_the_span,
+             operands_that_do_not_fit_are_refused, types_have_sizes, floats_saturate_in_integers,
+             slices_of_live_spans_are_clamped, operands_are_read_at_once,
+             count_of_one_call_feeds_the_next, only_a_created_array_is_destroyed,
+             maps_have_every_operator_and_type, casts_join_every_pair_of_types)

@@ -2,13 +2,8 @@
 #include "trials/trials.h"
 
 #include <semaphore.h>
-#include <stdlib.h>
-#include <time.h>
 
-/* CUDA may wait for the whole device when it loads a kernel on first use. */
-__attribute__((constructor)) static void load_kernels_early(void) {
-    setenv("CUDA_MODULE_LOADING", "EAGER", true);
-}
+#include <time.h>
 
 START_TEST(old_cuda_error_fails_no_call) {
     struct array *out = blank(GPUCOLL_U32, 3);
@@ -112,15 +107,5 @@ START_TEST(scans_share_the_gpu) {
 }
 END_TEST
 
-START_TEST(cpu_context_refuses_device_memory) {
-    gpucoll_context *cpu = NULL;
-    uint32_t total = 0;
-    OK(gpucoll_context_create(GPUCOLL_BACKEND_CPU, 0, &cpu));
-    REFUSED("`in` GPU", gpucoll_reduce(cpu, SPAN(U32, 1), GPUCOLL_OP_ADD,
-                                       gpucoll_array(GPUCOLL_U32, &total, 1)));
-    gpucoll_context_destroy(cpu);
-}
-END_TEST
-
 SUITE(1 << ON_DEVICE, old_cuda_error_fails_no_call, call_follows_the_callers_stream,
-      cpu_context_refuses_device_memory, queued_calls_never_wait, scans_share_the_gpu)
+      queued_calls_never_wait, scans_share_the_gpu)

@@ -18,7 +18,14 @@ typedef enum gpucoll_backend {
 
 /* Creates a context on the CPU, or on the GPU with the CUDA device number `device`.
  *
- * The CPU ignores `device`. For AUTO, an unknown $GPUCOLL_BACKEND is a bad argument. */
+ * The CPU ignores `device`. For AUTO, an unknown $GPUCOLL_BACKEND is a bad argument.
+ *
+ * As the CUDA runtime does, it works in the driver context that is current now, if that is on
+ * `device`, and otherwise in the device's primary context. Once the program has destroyed that
+ * driver context, calls fail with DEVICE, and handles can still be destroyed.
+ *
+ * The first one in a driver context loads the library's kernels, for which CUDA waits until running
+ * kernels end. So create it before launching a kernel that waits for our results. */
 gpucoll_status gpucoll_context_create(gpucoll_backend backend, int device, gpucoll_context **out);
 
 /* Destroys a context. What was made from it keeps working until that is destroyed too. */
@@ -30,7 +37,8 @@ gpucoll_backend gpucoll_context_backend(const gpucoll_context *ctx);
 /* The CUDA device number, or -1 on the CPU. */
 int gpucoll_context_device(const gpucoll_context *ctx);
 
-/* Names the processor, for people: "NVIDIA H100 80GB HBM3", "CPU, 16 threads". */
+/* Names the processor, for people: "NVIDIA H100 80GB HBM3", "CPU, 16 threads". Where AUTO
+ * found a driver that it could not use, the reason follows. */
 const char *gpucoll_context_name(const gpucoll_context *ctx);
 
 /* Queues later calls on `stream`, a cudaStream_t.
@@ -47,6 +55,11 @@ void *gpucoll_context_stream(const gpucoll_context *ctx);
  * It then forgets the faults of them all. */
 gpucoll_status gpucoll_context_sync(gpucoll_context *ctx);
 
+/* Gives back the scratch that the context keeps for later calls, except what graphs hold. Waits.
+ *
+ * Scratch that was used on an earlier stream goes only if that stream has finished with it. */
+gpucoll_status gpucoll_context_trim(gpucoll_context *ctx);
+
 /* A stream-ordered allocator. It returns memory that is aligned to 256 bytes, or NULL. */
 typedef void *(*gpucoll_alloc_fn)(void *user, size_t bytes, void *stream);
 typedef void (*gpucoll_free_fn)(void *user, void *memory, size_t bytes, void *stream);
@@ -54,7 +67,10 @@ typedef void (*gpucoll_free_fn)(void *user, void *memory, size_t bytes, void *st
 /* Takes containers, arrays and scratch from the caller's allocator, which is passed `user`.
  *
  * This is allowed only before the context's first allocation. The allocator must outlive every
- * handle. Frees are given the context's stream, so that must outlive the handles too. */
+ * handle. Frees are given the context's stream, so that must outlive the handles too.
+ *
+ * A captured call's scratch is taken and freed on another stream, the library's own, and is held
+ * until the graph or the context's last handle is destroyed. */
 gpucoll_status gpucoll_context_set_allocator(gpucoll_context *ctx, gpucoll_alloc_fn alloc,
                                              gpucoll_free_fn release, void *user);
 

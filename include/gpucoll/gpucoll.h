@@ -10,17 +10,23 @@
  *           call that is given host memory copies what it needs and waits. A CPU context takes host
  *           memory only, and every call on it waits. Arrays need only the alignment of their
  *           element type; records need none. A misaligned array is a bad argument.
- * Graphs.   After set_stream, queued calls can be captured into a CUDA graph. Under capture, a call
- *           that would create, resize or wait is a bad argument and leaves the capture intact.
+ * Graphs.   After set_stream, queued calls can be captured into a CUDA graph. They add no
+ *           allocation node, so the graph can be cloned, nested, updated, instantiated twice and be
+ *           a loop's body. Their scratch lasts as long as the graph and all copies of it, which
+ *           share it and so must not run at once. Under capture, a call that would create, resize
+ *           or wait is a bad argument and leaves the capture intact.
+ * Sharing.  No kernel needs the whole GPU, and no call waits for another stream, except those
+ *           that free memory: destroy, resize, trim and a vector container's copy wait for the
+ *           whole device, as cudaFree does.
  * Errors.   A bad argument or a failed allocation is reported at once, and changes nothing. A size
  *           that cannot be allocated is OUT_OF_MEMORY, however large. No call aborts or exits, and
  *           none prints unless logging is turned on.
  * Faults.   A fault in the data (an index out of range, more items than there is room for) skips
  *           the offending items, finishes the others and touches nothing outside its arrays. A call
  *           that waits returns its own fault, and no other. The faults of queued calls are kept for
- *           gpucoll_context_sync. OUT_OF_RANGE outranks OVERFLOW. The message names the call at
- *           fault. Values that a call has no need to read, because their flag is false or they do
- *           not fit, never fault.
+ *           gpucoll_context_sync. OUT_OF_RANGE outranks OVERFLOW. The message names the call,
+ *           the argument and the limit that it broke. Values that a call has no need to read,
+ *           because their flag is false or they do not fit, never fault.
  * Order.    Results are those of a serial loop over the input, on both back ends, except where a
  *           call says otherwise.
  * Indices.  Indices, ids, sizes and offsets are U32, I32, U64 or I64. A negative one is out of
@@ -41,8 +47,9 @@
  *           with another argument (tables and live counts too) is a bad argument. Overlap is judged
  *           on whole spans, whatever their live lengths.
  * Threads.  Any thread may call. Calls on one context run one after another. A call leaves the
- *           thread's current CUDA device as it found it. In a forked child, inherited handles are
- *           unusable, and a new CPU context works, on one thread if the parent ran other threads.
+ *           thread's current CUDA device and context as it found them. In a forked child, inherited
+ *           handles are unusable, and a new CPU context works, on one thread if the parent ran
+ *           other threads.
  * Lifetime. Handles and arrays may be destroyed in any order, a context before its containers too,
  *           and from an exit handler. Destroying NULL does nothing. Containers that meet in one
  *           call share a context, except in a copy.

@@ -95,6 +95,11 @@ typedef enum gpucoll_bounds {
 /* Describes `count` elements at `data`, in host or GPU memory. The memory stays the caller's. */
 gpucoll_span gpucoll_array(gpucoll_type type, const void *data, uint64_t count);
 
+/* gpucoll_array with the type taken from the pointer: F32 for a `const float *`, U8 for a `bool *`,
+ * and a record for a pointer to a struct or to a row. A `void *` does not compile. Each argument is
+ * evaluated once. */
+#define GPUCOLL_ARRAY(pointer, count) gpucoll_array(GPUCOLL_DETAIL_TYPE_OF(pointer), pointer, count)
+
 /* Allocates an array of `count` zeros in the context's own memory. */
 gpucoll_status gpucoll_array_create(gpucoll_context *ctx, gpucoll_type type, uint64_t count,
                                     gpucoll_span *out);
@@ -142,8 +147,21 @@ gpucoll_span gpucoll_counting(gpucoll_type type, const void *start, const void *
 /* Applies an operator: element i is span[i] op *operand. LT with 5 turns {3, 7, 4} into the
  * flags {1, 0, 1}.
  *
- * NEG, ABS, SQUARE and POPCOUNT take no operand. */
+ * NEG, ABS, SQUARE and POPCOUNT take no operand. Nothing can check what `operand` points to, so
+ * prefer the two functions below. */
 gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand);
+
+/* Applies an operator with an integer: element i is span[i] op operand.
+ *
+ * The operand is converted to the span's type. A float rounds it, and an integer type that cannot
+ * hold it, as U8 cannot hold 256 or -1, refuses it. An operator that takes no operand ignores it.
+ */
+gpucoll_span gpucoll_map_int(gpucoll_span span, gpucoll_op op, int64_t operand);
+
+/* Applies an operator with a real number: element i is span[i] op operand.
+ *
+ * It is converted as in gpucoll_map_int, so an integer type takes 2.0, and refuses 2.5 and NaN. */
+gpucoll_span gpucoll_map_real(gpucoll_span span, gpucoll_op op, double operand);
 
 /* Converts numbers: element i is (type)span[i].
  *
@@ -159,4 +177,7 @@ gpucoll_span gpucoll_lookup(gpucoll_span table, gpucoll_span indices, gpucoll_bo
 #ifdef __cplusplus
 }
 #endif
+
+#include <gpucoll/detail/type_of.h>
+
 #endif

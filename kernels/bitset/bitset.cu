@@ -2,8 +2,7 @@
 //
 //   bit_batch.cu  sets, resets or tests the bits at a batch of indices, in one of three ways:
 //                 - in private copies in shared memory, if the set fits there and the batch is long
-//                 - in a pass for each slice that fits L2, if the set is larger and the indices
-//                 scatter
+//                 - in a pass for each slice that fits L2, for scattered indices in a larger set
 //                 - otherwise, and to report which bits changed, by atomics on the set itself
 //   combine.cu    combines two sets, counts bits, or both in one pass
 //   pack.cu       turns flags into bits

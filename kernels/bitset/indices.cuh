@@ -56,7 +56,7 @@ template <class Index> struct thread_indices {
             for (int k = 0; k < PER_THREAD; k++) {
                 if (index[k] >= plan.limit || first + k >= n) {
                     skip(k);
-                    fault |= index[k] == NO_WORD ? 0 : GC_OUT_OF_RANGE;
+                    fault |= index[k] == NO_WORD ? 0 : GC_BAD_INDEX;
                 }
             }
         }

@@ -24,4 +24,13 @@ GC_DEVICE void prefetch_line(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }
 
+// Makes the compiler keep `value`, and nothing that it has derived from it, in a register.
+GC_DEVICE void forget(uint32_t &value) {
+    asm volatile("" : "+r"(value));
+}
+
+GC_DEVICE void forget(uint64_t &value) {
+    asm volatile("" : "+l"(value));
+}
+
 } // namespace gc

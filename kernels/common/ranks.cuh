@@ -37,13 +37,4 @@ template <bool All> GC_DEVICE uint32_t next_rank(uint16_t *counts, unsigned digi
     return rank;
 }
 
-// Makes the compiler keep `value`, and nothing that it has derived from it, in a register.
-GC_DEVICE void forget(uint32_t &value) {
-    asm volatile("" : "+r"(value));
-}
-
-GC_DEVICE void forget(uint64_t &value) {
-    asm volatile("" : "+l"(value));
-}
-
 } // namespace gc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base.cuh"
+#include <type_traits>
 
 namespace gc {
 
@@ -23,8 +24,30 @@ GC_DEVICE uint32_t ballot(bool vote) {
     return __ballot_sync(ALL_LANES, vote);
 }
 
+// Applies a shuffle to a number, or to each word of a struct.
+template <class T, class Shuffle> GC_DEVICE T shuffle_words(T value, Shuffle shuffle) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return shuffle(value);
+    } else {
+        static_assert(sizeof(T) % 4 == 0);
+        uint32_t words[sizeof(T) / 4];
+        memcpy(words, &value, sizeof value);
+#pragma unroll
+        for (uint32_t &word : words) {
+            word = shuffle(word);
+        }
+        memcpy(&value, words, sizeof value);
+        return value;
+    }
+}
+
 template <class T> GC_DEVICE T from_lane(T value, unsigned source) {
-    return __shfl_sync(ALL_LANES, value, (int)source);
+    return shuffle_words(value, [=](auto x) { return __shfl_sync(ALL_LANES, x, (int)source); });
+}
+
+// The lowest `distance` lanes keep their own.
+template <class T> GC_DEVICE T from_below(T value, unsigned distance) {
+    return shuffle_words(value, [=](auto x) { return __shfl_up_sync(ALL_LANES, x, distance); });
 }
 
 // Inclusive, over segments that start at lane 0 and at each lane whose bit is set in `cuts`.
@@ -32,7 +55,7 @@ template <class T, class Op> GC_DEVICE T warp_scan(Op op, T value, uint32_t cuts
     const unsigned reach = lane() - (31 - __clz((int)((cuts & (2 * lanes_below() + 1)) | 1)));
 #pragma unroll
     for (unsigned distance = 1; distance < 32; distance *= 2) {
-        const T before = __shfl_up_sync(ALL_LANES, value, distance);
+        const T before = from_below(value, distance);
         if (distance <= reach) {
             value = op(before, value);
         }

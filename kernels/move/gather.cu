@@ -88,6 +88,7 @@ template <class Index, class Element> void gather_as(gc_task *task, const gc_cop
         static_cast<const Index *>(job.in.data),
         job.in.source_type,
         (gpucoll_bounds)lookup.rule,
+        lookup.site,
         table,
         gc_min(rows, gc_largest_index(job.in.source_type) + 1),
         job.length,

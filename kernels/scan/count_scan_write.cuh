@@ -23,13 +23,14 @@ struct tile_counts {
 // It takes its scratch once, and can then run many times.
 class count_scan_write {
   public:
-    // For up to `most` counts. The caller gets `extra` words of the same allocation.
-    count_scan_write(gc_task *task, uint64_t most, uint64_t extra = 0)
-        : task_(task), most_(most),
-          words_(scratch<uint64_t>(task, GC_RING_WORDS + most + 1 + extra)) {}
+    // For up to `most` counts, and a `sum` of up to `longest`. The caller gets `extra` words of the
+    // same allocation.
+    count_scan_write(gc_task *task, uint64_t most, uint64_t longest, uint64_t extra)
+        : task_(task), most_(most), state_(state_words(task, gc_max(most, longest))),
+          words_(scratch<uint64_t>(task, state_ + most + 1 + extra)) {}
 
     // These two are for a task that has not failed.
-    tile_counts counts() const { return {words_ + GC_RING_WORDS, words_ + GC_RING_WORDS + most_}; }
+    tile_counts counts() const { return {words_ + state_, words_ + state_ + most_}; }
     uint64_t *extra() const { return counts().used + 1; }
 
     // `count` and `write` launch the kernels. `total` is optional.
@@ -46,7 +47,10 @@ class count_scan_write {
   private:
     gc_task *task_;
     uint64_t most_;
+    uint64_t state_; // the first words, which are the scan's own
     uint64_t *words_;
+
+    static uint64_t state_words(const gc_task *task, uint64_t counts);
 };
 
 } // namespace gc

@@ -1,118 +1,164 @@
-// How the blocks of a scan learn what came before their tiles. Each publishes its tile's total in a
-// ring in global memory, and later folds the whole wave's totals in one fixed order.
+// How the blocks of a scan learn what came before their tiles. Each tile's total is published in
+// global memory, and every block folds all the totals before its own tile.
+//
+// A decoupled look-back would stop at whichever tile had finished, and so add floats in a different
+// order each time. Here the order is a tree that positions alone decide:
+//
+//     octet   8 tiles, folded left to right by one lane
+//     window  32 octets, folded by a warp scan
+//     input   windows, folded left to right
+//
+// A block's tiles ascend, so it keeps what it has folded, and reads each total about once.
 #pragma once
 
-#include "common/monoid.cuh"
-#include "cuda/ring.h"
+#include "lane_sums.cuh"
 
 namespace gc {
 
-constexpr unsigned MAX_SCAN_BLOCKS = 256;
-constexpr unsigned RING_WAVES = 8;
-static_assert(RING_WAVES * 2 * MAX_SCAN_BLOCKS == GC_RING_WORDS);
+constexpr unsigned OCTET_TILES = 8;
+constexpr unsigned WINDOW_TILES = 32 * OCTET_TILES;
 
-// A warp's inclusive scan of its lanes' totals. A lane is cut if a segment starts in it.
-template <class U> struct lane_sums {
-    U scanned;
-    uint32_t cuts;
+// A line with two ticket counters, and then the totals. Each word of those holds 32 bits of a total
+// under a tag of its epoch and its cut, so that no fence is needed, and no clearing between scans.
+// A scan draws from the counter of its epoch's parity, and zeroes the other for the next scan.
+struct exchange_memory {
+    static constexpr unsigned HEAD_WORDS = LINE_BYTES / sizeof(uint64_t);
 
-    template <class Op> static GC_DEVICE lane_sums of(Op op, U total, uint32_t cuts) {
-        return {warp_scan(op, total, cuts), cuts};
+    uint64_t *words; // zeros, or as the scan of the epoch before left them
+    uint32_t epoch;  // from 1, and below 2^31
+
+    template <class State> static uint64_t words_for(uint64_t tiles) {
+        return HEAD_WORDS + gc_div_up(tiles, WINDOW_TILES) * WINDOW_TILES * (sizeof(State) / 4);
     }
 
-    // The result before this lane, given the one before lane 0.
-    template <class Op> GC_DEVICE U before(Op op, U carry) const {
-        const U previous = __shfl_up_sync(ALL_LANES, scanned, 1);
-        return lane() == 0 ? carry : cuts & lanes_below() ? previous : op(carry, previous);
-    }
-
-    template <class Op> GC_DEVICE U after(Op op, U carry) const {
-        const U last = from_lane(scanned, 31);
-        return cuts ? last : op(carry, last);
+    GC_DEVICE uint32_t *counter(uint32_t of_epoch) const {
+        return reinterpret_cast<uint32_t *>(words + of_epoch % 2);
     }
 };
 
-// One whole warp of each block calls. Every word of the ring holds 32 bits of a total under a tag
-// of its wave and its cut, so no fence is needed. A block is never RING_WAVES ahead of another.
-template <class U> struct wave_ring {
-    static constexpr int WORDS = sizeof(U) / 4;
-    static constexpr int PER_LANE = MAX_SCAN_BLOCKS / 32;
+// One whole warp of each block calls. A lane reads the octet with its own number in a window: in
+// the current window unless it has folded that one, and otherwise in the next.
+template <class State, bool Segmented> class tile_exchange {
+  public:
+    GC_DEVICE tile_exchange(exchange_memory memory, State neutral, State seed)
+        : memory_(memory), neutral_(neutral), running_(seed), held_(neutral) {}
 
-    gc_ring ring;
-    uint64_t seen[PER_LANE * WORDS];
+    GC_DEVICE uint32_t folded_tiles() const { return folded_ * OCTET_TILES; }
 
-    // A lane folds neighbouring blocks, and neighbouring lanes read neighbouring words.
-    GC_DEVICE volatile uint64_t &word(unsigned wave, unsigned block, int part) const {
-        return ring.words[(wave % RING_WAVES * WORDS + part) * MAX_SCAN_BLOCKS +
-                          block % PER_LANE * 32 + block / PER_LANE];
-    }
-
-    GC_DEVICE uint32_t tag_of(unsigned wave) const { return 2 * (ring.waves_before + wave + 1); }
-
-    GC_DEVICE void publish(unsigned wave, lane_sums<U> tile) const {
-        const uint64_t tag = tag_of(wave) + (tile.cuts != 0);
+    GC_DEVICE void publish(uint32_t tile, lane_sums<State> sums) const {
+        uint32_t parts[WORDS];
+        memcpy(parts, &sums.scanned, sizeof parts);
         if (lane() == 31) {
+            volatile uint64_t *first = octet_words(tile / OCTET_TILES) + tile % OCTET_TILES * 32;
 #pragma unroll
-            for (int k = 0; k < WORDS; k++) {
-                word(wave, blockIdx.x, k) = tag << 32 | (uint32_t)(tile.scanned >> 32 * k);
+            for (int part = 0; part < WORDS; part++) {
+                first[part * WINDOW_TILES] =
+                    (uint64_t)(tag() + (sums.cuts != 0)) << 32 | parts[part];
             }
         }
     }
 
-    // Starts to read the totals of this lane's blocks. The reads queue behind the workers' traffic,
-    // so they start a step before they are needed.
-    GC_DEVICE void poll(unsigned wave, U neutral) {
-        const unsigned first = lane() * PER_LANE;
-        const volatile uint64_t *mine = &word(wave, first, 0);
+    // Starts to read the totals before `tile`. The reads queue behind the workers' traffic, so they
+    // start a step before they are needed.
+    GC_DEVICE void poll(uint32_t tile) {
+        const uint32_t octet = folded_ + (lane() - folded_) % 32;
+        const volatile uint64_t *first = octet_words(octet);
+        uint32_t parts[WORDS];
+        memcpy(parts, &neutral_, sizeof parts);
 #pragma unroll
-        for (int k = 0; k < PER_LANE * WORDS; k++) {
-            seen[k] = (uint64_t)tag_of(wave) << 32 | (uint32_t)(neutral >> 32 * (k % WORDS));
-            if (first + k / WORDS < gridDim.x) {
-                seen[k] = mine[k % WORDS * MAX_SCAN_BLOCKS + k / WORDS * 32];
-            }
-        }
-    }
-
-    // Polls until all of a wave's totals are in.
-    GC_DEVICE void await(unsigned wave, U neutral) {
-        for (;;) {
-            uint32_t stale = 0;
+        for (unsigned k = 0; k < OCTET_TILES; k++) {
 #pragma unroll
-            for (int k = 0; k < PER_LANE * WORDS; k++) {
-                stale |= (uint32_t)(seen[k] >> 32) ^ tag_of(wave);
-            }
-            if (!ballot(stale > 1)) {
-                return;
-            }
-            poll(wave, neutral);
-        }
-    }
-
-    // Of the wave awaited: returns the result before this block's tile, and moves `running` past
-    // it.
-    template <bool Segmented, class Op> GC_DEVICE U resolve(Op op, U neutral, U &running) const {
-        const auto is_cut = [&](int k) { return Segmented && seen[k * WORDS] >> 32 & 1; };
-        const auto fold = [&](U value, int count) {
-#pragma unroll
-            for (int k = 0; k < PER_LANE; k++) {
-                if (k < count) {
-                    const U total =
-                        (U)(seen[k * WORDS + WORDS - 1] << 32 | (uint32_t)seen[k * WORDS]);
-                    value = is_cut(k) ? total : op(value, total);
+            for (int part = 0; part < WORDS; part++) {
+                seen_[k][part] = (uint64_t)tag() << 32 | parts[part];
+                if (octet * OCTET_TILES + k < tile) {
+                    seen_[k][part] = first[part * WINDOW_TILES + k * 32];
                 }
             }
-            return value;
-        };
-        bool cut = false;
-#pragma unroll
-        for (int k = 0; k < PER_LANE; k++) {
-            cut |= is_cut(k);
         }
-        const auto blocks =
-            lane_sums<U>::of(op, fold(neutral, PER_LANE), Segmented ? ballot(cut) : 0);
-        const U carry = fold(blocks.before(op, running), (int)(blockIdx.x % PER_LANE));
-        running = blocks.after(op, running);
-        return from_lane(carry, blockIdx.x / PER_LANE);
+    }
+
+    // The result before `tile`, which has been polled for. `with_operator(body)` calls body(op).
+    template <class With> GC_DEVICE State resolve(uint32_t tile, With with_operator) {
+        State carry;
+        for (;; poll(tile)) {
+            if (!has_arrived()) {
+                continue;
+            }
+            const bool reached = tile / OCTET_TILES < folded_ + 32;
+            with_operator(
+                [&](auto op) { carry = fold(op, min(tile / OCTET_TILES, folded_ + 32)); });
+            if (reached) {
+                return carry;
+            }
+        }
+    }
+
+  private:
+    static constexpr int WORDS = sizeof(State) / 4;
+
+    exchange_memory memory_;
+    State neutral_;
+    uint32_t folded_ = 0; // whole octets
+    State running_;       // the result before the current window
+    State held_;          // this lane's octet in that window, as far as it has been read
+    bool held_is_cut_ = false;
+    uint64_t seen_[OCTET_TILES][WORDS];
+
+    GC_DEVICE uint32_t tag() const {
+        return 2 * memory_.epoch;
+    }
+
+    // Neighbouring lanes read neighbouring words, so an octet's tiles lie 32 words apart.
+    GC_DEVICE volatile uint64_t *octet_words(uint32_t octet) const {
+        return memory_.words + memory_.HEAD_WORDS + (uint64_t)(octet / 32) * WORDS * WINDOW_TILES +
+               octet % 32;
+    }
+
+    GC_DEVICE bool has_arrived() const {
+        uint32_t stale = 0;
+#pragma unroll
+        for (unsigned k = 0; k < OCTET_TILES; k++) {
+#pragma unroll
+            for (int part = 0; part < WORDS; part++) {
+                stale |= (uint32_t)(seen_[k][part] >> 32) ^ tag();
+            }
+        }
+        return !ballot(stale > 1);
+    }
+
+    // Takes in what has arrived, which fills the octets below `next`, and returns the result after
+    // it.
+    template <class Op> GC_DEVICE State fold(Op op, uint32_t next) {
+        State total = neutral_;
+        bool is_cut = false;
+#pragma unroll
+        for (unsigned k = 0; k < OCTET_TILES; k++) {
+            uint32_t parts[WORDS];
+#pragma unroll
+            for (int part = 0; part < WORDS; part++) {
+                parts[part] = (uint32_t)seen_[k][part];
+            }
+            State one;
+            memcpy(&one, parts, sizeof one);
+            const bool cuts = Segmented && seen_[k][0] >> 32 & 1;
+            total = cuts ? one : op(total, one);
+            is_cut |= cuts;
+        }
+        const auto window = [&] {
+            return lane_sums<State>::of(op, held_, Segmented ? ballot(held_is_cut_) : 0);
+        };
+        const bool in_this_window = lane() >= folded_ % 32;
+        if (in_this_window) {
+            held_ = total;
+            held_is_cut_ = is_cut;
+        }
+        if (next / 32 != folded_ / 32) {
+            running_ = window().after(op, running_);
+            held_ = in_this_window ? neutral_ : total;
+            held_is_cut_ = !in_this_window && is_cut;
+        }
+        folded_ = next;
+        return window().after(op, running_, next % 32);
     }
 };
 

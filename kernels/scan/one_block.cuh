@@ -1,5 +1,5 @@
-// The scan of one short segment in one block, with a warp for each warp tile. It adds in the order
-// of pipeline.cuh, so a live length gives the same floats whatever its bound.
+// The scan of a short input in one block, with a warp for each warp tile. It adds in the order of
+// pipeline.cuh, so a live length gives the same floats whatever its bound.
 #pragma once
 
 #include "scanner.cuh"
@@ -33,16 +33,16 @@ __global__ __launch_bounds__(MAX_WARPS * 32,
     if (!ballot(tile.valid)) {
         return;
     }
-    U running = scan.seed;
-    U carry = running;
+    U earlier = plan.math.neutral;
+    U carry;
     plan.math.template with<Sum>([&](auto op) {
 #pragma unroll 1
         for (unsigned first = 0; first <= warp(); first += workers) {
             const bool real = lane() < workers && first + lane() <= warp();
-            const auto warp_tiles =
+            const auto warps =
                 lane_sums<U>::of(op, real ? totals[first + lane()] : plan.math.neutral, 0);
-            carry = from_lane(warp_tiles.before(op, running), warp() - first);
-            running = warp_tiles.after(op, running);
+            carry = from_lane(warps.before(op, op(scan.seed, earlier)), warp() - first);
+            earlier = warps.after(op, earlier);
         }
     });
     scan.finish(tile, 0, sums, carry);

@@ -1,13 +1,37 @@
-// A scan in one pass with no look-back. One block stays on each multiprocessor, and the
-// blocks take tiles in waves. Each worker warp keeps its warp tile of a tile in shared memory from
-// its request, through its sum AHEAD steps later, to its scan LAG steps after that. Meanwhile one
-// more warp trades totals with the other blocks. The order of operations depends on positions
-// alone, so floats repeat bit for bit.
+// A scan in one pass, on as many blocks as happen to be running, over any kind of state.
+//
+// A block draws tiles by ticket. Each of its worker warps keeps its warp tile in shared memory from
+// the load, through the sum AHEAD steps later, to the scan LAG steps after that. Meanwhile one more
+// warp, the trader, draws the tickets and trades totals with the other blocks (exchange.cuh). With
+// AHEAD = 2 and LAG = 4, a tile's life is:
+//
+//     step       -4     -3     -2     -1     0         1      2      3         4
+//     workers                  load ........ sum                               scan, store
+//     trader     draw                        publish          poll   resolve
+//
+// So in each step, a block has a different tile at each of those stages. Only `resolve` waits for
+// other blocks, and only for the totals of earlier tiles. Running blocks have drawn those, and the
+// one that holds the first unpublished tile waits for nothing. So a block that has not started, or
+// never could, holds up no other.
+//
+// The pipeline takes a `Work`, of which each thread has a copy. A `place` numbers a warp tile, and
+// `stage` is its room in shared memory. Whole warps call:
+//
+//     state                      what is carried: trivially copyable, and whole 32-bit words
+//     SEGMENTED                  whether the scan may start anew within the input
+//     neutral(), seed()          the state that changes nothing, and the one before the input
+//     with_operator(body)        calls body(op), where op(earlier, later) combines states
+//     request(stage, place)      starts to load, by asynchronous copies
+//     heads(place)               a lane's mask of the elements at which segments start
+//     foresee(place)             tells of the place that `heads` will get two calls later
+//     sum(stage, place, heads)   the lane_sums, once the copies have arrived
+//     finish(stage, place, heads, sums, carry)   scans and stores, given the state before `place`
 #pragma once
 
-#include "scanner.cuh"
+#include "exchange.cuh"
 #include <cuda/barrier>
 #include <cuda/ptx>
+#include <cuda_pipeline_primitives.h>
 
 namespace gc {
 
@@ -15,216 +39,222 @@ constexpr unsigned AHEAD = tuning::scan_ahead;
 constexpr unsigned LAG = tuning::scan_lag;
 constexpr unsigned STAGES = AHEAD + LAG + 1;
 constexpr unsigned MAX_WORKERS = tuning::scan_workers;
-template <bool Segmented>
-constexpr unsigned WORKERS = Segmented ? tuning::segment_workers : MAX_WORKERS;
-static_assert(RING_WAVES >= 2 * LAG);
+static_assert(AHEAD >= 2, "`foresee` needs the ticket of two steps later");
 
-// A segment's total is written at the border after it, so segments cover one position more.
-__host__ __device__ inline uint64_t scan_positions(const gc_scan_job &job, uint64_t n) {
-    return n + (job.offsets.type != 0);
-}
-
-// Where a block's workers and its trader meet, once for each wave. No worker waits for another.
-template <class U> struct meeting_point {
+// Where a block's workers and its trader meet, once in each step. No worker waits for another.
+template <class State> struct meeting_point {
     static constexpr unsigned SLOTS = LAG + 1;
+    static constexpr unsigned TICKET_SLOTS = 16;
+    static_assert(TICKET_SLOTS >= STAGES + 2);
     using barrier = cuda::barrier<cuda::thread_scope_block>;
 
     barrier summed[SLOTS];
-    barrier carried[SLOTS];
-    U value[SLOTS][MAX_WORKERS]; // a worker's total, and later the result before that worker
+    barrier traded[SLOTS];
+    State value[SLOTS][MAX_WORKERS]; // a worker's total, and later the result before that worker
     bool cut[SLOTS][MAX_WORKERS];
+    uint32_t tile[TICKET_SLOTS];
 
     GC_DEVICE void open(unsigned slot, unsigned workers) {
         init(summed + slot, workers * 32);
-        init(carried + slot, 32);
+        init(traded + slot, 32);
     }
 
-    static GC_DEVICE void arrive(barrier (&barriers)[SLOTS], unsigned wave) {
-        (void)barriers[wave % SLOTS].arrive();
+    static GC_DEVICE void arrive(barrier (&barriers)[SLOTS], unsigned step) {
+        (void)barriers[step % SLOTS].arrive();
     }
 
-    static GC_DEVICE void wait(barrier (&barriers)[SLOTS], unsigned wave) {
+    static GC_DEVICE void wait(barrier (&barriers)[SLOTS], unsigned step) {
 #if __CUDA_ARCH__ >= 900
         while (!cuda::ptx::mbarrier_try_wait_parity(
-            cuda::device::barrier_native_handle(barriers[wave % SLOTS]), wave / SLOTS % 2)) {
+            cuda::device::barrier_native_handle(barriers[step % SLOTS]), step / SLOTS % 2)) {
         }
 #else
-        barriers[wave % SLOTS].wait_parity(wave / SLOTS % 2);
+        barriers[step % SLOTS].wait_parity(step / SLOTS % 2);
 #endif
     }
 };
 
-// What all warps of a block know.
-template <class U, bool Segmented, bool Sum> struct scan_block {
-    const scan_plan<U> &plan;
-    scanner<U, Segmented, Sum> scan;
-    meeting_point<U> &meeting;
-    unsigned workers;
-    unsigned waves;
+template <class Work> class scan_pipeline {
+    using State = typename Work::state;
+    using exchange = tile_exchange<State, Work::SEGMENTED>;
 
-    GC_DEVICE warp_tile<U> tile_of(unsigned wave) const {
-        extern __shared__ uint4 stages[];
-        const uint64_t place =
-            (uint64_t)wave * (gridDim.x * workers) + (blockIdx.x * workers + warp());
-        return scan.tile_at(stages + (wave % STAGES * workers + warp()) * WARP_QUADS,
-                            place * warp_tile<U>::SIZE);
+  public:
+    // The whole grid calls. A block has a warp for each worker and one more, and dynamic shared
+    // memory for STAGES tiles, or for one if there is a block for each tile.
+    static GC_DEVICE void run(Work &work, exchange_memory memory, uint64_t warp_tiles) {
+        __shared__ alignas(meeting_point<State>) char meeting[sizeof(meeting_point<State>)];
+        const unsigned workers = blockDim.x / 32 - 1;
+        const auto tiles = (uint32_t)gc_div_up(warp_tiles, workers);
+        if (blockIdx.x + threadIdx.x == 0) {
+            *memory.counter(memory.epoch + 1) = 0;
+        }
+        if (blockIdx.x < tiles) {
+            scan_pipeline{work, *reinterpret_cast<meeting_point<State> *>(meeting), memory, workers,
+                          tiles}
+                .take_part();
+        }
     }
 
-    GC_DEVICE void request(unsigned wave) const {
-        const warp_tile<U> tile = tile_of(wave);
-        if (tile.valid) {
-            tile.template request<Sum>(plan.job.in);
+    Work &work;
+    meeting_point<State> &meeting;
+    exchange_memory memory;
+    unsigned workers;
+    uint32_t tiles;
+
+  private:
+    // A ticket that the trader hands over in one step serves the workers' loads two steps later.
+    static constexpr unsigned DRAWN_AHEAD = AHEAD + 2;
+
+    GC_DEVICE uint32_t &tile_of(unsigned step) const {
+        return meeting.tile[step % meeting.TICKET_SLOTS];
+    }
+    GC_DEVICE bool has_tile(unsigned step) const { return tile_of(step) < tiles; }
+    GC_DEVICE uint64_t place_of(unsigned step) const {
+        return (uint64_t)tile_of(step) * workers + warp();
+    }
+
+    GC_DEVICE uint4 *stage_of(unsigned step) const {
+        extern __shared__ uint4 stages[];
+        return stages + (step % STAGES * workers + warp()) * tuning::scan_warp_quads;
+    }
+
+    GC_DEVICE auto operators() const {
+        return [this](auto body) { work.with_operator(body); };
+    }
+
+    // One thread calls. Where there is a block for each tile, none needs a second ticket.
+    GC_DEVICE uint32_t draw(unsigned step) const {
+        const bool draws = step == 0 || (tiles > gridDim.x && has_tile(step - 1));
+        return draws ? atomicInc(memory.counter(memory.epoch), UINT32_MAX) : tiles;
+    }
+
+    // A block that starts late has many totals to fold. It does so before it draws a tile, for
+    // which all the others would wait meanwhile.
+    GC_DEVICE void catch_up(exchange &totals) const {
+        const uint32_t near = tuning::scan_catch_up_windows * WINDOW_TILES;
+        while (tiles > near) {
+            const uint32_t drawn =
+                from_lane(gpucoll_detail_load32(memory.counter(memory.epoch)), 0);
+            if (drawn >= tiles || drawn <= totals.folded_tiles() + near) {
+                return;
+            }
+            totals.poll(drawn - near + WINDOW_TILES);
+            totals.resolve(drawn - near + WINDOW_TILES, operators());
+        }
+    }
+
+    GC_DEVICE void request(unsigned step) const {
+        if (has_tile(step)) {
+            work.request(stage_of(step), place_of(step));
         }
         __pipeline_commit();
     }
 
-    // The first AHEAD warp tiles have been requested.
-    GC_DEVICE void work() const {
-        __shared__ uint32_t marks[MAX_WORKERS][warp_tile<U>::SIZE / 32];
-        const gc_scan_job &job = plan.job;
-        const uint64_t n = scan.n;
-        border_reader<U> borders;
-        for (unsigned wave = 0; wave < 2 && scan.has_segments(); wave++) {
-            borders.advance(job.offsets, plan.firsts, tile_of(wave).base, n);
-        }
-        // Entry k belongs to the wave of k steps ago.
-        lane_sums<U> sums[LAG + 1] = {};
-        uint32_t heads[LAG + 1] = {};
-        gc_fault fault = 0;
-#pragma unroll 1
-        for (unsigned step = 0; step < waves + LAG; step++) {
-#pragma unroll
-            for (int k = 0; k < (int)LAG; k++) {
-                sums[LAG - k] = sums[LAG - k - 1];
-                heads[LAG - k] = heads[LAG - k - 1];
+    GC_DEVICE void take_part() const {
+        const bool trades = warp() == workers;
+        exchange totals(memory, work.neutral(), work.seed());
+        if (trades) {
+            if (lane() < meeting.SLOTS) {
+                meeting.open(lane(), workers);
             }
-            if (step < waves) {
-                const warp_tile<U> tile = tile_of(step);
+            catch_up(totals);
+        }
+        // One at a time, so that a short input spreads over all blocks.
+#pragma unroll 1
+        for (unsigned step = 0; step < DRAWN_AHEAD; step++) {
+            if (trades && lane() == 0) {
+                tile_of(step) = draw(step);
+            }
+            __syncthreads();
+            if (!trades && step < AHEAD) {
+                request(step);
+            }
+        }
+        if (has_tile(0)) {
+            trades ? trade(totals) : scan();
+        }
+    }
+
+    GC_DEVICE void scan() const {
+        work.foresee(place_of(0));
+        work.foresee(place_of(1));
+        // Entry k belongs to the tile of k steps ago.
+        lane_sums<State> sums[LAG + 1] = {};
+        uint32_t heads[LAG + 1] = {};
+#pragma unroll 1
+        for (unsigned step = 0; step < LAG || has_tile(step - LAG); step++) {
+#pragma unroll
+            for (unsigned k = LAG; k > 0; k--) {
+                sums[k] = sums[k - 1];
+                heads[k] = heads[k - 1];
+            }
+            if (has_tile(step)) {
                 __syncwarp();
                 request(step + AHEAD);
-                if (scan.has_segments()) {
-                    heads[0] = borders.heads(job.offsets, tile.base, marks[warp()]);
-                    borders.advance(job.offsets, plan.firsts, tile_of(step + 2).base, n);
-                } else if (Segmented) {
-                    heads[0] = group_heads<U>(job.width, tile.base);
-                }
+                heads[0] = work.heads(place_of(step));
+                work.foresee(place_of(step + 2));
                 __pipeline_wait_prior(AHEAD);
-                fault |= scan.evaluate(tile);
-                sums[0] = scan.sum(tile, heads[0]);
+                sums[0] = work.sum(stage_of(step), place_of(step), heads[0]);
                 if (lane() == 31) {
                     meeting.value[step % meeting.SLOTS][warp()] = sums[0].scanned;
                     meeting.cut[step % meeting.SLOTS][warp()] = sums[0].cuts;
                 }
-                meeting.arrive(meeting.summed, step);
             }
-            const unsigned wave = step - LAG;
-            if (step >= LAG && tile_of(wave).base < scan_positions(job, n)) {
-                meeting.wait(meeting.carried, wave);
-                scan.finish(tile_of(wave), heads[LAG], sums[LAG],
-                            meeting.value[wave % meeting.SLOTS][warp()]);
+            meeting.arrive(meeting.summed, step);
+            if (step > 0) {
+                meeting.wait(meeting.traded, step - 1);
+            }
+            if (const unsigned old = step - LAG; step >= LAG) {
+                work.finish(stage_of(old), place_of(old), heads[LAG], sums[LAG],
+                            meeting.value[old % meeting.SLOTS][warp()]);
             }
         }
-        gc_report(plan.faults, fault);
     }
 
-    // Scans the workers' totals of a wave.
-    GC_DEVICE lane_sums<U> take_totals(unsigned wave) const {
-        meeting.wait(meeting.summed, wave);
+    // Scans the workers' totals of a step.
+    GC_DEVICE lane_sums<State> sum_workers(unsigned step) const {
         const bool real = lane() < workers;
-        const U total = real ? meeting.value[wave % meeting.SLOTS][lane()] : plan.math.neutral;
+        const State total = real ? meeting.value[step % meeting.SLOTS][lane()] : work.neutral();
         const uint32_t cuts =
-            Segmented ? ballot(real && meeting.cut[wave % meeting.SLOTS][lane()]) : 0;
-        lane_sums<U> sums;
-        plan.math.template with<Sum>([&](auto op) { sums = lane_sums<U>::of(op, total, cuts); });
+            Work::SEGMENTED ? ballot(real && meeting.cut[step % meeting.SLOTS][lane()]) : 0;
+        lane_sums<State> sums;
+        work.with_operator([&](auto op) { sums = lane_sums<State>::of(op, total, cuts); });
         return sums;
     }
 
-    GC_DEVICE void trade() const {
+    GC_DEVICE void trade(exchange &totals) const {
         constexpr unsigned DELAY = LAG - 1;
-        wave_ring<U> ring = {plan.ring, {}};
-        lane_sums<U> sums[LAG] = {};
-        U running = scan.seed;
+        lane_sums<State> sums[LAG] = {};
 #pragma unroll 1
-        for (unsigned step = 0; step < waves + DELAY; step++) {
+        for (unsigned step = 0; step < DELAY || has_tile(step - DELAY); step++) {
 #pragma unroll
-            for (int k = 0; k < (int)DELAY; k++) {
-                sums[DELAY - k] = sums[DELAY - k - 1];
+            for (unsigned k = DELAY; k > 0; k--) {
+                sums[k] = sums[k - 1];
             }
-            if (step < waves) {
-                sums[0] = take_totals(step);
-                ring.publish(step, sums[0]);
+            const uint32_t drawn = lane() == 0 ? draw(step + DRAWN_AHEAD) : 0;
+            meeting.wait(meeting.summed, step);
+            if (has_tile(step)) {
+                sums[0] = sum_workers(step);
+                totals.publish(tile_of(step), sums[0]);
             }
-            const unsigned wave = step - DELAY;
+            const unsigned old = step - DELAY;
             if (step >= DELAY) {
-                ring.await(wave, plan.math.neutral);
-                U carry;
-                plan.math.template with<Sum>([&](auto op) {
-                    carry = sums[DELAY].before(
-                        op, ring.template resolve<Segmented>(op, plan.math.neutral, running));
-                });
+                State carry = totals.resolve(tile_of(old), operators());
+                work.with_operator([&](auto op) { carry = sums[DELAY].before(op, carry); });
                 if (lane() < workers) {
-                    meeting.value[wave % meeting.SLOTS][lane()] = carry;
+                    meeting.value[old % meeting.SLOTS][lane()] = carry;
                 }
-                meeting.arrive(meeting.carried, wave);
             }
-            if (wave + 1 < waves) {
-                ring.poll(wave + 1, plan.math.neutral);
+            if (lane() == 0) {
+                tile_of(step + DRAWN_AHEAD) = drawn;
+            }
+            __syncwarp();
+            meeting.arrive(meeting.traded, step);
+            if (step + 1 >= DELAY && has_tile(old + 1)) {
+                totals.poll(tile_of(old + 1));
             }
         }
     }
 };
-
-template <class U, bool Segmented, bool Sum>
-__global__ __launch_bounds__((WORKERS<Segmented> + 1) * 32,
-                             1) void scan_kernel(GC_PARAMETER scan_plan<U> plan) {
-    __shared__ alignas(meeting_point<U>) char meeting_bytes[sizeof(meeting_point<U>)];
-    meeting_point<U> &meeting = *reinterpret_cast<meeting_point<U> *>(meeting_bytes);
-    const gc_scan_job &job = plan.job;
-    const unsigned workers = blockDim.x / 32 - 1;
-    const auto scan = scanner<U, Segmented, Sum>::of(plan);
-    const uint64_t warp_tiles = gc_div_up(scan_positions(job, scan.n), warp_tile<U>::SIZE);
-    const scan_block<U, Segmented, Sum> block = {
-        plan, scan, meeting, workers, (unsigned)gc_div_up(warp_tiles, gridDim.x * workers)};
-    if (!warp_tiles) {
-        scan.close_if_empty();
-        return;
-    }
-    if (warp() < workers) {
-#pragma unroll 1
-        for (unsigned wave = 0; wave < AHEAD; wave++) {
-            block.request(wave);
-        }
-    } else if (lane() < meeting.SLOTS) {
-        meeting.open(lane(), workers);
-    }
-    __syncthreads();
-    warp() < workers ? block.work() : block.trade();
-}
-
-// How many warp tiles a block's shared memory holds.
-inline uint64_t warp_tiles_held(const gc_task *task) {
-    return (gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) / WARP_BYTES;
-}
-
-template <bool Segmented> unsigned workers_for(const gc_task *task) {
-    return (unsigned)gc_min(warp_tiles_held(task) / STAGES, WORKERS<Segmented>);
-}
-
-// `spare` is as in gc_cuda_ring.
-template <class U, bool Segmented>
-void launch_scan(gc_task *task, scan_plan<U> plan, uint64_t *spare) {
-    const unsigned workers = workers_for<Segmented>(task);
-    const uint64_t tiles = gc_max(
-        gc_div_up(scan_positions(plan.job, plan.job.length.bound), workers * warp_tile<U>::SIZE),
-        1);
-    const uint64_t blocks = gc_min(blocks_at_most(task, tiles, 1), MAX_SCAN_BLOCKS);
-    const uint64_t waves = gc_div_up(tiles, blocks);
-    plan.ring = gc_cuda_ring(task, waves, spare);
-    launch(task,
-           is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true>
-                                  : scan_kernel<U, Segmented, false>,
-           {blocks, (workers + 1) * 32, gc_min(waves, STAGES) * workers * WARP_BYTES, blocks > 1},
-           plan);
-}
 
 } // namespace gc

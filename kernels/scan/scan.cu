@@ -6,7 +6,7 @@
 //
 //   one_block.cuh     whole inputs that fit one block's shared memory; the warps meet at a barrier
 //   scan_segments.cu  groups no longer than a warp tile, which need nothing from other warps
-//   pipeline.cuh      everything else; blocks trade their totals through global memory
+//   many_blocks.cuh   everything else, in pipeline.cuh; blocks trade totals through global memory
 //   reduce.cu         a total alone, which needs no order among the blocks
 //
 // Each adds in an order that depends on positions alone, so floats repeat bit for bit. Kernels are

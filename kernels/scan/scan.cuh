@@ -8,7 +8,7 @@ namespace gc {
 
 GC_SCAN_OPERATIONS(GC_LAUNCHER)
 
-// `spare` is as in gc_cuda_ring.
+// `spare` is as in gc_cuda_scan_state.
 void scan_whole(gc_task *task, const gc_scan_job &job, uint64_t *spare);
 // Of groups too.
 void scan_segments(gc_task *task, const gc_scan_job &job);

@@ -1,6 +1,6 @@
 // Scans of groups and of segments.
+#include "many_blocks.cuh"
 #include "ops/search.h"
-#include "pipeline.cuh"
 
 namespace gc {
 namespace {

@@ -1,7 +1,7 @@
-// The scan of one segment. It is a module of its own, so that the first scan loads little code.
+// Scans of the whole input.
 #include "count_scan_write.cuh"
+#include "many_blocks.cuh"
 #include "one_block.cuh"
-#include "pipeline.cuh"
 
 namespace gc {
 namespace {
@@ -10,8 +10,8 @@ template <class U> void scan_as(gc_task *task, const gc_scan_job &job, uint64_t 
     const scan_plan<U> plan(task, job);
     const unsigned workers = workers_for<false>(task);
     const uint64_t warp_tiles = gc_max(gc_div_up(job.length.bound, warp_tile<U>::SIZE), 1);
-    // Waves add tiles one by one only as far as one lane folds them.
-    const uint64_t in_order = workers * blocks_at_most(task, wave_ring<U>::PER_LANE, 1);
+    // The pipeline adds tiles one by one only within an octet.
+    const uint64_t in_order = workers * OCTET_TILES;
     if (warp_tiles <= gc_min(gc_min(warp_tiles_held(task), MAX_WARPS), in_order)) {
         launch(task, is_plain_sum(job) ? short_scan_kernel<U, true> : short_scan_kernel<U, false>,
                {1, (unsigned)warp_tiles * 32, warp_tiles * WARP_BYTES}, plan, workers);
@@ -25,6 +25,10 @@ template <class U> void scan_as(gc_task *task, const gc_scan_job &job, uint64_t 
 void scan_whole(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
     gc_size(job.in.type) == 4 ? scan_as<uint32_t>(task, job, spare)
                               : scan_as<uint64_t>(task, job, spare);
+}
+
+uint64_t count_scan_write::state_words(const gc_task *task, uint64_t counts) {
+    return exchange_memory::words_for<uint64_t>(tiles_for<uint64_t, false>(task, counts));
 }
 
 void count_scan_write::sum(const uint64_t *counts, uint64_t *sums, gc_length length,

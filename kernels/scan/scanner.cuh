@@ -2,14 +2,15 @@
 #pragma once
 
 #include "borders.cuh"
-#include "exchange.cuh"
+#include "common/monoid.cuh"
+#include "lane_sums.cuh"
 #include "scan.cuh"
 
 namespace gc {
 
 template <class U> struct scan_plan {
     monoid<U> math;
-    gc_ring ring = {};
+
     const uint64_t *firsts = nullptr; // for segments; see border_reader
     gc_faults faults;
     gc_scan_job job;

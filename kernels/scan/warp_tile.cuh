@@ -43,11 +43,16 @@ template <class U> struct warp_tile {
                                         from + (k * 32 + lane()) * PER_QUAD, 16);
             }
         } else {
+            // Or the compiler would work out every place once, ahead of the pipeline's loop, and
+            // spill them.
+            uint32_t first = lane();
+            forget(first);
 #pragma unroll
-            for (int k = 0; k < PER_LANE; k++) {
-                const unsigned i = k * 32 + lane();
-                if (i < valid) {
-                    __pipeline_memcpy_async(&(*this)[i], from + i, sizeof(U));
+            for (unsigned k = 0; k < PER_LANE; k++) {
+                // The swizzle repeats every four stripes.
+                U *to = &(*this)[k % 4 * 32 + first] + k / 4 * 128;
+                if (k * 32 + first < valid) {
+                    __pipeline_memcpy_async(to, from + k * 32 + first, sizeof(U));
                 }
             }
         }

@@ -23,7 +23,7 @@ struct output_range {
         if (count) {
             *count = total;
         }
-        return !quiet && start() + total > room() ? GC_OVERFLOW : 0;
+        return !quiet && start() + total > room() ? GC_NO_ROOM : 0;
     }
 };
 

@@ -110,7 +110,7 @@ __global__ __launch_bounds__(THREADS,
 
 void select_by_bits(gc_task *task, const select_plan &select, flag_reader reader) {
     const uint64_t tiles = gc_div_up(select.length.bound + reader.lead, TILE_FLAGS) + 1;
-    const count_scan_write steps(task, tiles, tiles * FEW * sizeof(uint16_t) / sizeof(uint64_t));
+    const count_scan_write steps(task, tiles, 0, tiles * FEW * sizeof(uint16_t) / sizeof(uint64_t));
     if (task->status) {
         return;
     }

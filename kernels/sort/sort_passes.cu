@@ -77,7 +77,7 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
     unsigned bits = 64 - __builtin_clzll(pass.largest | 1);
     unsigned passes = (unsigned)gc_div_up(bits, DIGIT_BITS);
 
-    const count_scan_write steps(task, tiles * DIGITS);
+    const count_scan_write steps(task, tiles * DIGITS, job.sizes ? job.limit : 0, 0);
     const unsigned counting = job.sizes != nullptr; // the passes that write no keys
     void *spare_keys = passes - counting > 1 ? scratch<Key>(task, n) : nullptr;
     void *spare_values = passes > 1 && job.moved.type ? scratch<Value>(task, n) : nullptr;

@@ -63,7 +63,7 @@ template <class Key, unsigned Threads, int N> struct tile_keys {
             for (int k = 0; k < N; k++) {
                 if (raw[k] > largest || place(k) >= valid || pass.drops_all) {
                     kept ^= 1U << k;
-                    fault |= raw[k] == ~Raw{0} ? 0 : GC_OUT_OF_RANGE;
+                    fault |= raw[k] == ~Raw{0} ? 0 : GC_BAD_INDEX;
                 }
             }
         }

@@ -116,7 +116,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.allocate_blocks) void allocate_ke
             requests.grant(start);
         } else if (const uint32_t refused = requests.settle(start); refused && lane() == 0) {
             gpucoll_detail_add64(&state->refused, refused);
-            fault |= GC_OVERFLOW;
+            fault |= GC_NO_ROOM;
         }
         if (tile + 1 == tiles && threadIdx.x == 0) {
             state->cursor = gc_request_advance(before, place.total);

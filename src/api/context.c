@@ -1,5 +1,6 @@
 #include "core/call.h"
 #include "core/message.h"
+#include <stdio.h>
 #include <stdlib.h>
 
 static gpucoll_context *open_any(gc_task *task, int device) {
@@ -20,9 +21,17 @@ static gpucoll_context *open_any(gc_task *task, int device) {
         gc_log("AUTO chose CUDA, because device %d (%s) is usable", device, ctx->device.name);
         return ctx;
     }
-    gc_log("AUTO chose the CPU, because %s", gc_last_message()->text);
+    const gc_message reason = *gc_last_message();
     *gc_last_message() = before;
-    return gc_context_open(task, GPUCOLL_BACKEND_CPU, device);
+    gc_log("AUTO chose the CPU, because %s", reason.text);
+    ctx = gc_context_open(task, GPUCOLL_BACKEND_CPU, device);
+    /* Whoever has a GPU expects it to be used, so the name says why it is not. */
+    if (ctx && !attempt.device_is_absent) {
+        char *end = strchr(ctx->device.name, 0);
+        snprintf(end, sizeof ctx->device.name - (size_t)(end - ctx->device.name), "; %.200s",
+                 reason.text);
+    }
+    return ctx;
 }
 
 gpucoll_status gpucoll_context_create(gpucoll_backend backend, int device, gpucoll_context **out) {
@@ -79,6 +88,15 @@ gpucoll_status gpucoll_context_sync(gpucoll_context *ctx) {
     if (gc_begin(&call, __func__, ctx, "ctx") && gc_may_wait(&call)) {
         gc_wait(&call);
         gc_faults_collect(&call.task, &ctx->faults, false);
+    }
+    return gc_finish(&call);
+}
+
+gpucoll_status gpucoll_context_trim(gpucoll_context *ctx) {
+    gc_call call;
+    if (gc_begin(&call, __func__, ctx, "ctx") && gc_may_wait(&call) && ctx->backend->trim) {
+        gc_wait(&call);
+        ctx->backend->trim(&call.task);
     }
     return gc_finish(&call);
 }

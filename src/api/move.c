@@ -42,6 +42,10 @@ gpucoll_status gpucoll_zip(gpucoll_context *ctx, gpucoll_span a, gpucoll_op op, 
     gc_require_type(&call, "out", out.type, gc_result_type(op, a.type));
     if (gc_start(&call)) {
         job.length.bound = b_length->bound ? job.length.bound : 0;
+        const bool shifts = op == GPUCOLL_OP_SHL || op == GPUCOLL_OP_SHR;
+        gc_explain(&call, GC_BAD_OPERAND, "b",
+                   shifts ? "holds a shift that is negative or not below" : "holds a divisor of",
+                   shifts ? 8 * gc_size(a.type) : 0);
         job.b = gc_plain(&call, &operands, *b_length).data;
         job.out = target.data;
         GC_DO(&call, move->zip, &job);
@@ -63,6 +67,7 @@ gpucoll_status gpucoll_gather(gpucoll_context *ctx, gpucoll_span table, gpucoll_
     gc_take_output(&call, "out", &out, 0, gc_one_each(&length), &target);
     gc_require_type(&call, "out", out.type, table.type);
     if (gc_start(&call)) {
+        gc_explain_indices(&call, "indices", table.count);
         gc_add_lookup(&source, table.type, rows, bounds);
         gc_do_first_copy(&call, &source, length, target.data);
     }
@@ -87,6 +92,7 @@ static gpucoll_status scatter(const char *name, gpucoll_context *ctx, const gpuc
     gc_take_output(&call, "out", out, GC_UPDATED, (gc_extent){0}, &target);
     gc_require_type(&call, "out", out->type, in->type);
     if (gc_start(&call)) {
+        gc_explain_indices(&call, "indices", out->count);
         const gc_array values = gc_plain(&call, &source, length);
         const gc_array where = gc_plain(&call, &places, length);
         if (op) {
@@ -126,6 +132,7 @@ gpucoll_status gpucoll_select(gpucoll_context *ctx, gpucoll_span in, gpucoll_spa
     gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
         job.out = target.data;
+        gc_explain_room(&call, "out", out.count);
         job.count = gc_count_word(&call, count, false);
         gc_do_select(&call, &job);
     }

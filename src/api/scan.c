@@ -98,6 +98,11 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
     const gc_extent segments = {&job->offsets_length, 1, -1};
     const bool writes = start_scan(&scan, &init, &out, &totals, segments);
     if (gc_ok(call) && (scan.out.type || scan.totals.type)) {
+        gc_explain(call, GC_BAD_OFFSETS, "offsets",
+                   gc_is_live(&job->length)
+                       ? "must start at 0, never fall, and end at the live length of `in`, at most"
+                       : "must start at 0, never fall, and end at the length of `in`,",
+                   job->length.bound);
         job->offsets = gc_plain(call, &borders, job->offsets_length);
         /* Bad offsets leave totals unwritten, and stale scratch must not reach the host. */
         if (scan.totals.type && scan.totals.data != totals.data) {

@@ -7,6 +7,7 @@ struct gpucoll_texture {
     gpucoll_context *ctx;
     gpucoll_type type;
     gpucoll_texture_view view;
+    void *token; /* the back end's */
 };
 
 gpucoll_status gpucoll_texture_create(gpucoll_context *ctx, gpucoll_span array,
@@ -33,9 +34,10 @@ gpucoll_status gpucoll_texture_create(gpucoll_context *ctx, gpucoll_span array,
                                  {.data = array.data,
                                   .count = array.count,
                                   .element_size = size,
-                                  .texel_size = gc_unit(size, array.data, NULL)}};
+                                  .texel_size = gc_unit(size, array.data, NULL)},
+                                 NULL};
     if (ctx->backend->bind) {
-        ctx->backend->bind(&call.task, &texture->view);
+        texture->token = ctx->backend->bind(&call.task, &texture->view);
     }
     gc_context_hold(ctx);
     *out = texture;
@@ -50,7 +52,7 @@ void gpucoll_texture_destroy(gpucoll_texture *texture) {
     if (ctx->backend->unbind && !gc_context_inherited(ctx)) {
         gc_call call;
         gc_begin(&call, __func__, ctx, "texture");
-        GC_DO(&call, unbind, &texture->view);
+        GC_DO(&call, unbind, &texture->view, texture->token);
         gc_finish(&call);
     }
     gc_context_drop(ctx);

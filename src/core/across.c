@@ -23,7 +23,7 @@ void gc_transfer_across(gc_call *call, const gc_call *source, void *to, const vo
         return;
     }
     const gc_backend *backend = source->ctx->backend;
-    if (call->ctx->backend->locate || !backend->locate) {
+    if (call->ctx->backend->has_own_memory || !backend->has_own_memory) {
         gc_read(&call->task, to, from, bytes);
         return;
     }

@@ -77,8 +77,10 @@ static void take_source(gc_call *call, const char *name, const gpucoll_span *spa
     if (recipe->texture && recipe->texture->reach) {
         *in = (gc_input){
             .source = GC_SOURCE_COUNTING, .source_type = GPUCOLL_U64, .value = {0, 1}, .steps = 1};
-        in->step[0] = (gc_step){GC_STEP_LOOKUP, GPUCOLL_BOUNDS_ZERO, type, 0,
-                                gc_table_at(span->data, span->count, recipe->texture)};
+        in->step[0] = (gc_step){.kind = GC_STEP_LOOKUP,
+                                .rule = GPUCOLL_BOUNDS_ZERO,
+                                .type = type,
+                                .table = gc_table_at(span->data, span->count, recipe->texture)};
         add_table(call, name, type, &in->step[0].table);
         return;
     }
@@ -94,6 +96,16 @@ static void take_source(gc_call *call, const char *name, const gpucoll_span *spa
         add_region(call, name, GC_ROLE_READ, &in->data,
                    span->count ? gc_div_up(in->first + span->count, 32) : 0, sizeof(uint32_t));
     }
+}
+
+/* Lookups that find no bit left share the last. */
+static void explain_lookup(gc_call *call, const char *name, gc_step *step) {
+    if ((gc_fault)GC_BAD_INDEX << (call->lookups + 1) >> GC_FAULT_BITS == 0) {
+        call->lookups++;
+    }
+    step->site = (uint8_t)call->lookups;
+    gc_explain(call, (gc_fault)GC_BAD_INDEX << step->site, name,
+               "looks up an index that is negative or not below", step->table.count);
 }
 
 void gc_take_input(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
@@ -117,6 +129,7 @@ void gc_take_input(gc_call *call, const char *name, const gpucoll_span *span, un
         if (from->kind == GC_STEP_LOOKUP) {
             step->table = gc_table_at(from->table, from->count, from->texture);
             add_table(call, name, step->type, &step->table);
+            explain_lookup(call, name, step);
             in_place = false;
         } else {
             step->operand = from->operand;
@@ -215,7 +228,7 @@ void gc_require_scan_op(gc_call *call, gpucoll_op op, gpucoll_type type) {
 }
 
 uint64_t *gc_count_word(gc_call *call, uint64_t *count, bool needed) {
-    if (!count && (needed || (call->waits && call->ctx->backend->locate))) {
+    if (!count && (needed || (call->waits && call->ctx->backend->has_own_memory))) {
         count = gc_scratch(&call->task, 1, sizeof *count);
     }
     call->staging.count = count;

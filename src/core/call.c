@@ -21,18 +21,48 @@ bool gc_begin(gc_call *call, const char *name, gpucoll_context *ctx, const char 
     nvtxRangePushA(name);
     pthread_mutex_lock(&ctx->lock);
     call->ctx = ctx;
+    call->number = ++ctx->faults.calls;
     call->memory.allocator = &ctx->allocator;
     call->task.backend = ctx->backend;
     call->task.device = &ctx->device;
     call->task.stream = ctx->stream;
     gc_enter(&call->task);
+    if (ctx->backend->collect) {
+        ctx->backend->collect(&call->task);
+    }
     return gc_ok(call);
 }
 
+void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,
+                uint64_t limit) {
+    if (gc_ok(call)) {
+        gc_faults_note(&call->ctx->faults,
+                       (gc_cause){call->number, fault, argument, phrase, limit});
+    }
+}
+
+void gc_explain_indices(gc_call *call, const char *argument, uint64_t count) {
+    gc_explain(call, GC_BAD_INDEX, argument, "holds a value that is negative or not below", count);
+}
+
+void gc_explain_room(gc_call *call, const char *argument, uint64_t room) {
+    gc_explain(call, GC_NO_ROOM, argument, "has too little room: it is full at", room);
+}
+
+static gc_capture capture_of(gc_task *task) {
+    return task->backend->capture ? task->backend->capture(task) : GC_CAPTURE_NONE;
+}
+
 bool gc_may_wait(gc_call *call) {
-    return GC_REQUIRE(call,
-                      !call->ctx->backend->capturing || !call->ctx->backend->capturing(&call->task),
+    return GC_REQUIRE(call, !capture_of(&call->task),
                       "the call would create, resize or wait, and the stream is being captured");
+}
+
+static bool may_queue(gc_call *call) {
+    call->task.capture = capture_of(&call->task);
+    return GC_REQUIRE(call, call->task.capture != GC_CAPTURE_ELSEWHERE,
+                      "the context's stream is the legacy default one, and work on it would break "
+                      "the capture of another");
 }
 
 bool gc_start(gc_call *call) {
@@ -40,11 +70,11 @@ bool gc_start(gc_call *call) {
         gc_check_overlaps(&call->task, &call->regions);
         call->waits |= gc_locate_regions(&call->task, &call->regions);
     }
-    if (!gc_ok(call) || (call->waits && !gc_may_wait(call))) {
+    if (!gc_ok(call) || !(call->waits ? gc_may_wait(call) : may_queue(call))) {
         return false;
     }
     call->started = true;
-    gc_faults_tag(&call->task, &call->ctx->faults, call->waits);
+    gc_faults_tag(&call->task, &call->ctx->faults, call->number, call->waits);
     if (call->waits) {
         gc_stage_in(&call->task, &call->regions, &call->staging);
     }

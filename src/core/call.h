@@ -18,6 +18,8 @@
 typedef struct gc_call {
     gc_task task;
     gpucoll_context *ctx; /* NULL if it could not be entered */
+    uint64_t number;      /* among the calls of its context */
+    unsigned lookups;
     bool waits;
     bool started;
     gc_staging staging;
@@ -39,6 +41,14 @@ static inline bool gc_ok(const gc_call *call) {
 
 /* Runs an entry of the back end, such as `clear` or `move->zip`, unless the call has failed. */
 #define GC_DO(call, ...) GC_TASK_DO(&(call)->task, __VA_ARGS__)
+
+/* Says what `fault` would mean in this call, for the message "`argument` phrase limit". The two
+ * texts are constants. */
+void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,
+                uint64_t limit);
+/* The commonest causes. */
+void gc_explain_indices(gc_call *call, const char *argument, uint64_t count);
+void gc_explain_room(gc_call *call, const char *argument, uint64_t room);
 
 /* Fails the call if its stream is being captured. */
 bool gc_may_wait(gc_call *call);

@@ -1,16 +1,28 @@
 #include "context.h"
 
-#include "backends.h"
 #include "process.h"
 #include <stdlib.h>
 
+/* NULL if the build lacks it. */
+static const gc_backend *backend_of(gpucoll_backend kind) {
+#ifdef GC_WITH_CUDA
+    if (kind == GPUCOLL_BACKEND_CUDA) {
+        return &gc_cuda_backend;
+    }
+#endif
+    return kind == GPUCOLL_BACKEND_CPU ? &gc_cpu_backend : NULL;
+}
+
 static void close_backend(gpucoll_context *ctx) {
-    gc_task task = {
-        .name = "gpucoll_context_destroy", .backend = ctx->backend, .device = &ctx->device};
+    gc_memory memory = {.allocator = &ctx->allocator};
+    gc_task task = {.name = "gpucoll_context_destroy",
+                    .backend = ctx->backend,
+                    .device = &ctx->device,
+                    .memory = &memory};
     gc_enter(&task);
     gc_faults_close(&task, &ctx->faults);
     gc_leave(&task);
-    ctx->backend->close(&ctx->device);
+    ctx->backend->close(&task, &ctx->device);
 }
 
 static void open_backend(gc_task *task, gpucoll_context *ctx) {
@@ -20,6 +32,7 @@ static void open_backend(gc_task *task, gpucoll_context *ctx) {
     if (task->status) {
         return;
     }
+    task->stream = ctx->device.own_stream;
     gc_enter(task);
     gc_faults_open(task, &ctx->faults);
     gc_leave(task);
@@ -29,8 +42,9 @@ static void open_backend(gc_task *task, gpucoll_context *ctx) {
 }
 
 gpucoll_context *gc_context_open(gc_task *task, gpucoll_backend kind, int device) {
-    const gc_backend *backend = gc_backend_of(kind);
+    const gc_backend *backend = backend_of(kind);
     if (!backend) {
+        task->device_is_absent = true;
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "the library was built without CUDA");
         return NULL;
     }

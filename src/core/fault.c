@@ -1,6 +1,7 @@
 #include "fault.h"
 
 #include "backend.h"
+#include <inttypes.h>
 
 static const uint64_t word_bytes = sizeof(uint64_t);
 
@@ -30,11 +31,11 @@ static uint64_t place_of_name(gc_fault_log *log, const char *name) {
     return place;
 }
 
-void gc_faults_tag(gc_task *task, gc_fault_log *log, bool waits) {
+void gc_faults_tag(gc_task *task, gc_fault_log *log, uint64_t call, bool waits) {
     const uint64_t place = place_of_name(log, task->name);
     task->faults.word = log->words + waits;
     task->faults.alarm = task->device->mailbox ? &task->device->mailbox->alarms[waits] : NULL;
-    task->faults.tag = (++log->calls * GC_MAX_CALL_NAMES + place) << GC_FAULT_BITS;
+    task->faults.tag = (call * GC_MAX_CALL_NAMES + place) << GC_FAULT_BITS;
 }
 
 void gc_faults_withdraw(gc_task *task) {
@@ -42,6 +43,28 @@ void gc_faults_withdraw(gc_task *task) {
     task->status = GPUCOLL_OK;
     task->backend->withdraw_faults(task);
     task->status = failure;
+}
+
+void gc_faults_note(gc_fault_log *log, gc_cause cause) {
+    log->cause[log->causes++ % GC_KEPT_CAUSES] = cause;
+}
+
+/* Of a call's faults this tells the highest: a lookup's comes before those that its zero may cause,
+ * and any OUT_OF_RANGE before an OVERFLOW. */
+static void describe(gc_task *task, const gc_fault_log *log, uint64_t word) {
+    const gc_fault fault = 1U << (63 - __builtin_clzll(word & gc_low_bits(GC_FAULT_BITS)));
+    const bool overflow = fault & (GC_NO_ROOM | GC_NARROW_OFFSETS);
+    const gpucoll_status status = overflow ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_ERROR_OUT_OF_RANGE;
+    for (const gc_cause *cause = log->cause; cause < log->cause + GC_KEPT_CAUSES; cause++) {
+        const uint64_t tag = cause->call * GC_MAX_CALL_NAMES << GC_FAULT_BITS;
+        if (cause->fault == fault && (tag ^ word) >> GC_FAULT_BITS < GC_MAX_CALL_NAMES) {
+            gc_fail(task, status, "`%s` %s %" PRIu64, cause->argument, cause->phrase, cause->limit);
+            return;
+        }
+    }
+    gc_fail(task, status,
+            overflow ? "there are more items than the output or container has room for"
+                     : "an index, id, size, offset or operand in the data is out of range");
 }
 
 void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits) {
@@ -62,12 +85,6 @@ void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits) {
     gc_drain(task);
     const char *own_name = task->name;
     task->name = log->names[(word >> GC_FAULT_BITS) % GC_MAX_CALL_NAMES];
-    if (word & GC_OUT_OF_RANGE) {
-        gc_fail(task, GPUCOLL_ERROR_OUT_OF_RANGE,
-                "an index, id, size, offset or operand in the data is out of range");
-    } else {
-        gc_fail(task, GPUCOLL_ERROR_OVERFLOW,
-                "there are more items than the output or container has room for");
-    }
+    describe(task, log, word);
     task->name = own_name;
 }

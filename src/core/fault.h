@@ -4,19 +4,32 @@
 
 #include "task.h"
 
-enum { GC_MAX_CALL_NAMES = 128 };
+enum { GC_MAX_CALL_NAMES = 128, GC_KEPT_CAUSES = 1024 };
+
+/* What one fault means in one call. It reads "`argument` phrase limit". */
+typedef struct gc_cause {
+    uint64_t call;
+    gc_fault fault;
+    const char *argument;
+    const char *phrase;
+    uint64_t limit;
+} gc_cause;
 
 /* A fault's tag holds the number of its call, and the place of the call's name here. */
 typedef struct gc_fault_log {
     uint64_t calls;
     const char *names[GC_MAX_CALL_NAMES];
     uint64_t *words; /* in the back end's memory: for queued calls, and for one that waits */
+    /* The latest causes, in a ring: a queued call's fault is found after the call has gone. */
+    uint64_t causes;
+    gc_cause cause[GC_KEPT_CAUSES];
 } gc_fault_log;
 
 void gc_faults_open(gc_task *task, gc_fault_log *log);
 void gc_faults_close(gc_task *task, gc_fault_log *log);
+void gc_faults_note(gc_fault_log *log, gc_cause cause);
 /* Gives a call its tag, and the word for calls that wait or for queued ones. */
-void gc_faults_tag(gc_task *task, gc_fault_log *log, bool waits);
+void gc_faults_tag(gc_task *task, gc_fault_log *log, uint64_t call, bool waits);
 /* After a wait: fails the task with the fault in that word if there is one, and forgets it. */
 void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits);
 /* Takes back the faults that a queued call met before it ran out of memory. */

@@ -3,8 +3,6 @@
 #include "backend.h"
 #include <inttypes.h>
 
-enum { ALIGNMENT = 256 };
-
 uint64_t gc_saturating(uint64_t a, uint64_t b, uint64_t c) {
     uint64_t result = 0;
     return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)
@@ -37,9 +35,9 @@ void *gc_acquire(gc_task *task, uint64_t bytes, bool scratch) {
                 task->device->name);
         return NULL;
     }
-    if (!GC_TASK_REQUIRE(task, (uintptr_t)memory % ALIGNMENT == 0,
+    if (!GC_TASK_REQUIRE(task, (uintptr_t)memory % GC_ALIGNMENT == 0,
                          "the allocator returned %p, which is not aligned to %d bytes", memory,
-                         ALIGNMENT)) {
+                         GC_ALIGNMENT)) {
         gc_release(task, memory, bytes, scratch);
         return NULL;
     }
@@ -55,7 +53,8 @@ void *gc_scratch(gc_task *task, uint64_t count, uint64_t size) {
         return NULL;
     }
     const uint64_t bytes = gc_max(gc_saturating(count, size, 0), 1);
-    void *memory = gc_acquire(task, bytes, true);
+    void *memory = task->capture && !task->status ? task->backend->lease(task, bytes)
+                                                  : gc_acquire(task, bytes, true);
     if (memory) {
         held->piece[held->pieces].address = memory;
         held->piece[held->pieces++].bytes = bytes;
@@ -69,7 +68,13 @@ uint64_t gc_scratch_release(gc_task *task) {
     while (held->pieces) {
         held->pieces--;
         bytes += held->piece[held->pieces].bytes;
-        gc_release(task, held->piece[held->pieces].address, held->piece[held->pieces].bytes, true);
+        if (!task->capture) {
+            gc_release(task, held->piece[held->pieces].address, held->piece[held->pieces].bytes,
+                       true);
+        }
+    }
+    if (task->capture) {
+        task->backend->end_lease(task);
     }
     return bytes;
 }

@@ -19,7 +19,7 @@ typedef struct gc_allocator {
     bool used;
 } gc_allocator;
 
-enum { GC_MAX_SCRATCH = 64 };
+enum { GC_ALIGNMENT = 256, GC_MAX_SCRATCH = 64 };
 
 /* A call's allocator, and the scratch that the call holds. */
 typedef struct gc_memory {
@@ -38,8 +38,8 @@ uint64_t gc_saturating(uint64_t a, uint64_t b, uint64_t c);
 void *gc_acquire(gc_task *task, uint64_t bytes, bool scratch);
 void gc_release(gc_task *task, void *memory, uint64_t bytes, bool scratch);
 
-/* Room for `count` elements, as from gc_acquire, until the call ends. An operation takes all its
- * scratch before it writes any output. */
+/* Room for `count` elements, as from gc_acquire, until the call ends, or under capture until its
+ * graph does. An operation takes all its scratch before it writes any output. */
 void *gc_scratch(gc_task *task, uint64_t count, uint64_t size);
 /* Returns how many bytes there were. */
 uint64_t gc_scratch_release(gc_task *task);

@@ -5,7 +5,7 @@
 #include "ops/types.h"
 
 typedef struct gc_message {
-    char text[400];
+    char text[512];
 } gc_message;
 
 gc_message *gc_last_message(void);

@@ -17,7 +17,7 @@ static void enter_child(void) {
     lost_threads = lost_threads || RAN_OTHER_THREADS;
 }
 
-/* At load, because the program's own use of OpenMP before a fork counts too. */
+/* At load, because a fork may come before the first call. */
 __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(NULL, NULL, enter_child);
 }

@@ -1,20 +1,17 @@
 #include "staging.h"
 
-#include "backends.h"
+#include "backend.h"
 #include "memory.h"
 #include "message.h"
 #include <inttypes.h>
 
 bool gc_locate_regions(gc_task *task, gc_regions *regions) {
-    const gc_backend *backend = task->backend;
-    bool on_host = !backend->locate;
+    bool on_host = !task->backend->has_own_memory;
     for (gc_region *region = regions->at; region < regions->at + regions->count; region++) {
         if (!region->count || !region->user) {
             continue;
         }
-        const gc_place place = backend->locate ? backend->locate(task, region->data)
-                               : gc_is_device_memory(region->data) ? GC_PLACE_OTHER_GPU
-                                                                   : GC_PLACE_OURS;
+        const gc_place place = task->backend->locate(task, region->data);
         (void)GC_TASK_REQUIRE(
             task, place != GC_PLACE_OTHER_GPU,
             "`%s`, at %p, is in the memory of a GPU that this context (%s) does not use",

@@ -22,7 +22,14 @@ typedef struct gc_device {
     char name[256];
     void *state;         /* the back end's own */
     gc_mailbox *mailbox; /* NULL if the back end's memory is the host's */
+    void *own_stream;    /* for work that is no part of a call, and that no capture may see */
 } gc_device;
+
+typedef enum gc_capture {
+    GC_CAPTURE_NONE,
+    GC_CAPTURE_HERE,
+    GC_CAPTURE_ELSEWHERE /* work on this stream, the legacy one, would break another's capture */
+} gc_capture;
 
 typedef struct gc_task {
     const char *name;
@@ -30,6 +37,9 @@ typedef struct gc_task {
     const struct gc_backend *backend;
     const gc_device *device;
     void *stream;
+    gc_capture capture;    /* known once the call has started */
+    bool device_is_absent; /* `open` failed for lack of hardware, and not because something is amiss
+                            */
     gc_faults faults;
     struct gc_memory *memory; /* NULL outside a call */
     struct {

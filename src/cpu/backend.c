@@ -1,4 +1,5 @@
 #include "backend.h"
+#include "locate.h"
 #include "loops.h"
 #include "memory.h"
 #include <stdio.h>
@@ -44,8 +45,8 @@ static void open_cpu(gc_task *task, gc_device *device) {
              threads == 1 ? "" : "s");
 }
 
-static void close_cpu(gc_device *device) {
-    (void)device;
+static void close_cpu(gc_task *task, gc_device *device) {
+    (void)task, (void)device;
 }
 
 extern const struct gc_bitset_ops gc_cpu_bitset_ops;
@@ -59,6 +60,7 @@ const gc_backend gc_cpu_backend = {
     .kind = GPUCOLL_BACKEND_CPU,
     .open = open_cpu,
     .close = close_cpu,
+    .locate = gc_cpu_locate,
     .acquire = gc_cpu_acquire,
     .release = gc_cpu_release,
     .clear = gc_cpu_clear,

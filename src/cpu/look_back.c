@@ -2,14 +2,15 @@
 
 #include "core/memory.h"
 #include "threads.h"
-#include <sched.h>
+
 #include <stdatomic.h>
 
 enum { PENDING, ADDS, RESTARTS };
-enum { SPINS = 1 << 14 };
+/* About as long as a running thread takes to measure a chunk. */
+enum { SPINS = 1 << 15 };
 
 typedef struct post {
-    uint64_t sum;
+    _Atomic uint64_t sum;
     atomic_int state;
 } post;
 
@@ -20,12 +21,34 @@ typedef struct race {
     uint64_t start;
 } race;
 
-/* A thread that waits here owes no sum, so the others can go on while it is off its core. */
+/* A chunk's thread does this before it writes anything that `measure` reads. */
+static void publish(post *own, uint64_t sum, bool restarts) {
+    atomic_store_explicit(&own->sum, sum, memory_order_relaxed);
+    atomic_store(&own->state, restarts ? RESTARTS : ADDS);
+}
+
+/* Measures a chunk whose thread has lost its core, rather than wait a turn of the scheduler. If
+ * that thread publishes meanwhile, it may have begun to write in place, and its own sum stands. */
+static void measure_for_another(const race *self, uint64_t index) {
+    gc_chunk chunk;
+    chunk.index = index;
+    chunk.next = index + 1;
+    chunk.measured = false;
+    chunk.restarts = false;
+    chunk.fault = 0;
+    const uint64_t sum = self->work->measure(self->work->job, &chunk);
+    atomic_thread_fence(memory_order_acquire);
+    if (atomic_load(&self->posts[index].state) == PENDING) {
+        publish(&self->posts[index], sum, chunk.restarts);
+    }
+}
+
 static uint64_t fold_posts(const race *self, uint64_t carry, uint64_t begin, uint64_t end) {
-    for (post *at = self->posts + begin; at < self->posts + end; at++) {
+    for (uint64_t index = begin; index < end; index++) {
+        post *at = &self->posts[index];
         for (uint64_t spins = 0; atomic_load(&at->state) == PENDING; spins++) {
             if (spins > SPINS) {
-                sched_yield();
+                measure_for_another(self, index);
             }
         }
         carry = atomic_load(&at->state) == RESTARTS
@@ -48,9 +71,8 @@ static gc_fault take_chunks(const void *shared, int part) {
     while (chunk.next < work->chunks) {
         chunk.index = chunk.next;
         chunk.restarts = false;
-        post *own = &self->posts[chunk.index];
-        own->sum = work->measure(work->job, &chunk);
-        atomic_store_explicit(&own->state, chunk.restarts ? RESTARTS : ADDS, memory_order_release);
+        const uint64_t sum = work->measure(work->job, &chunk);
+        publish(&self->posts[chunk.index], sum, chunk.restarts);
         if (work->finish) {
             carry = fold_posts(self, carry, folded, chunk.index);
             folded = chunk.index;

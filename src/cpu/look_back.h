@@ -14,7 +14,7 @@ enum { GC_NOTE_WORDS = 512 };
 typedef struct gc_chunk {
     uint64_t index;
     uint64_t next; /* the chunk that this thread finishes next, which may be past the last */
-    bool measured; /* a lone thread finishes chunks without measuring them */
+    bool measured; /* whether one thread both measures and finishes it */
     bool restarts; /* set by `measure` if its sum replaces the carry */
     gc_fault fault;
     _Alignas(64) uint64_t notes[GC_NOTE_WORDS]; /* what `measure` leaves for `finish` */
@@ -24,6 +24,7 @@ typedef struct gc_chunked_job {
     const void *job;
     uint64_t chunks;
     uint64_t bytes; /* see gc_cpu_threads */
+    /* Several threads may measure one chunk, so this changes nothing that it reads. */
     uint64_t (*measure)(const void *job, gc_chunk *chunk);
     uint64_t (*fold)(const void *job, uint64_t carry, uint64_t sum);
     /* Returns the carry after the chunk. It is NULL if only the last carry is wanted. */

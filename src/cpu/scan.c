@@ -148,9 +148,9 @@ static void cpu_scan(gc_task *task, const gc_scan_job *job) {
                      .neutral = gc_neutral(job->op, type)};
     self.start = job->init ? gc_load_bits(job->init, size, 0) : self.neutral;
     self.opening = job->init ? self.start : gc_identity(job->op, type);
-    self.parks = self.whole && job->out;
-    self.streams = self.parks && plain && job->out != job->in.data &&
-                   self.n * size >= GC_STREAM_BYTES && (uintptr_t)job->out % 16 == 0;
+    self.parks = self.whole && job->out && job->out != job->in.data;
+    self.streams =
+        self.parks && plain && self.n * size >= GC_STREAM_BYTES && (uintptr_t)job->out % 16 == 0;
     if (!self.whole) {
         self.segments = job->width ? gc_div_up(self.n, job->width)
                                    : gc_max(gc_length_now(&job->offsets_length), 1) - 1;

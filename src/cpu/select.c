@@ -131,7 +131,7 @@ static void cpu_select(gc_task *task, const gc_select_job *job) {
     if (job->count) {
         *job->count = end - base;
     }
-    gc_report(task->faults, end > gc_max(base, self.room) && !job->quiet ? GC_OVERFLOW : 0);
+    gc_report(task->faults, end > gc_max(base, self.room) && !job->quiet ? GC_NO_ROOM : 0);
 }
 
 const gc_select_ops gc_cpu_select_ops = {GC_SELECT_OPERATIONS(GC_CPU_ENTRY)};

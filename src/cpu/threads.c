@@ -1,36 +1,23 @@
 #include "threads.h"
 
 #include "core/process.h"
-#include <fenv.h>
+
 #include <omp.h>
 
+/* On a crowded machine, only work that outlasts a few of the scheduler's turns gains from helpers.
+ */
+enum { LEAST_CROWDED_BYTES = 128 << 20 };
 enum { LEAST_BYTES = 1 << 20, LEAST_BYTES_EACH = 32 << 10, LINE = 64 };
 
 int gc_cpu_threads(uint64_t bytes) {
     if (bytes < LEAST_BYTES || gc_lost_threads() ||
-        omp_get_active_level() >= omp_get_max_active_levels()) {
+        omp_get_active_level() >= omp_get_max_active_levels() ||
+        (bytes < LEAST_CROWDED_BYTES && gc_cpu_is_crowded())) {
         return 1;
     }
-    const uint64_t threads = gc_min(omp_get_max_threads(), omp_get_thread_limit());
+    const uint64_t threads =
+        gc_min(gc_min(omp_get_max_threads(), omp_get_thread_limit()), GC_MAX_PARTS);
     return bytes / LEAST_BYTES_EACH < threads ? 1 : (int)threads;
-}
-
-void gc_cpu_team(gc_task *task, int parts, gc_part_work *work, const void *job) {
-    if (parts == 1) {
-        gc_report(task->faults, work(job, 0));
-        return;
-    }
-    /* Every thread must round, and treat subnormals, as the caller does. */
-    fenv_t callers;
-    fegetenv(&callers);
-#pragma omp parallel for num_threads(parts) schedule(static)
-    for (int part = 0; part < parts; part++) {
-        fenv_t own;
-        fegetenv(&own);
-        fesetenv(&callers);
-        gc_report(task->faults, work(job, part));
-        fesetenv(&own);
-    }
 }
 
 /* Long shares hold whole cache lines, whatever the size of an element. */

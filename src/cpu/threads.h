@@ -1,20 +1,14 @@
-/* How work is shared among OpenMP's threads. */
+/* How work is shared among threads. OpenMP's settings say how many there may be. */
 #ifndef GC_CPU_THREADS_H
 #define GC_CPU_THREADS_H
 
-#include "core/task.h"
+#include "helpers.h"
 
-/* The threads for work that takes as long as moving `bytes`: one, or all. libgomp ends and starts
- * threads whenever a team changes size, which costs more than the idle ones do. */
+/* The threads for work that takes as long as moving `bytes`: one, or all. */
 int gc_cpu_threads(uint64_t bytes);
 
 /* With fewer threads than this, atomic updates lose to plain ones on a single thread. */
 enum { GC_ATOMIC_THREADS = 4 };
-
-typedef gc_fault gc_part_work(const void *job, int part);
-
-/* Does each part on a thread of its own, if OpenMP grants that many, and reports their faults. */
-void gc_cpu_team(gc_task *task, int parts, gc_part_work *work, const void *job);
 
 /* Where a part of [0, n) starts. Part `parts` starts at n. */
 uint64_t gc_cpu_share(uint64_t n, int parts, int part);

@@ -41,7 +41,7 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t start) {
     if (refused) {
         gpucoll_detail_add64(&job.view.state->refused, refused);
     }
-    chunk->fault |= fault | (refused ? GC_OVERFLOW : 0);
+    chunk->fault |= fault | (refused ? GC_NO_ROOM : 0);
     return start;
 }
 

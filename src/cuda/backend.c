@@ -1,6 +1,8 @@
 #include "backend.h"
 #include "device.h"
+#include "graph.h"
 #include "kernels.h"
+#include "memory.h"
 #include "stream.h"
 #include "texture.h"
 
@@ -18,9 +20,13 @@ const gc_backend gc_cuda_backend = {
     .enter = gc_cuda_enter,
     .leave = gc_cuda_leave,
     .locate = gc_cuda_locate,
-    .capturing = gc_cuda_capturing,
+    .has_own_memory = true,
+    .capture = gc_cuda_capture,
     .wait = gc_cuda_wait,
-    .owns = gc_cuda_owns,
+    .lease = gc_cuda_lease,
+    .end_lease = gc_cuda_end_lease,
+    .collect = gc_cuda_collect,
+    .trim = gc_cuda_trim,
     .withdraw_faults = gc_cuda_withdraw_faults,
     .acquire = gc_cuda_acquire,
     .release = gc_cuda_release,

@@ -1,59 +1,14 @@
 #include "device.h"
 
-#include "core/process.h"
+#include "driver.h"
 #include "gpu.h"
-#include "kernels.h"
-#include <cuda.h>
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include "graph.h"
+#include "memory.h"
+#include "modules.h"
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The runtime cannot say that a thread has no device yet, and would start one to answer. */
-static struct {
-    __typeof__(&cuCtxGetCurrent) get_context;
-    __typeof__(&cuCtxSetCurrent) set_context;
-    __typeof__(&cuPointerGetAttributes) describe;
-} driver;
-
-/* One more than the generation of the process that found the driver; 0 until one has. */
-static atomic_uint found_in;
-
-static void find_driver(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    driver.get_context = dlsym(library, "cuCtxGetCurrent");
-    driver.set_context = dlsym(library, "cuCtxSetCurrent");
-    driver.describe = dlsym(library, "cuPointerGetAttributes");
-    found_in = gc_generation() + 1;
-}
-
-static bool driver_is_ours(void) {
-    return found_in == gc_generation() + 1;
-}
-
-static bool find_device(gc_task *task, int number) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (found_in && !driver_is_ours()) {
-        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE,
-                "CUDA was started before a fork, and stays unusable in the child");
-        return false;
-    }
-    int count = 0;
-    const cudaError_t error = cudaGetDeviceCount(&count);
-    if (error == cudaErrorInsufficientDriver) {
-        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "there is no NVIDIA driver for CUDA %d or later",
-                CUDART_VERSION / 1000);
-    } else if (error != cudaSuccess) {
-        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "CUDA finds no GPU: %s", cudaGetErrorString(error));
-    } else if (number < 0 || number >= count) {
-        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
-                number, count - 1);
-    } else {
-        pthread_once(&once, find_driver);
-    }
-    return !task->status;
-}
+static const gc_driver *const driver = &gc_cuda_driver;
 
 /* A variable of the environment can make the device seem smaller, though not below `least`. */
 static int capped(gc_task *task, const char *variable, int least, int figure) {
@@ -88,59 +43,83 @@ static cudaError_t read_properties(gc_device *device, gc_gpu *gpu) {
                                   device->number);
 }
 
-/* The pool keeps some freed scratch, so that the next call need not map memory again. It never
- * makes one stream wait for another's frees. */
-static cudaError_t create_pool(int number, gc_gpu *gpu) {
-    const struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
-                                                .location = {cudaMemLocationTypeDevice, number}};
-    uint64_t kept = gpu->memory_bytes / 16;
-    int off = 0;
-    const cudaError_t error = cudaMemPoolCreate(&gpu->pool, &properties);
-    if (error == cudaSuccess) {
-        cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &kept);
-        cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolReuseAllowInternalDependencies, &off);
-    }
-    return error;
-}
-
-static cudaError_t start_device(gc_device *device, gc_gpu *gpu) {
-    cudaError_t error = cudaSetDevice(device->number);
-    error = error ? error : read_properties(device, gpu);
-    error = error ? error : gc_cuda_probe();
-    error = error ? error : create_pool(device->number, gpu);
-    error = error
-                ? error
-                : cudaMalloc((void **)&gpu->rings, sizeof(uint64_t[GC_KEPT_RINGS][GC_RING_WORDS]));
-    error = error ? error : cudaMallocHost((void **)&device->mailbox, sizeof *device->mailbox);
+/* As the CUDA runtime does, this takes the thread's driver context if it has one on that device,
+ * and otherwise the device's primary one. */
+static cudaError_t choose_context(int number, gc_gpu *gpu) {
+    CUdevice current = -1;
+    const bool has_one = driver->context_device(&current) == CUDA_SUCCESS && current == number;
+    const cudaError_t error = has_one ? cudaSuccess : cudaSetDevice(number);
     if (!error) {
-        *device->mailbox = (gc_mailbox){0};
+        driver->get_context((CUcontext *)&gpu->context);
+        driver->context_id(gpu->context, &gpu->context_id);
     }
-    driver.get_context((CUcontext *)&gpu->context);
     return error;
 }
 
 /* In the relaxed mode, a capture elsewhere does not forbid our allocations and waits. */
-void gc_cuda_enter(gc_task *task) {
-    task->outer.context = NULL;
-    driver.get_context((CUcontext *)&task->outer.context);
-    if (task->outer.context != gc_gpu_of(task)->context) {
-        driver.set_context(gc_gpu_of(task)->context);
-    }
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+static void swap_capture_mode(gc_task *task) {
+    enum cudaStreamCaptureMode mode = task->outer.capture_mode;
     cudaThreadExchangeStreamCaptureMode(&mode);
     task->outer.capture_mode = (int)mode;
 }
 
+static void note_outer(gc_task *task) {
+    task->outer.context = NULL;
+    task->outer.capture_mode = cudaStreamCaptureModeRelaxed;
+    driver->get_context((CUcontext *)&task->outer.context);
+}
+
+static cudaError_t start_device(gc_device *device, gc_gpu *gpu, bool may_use_pools) {
+    cudaError_t error = read_properties(device, gpu);
+    error = error ? error : gc_cuda_load_modules();
+    error = error ? error
+                  : cudaStreamCreateWithFlags((cudaStream_t *)&device->own_stream,
+                                              cudaStreamNonBlocking);
+    error = error || !may_use_pools ? error : gc_cuda_create_pool(device->number, gpu);
+    error = error ? error
+                  : cudaMalloc((void **)&gpu->kept_words,
+                               sizeof(uint64_t[GC_KEPT_STREAMS][GC_KEPT_WORDS]));
+    error = error ? error : cudaMallocHost((void **)&device->mailbox, sizeof *device->mailbox);
+    if (!error) {
+        *device->mailbox = (gc_mailbox){0};
+    }
+    return error;
+}
+
+/* Making a destroyed context current corrupts the driver's memory, but asking for its id fails. */
+static bool is_lost(const gc_gpu *gpu) {
+    unsigned long long id = 0;
+    return gpu->lost || driver->context_id(gpu->context, &id) != CUDA_SUCCESS ||
+           id != gpu->context_id;
+}
+
+void gc_cuda_enter(gc_task *task) {
+    gc_gpu *gpu = gc_gpu_of(task);
+    gpu->lost = is_lost(gpu);
+    if (gpu->lost) {
+        gc_fail(task, GPUCOLL_ERROR_DEVICE,
+                "the CUDA context that it was created in has been destroyed or reset");
+        return;
+    }
+    note_outer(task);
+    if (task->outer.context != gpu->context) {
+        driver->set_context(gpu->context);
+    }
+    swap_capture_mode(task);
+}
+
 void gc_cuda_leave(gc_task *task) {
-    enum cudaStreamCaptureMode mode = task->outer.capture_mode;
-    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (gc_gpu_of(task)->lost) {
+        return;
+    }
+    swap_capture_mode(task);
     if (task->outer.context != gc_gpu_of(task)->context) {
-        driver.set_context(task->outer.context);
+        driver->set_context(task->outer.context);
     }
 }
 
 void gc_cuda_open(gc_task *task, gc_device *device) {
-    if (!find_device(task, device->number)) {
+    if (!gc_cuda_start(task, device->number, &task->device_is_absent)) {
         return;
     }
     gc_gpu *gpu = calloc(1, sizeof *gpu);
@@ -149,15 +128,20 @@ void gc_cuda_open(gc_task *task, gc_device *device) {
         return;
     }
     device->state = gpu;
-    CUcontext outer = NULL;
-    driver.get_context(&outer);
-    const cudaError_t error = start_device(device, gpu);
-    driver.set_context(outer);
-    if (error != cudaSuccess) {
-        gc_fail(task,
-                error == cudaErrorMemoryAllocation ? GPUCOLL_ERROR_OUT_OF_MEMORY
-                                                   : GPUCOLL_ERROR_NO_DEVICE,
-                "device %d cannot be used: %s", device->number, cudaGetErrorString(error));
+    note_outer(task);
+    cudaError_t error = choose_context(device->number, gpu);
+    if (!error) {
+        swap_capture_mode(task);
+        error = start_device(device, gpu, capped(task, "GPUCOLL_MEMORY_POOLS", 0, 1));
+        gc_cuda_leave(task);
+    }
+    if (error == cudaErrorMemoryAllocation) {
+        gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "device %d has no memory left", device->number);
+    } else if (error) {
+        char reason[160];
+        (void)snprintf(reason, sizeof reason, "device %d cannot be used: %s", device->number,
+                       cudaGetErrorString(error));
+        gc_cuda_refuse(task, reason);
     } else {
         gpu->shared_bytes =
             capped(task, "GPUCOLL_SHARED_MEMORY", GC_BASIC_SHARED_BYTES, gpu->shared_limit);
@@ -165,44 +149,42 @@ void gc_cuda_open(gc_task *task, gc_device *device) {
         gpu->l2_bytes = capped(task, "GPUCOLL_L2_CACHE", GC_LEAST_L2_BYTES, gpu->l2_bytes);
     }
     if (task->status) {
-        gc_cuda_close(device);
+        gc_cuda_close(task, device);
     }
 }
 
-void gc_cuda_close(gc_device *device) {
+void gc_cuda_close(gc_task *task, gc_device *device) {
     gc_gpu *gpu = device->state;
-    if (gpu->pool) {
-        gc_task task = {.device = device};
-        gc_cuda_enter(&task);
-        cudaFree(gpu->rings);
-        cudaFreeHost(device->mailbox);
-        cudaMemPoolDestroy(gpu->pool);
-        gc_cuda_leave(&task);
+    if (device->own_stream) {
+        gc_cuda_enter(task);
+        if (!gpu->lost) {
+            /* This waits for the device, so that the pool has no frees pending below. */
+            cudaFree(gpu->kept_words);
+        }
+        gc_cuda_close_leases(task);
+        gc_cuda_close_memory(gpu);
+        if (!gpu->lost) {
+            cudaFreeHost(device->mailbox);
+            cudaStreamDestroy(device->own_stream);
+        }
+        gc_cuda_leave(task);
     }
     free(gpu);
 }
 
-/* Where `address` lies for the GPU `number`. Managed memory is every GPU's, and the host's. */
-static gc_place place_of(const void *address, int number) {
+/* Managed memory is every GPU's, and the host's. */
+gc_place gc_cuda_locate(gc_task *task, const void *address) {
     CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                     CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
     unsigned type = 0;
     unsigned managed = 0;
     int owner = 0;
-    driver.describe(3, wanted, (void *[]){&type, &managed, &owner}, (CUdeviceptr)address);
+    driver->describe(3, wanted, (void *[]){&type, &managed, &owner}, (CUdeviceptr)address);
     if (managed) {
         return GC_PLACE_OURS;
     }
-    return type != CU_MEMORYTYPE_DEVICE ? GC_PLACE_HOST
-           : owner == number            ? GC_PLACE_OURS
-                                        : GC_PLACE_OTHER_GPU;
-}
-
-gc_place gc_cuda_locate(gc_task *task, const void *address) {
-    return place_of(address, task->device->number);
-}
-
-bool gc_cuda_owns(const void *address) {
-    return driver_is_ours() && place_of(address, -1) == GC_PLACE_OTHER_GPU;
+    return type != CU_MEMORYTYPE_DEVICE    ? GC_PLACE_HOST
+           : owner == task->device->number ? GC_PLACE_OURS
+                                           : GC_PLACE_OTHER_GPU;
 }

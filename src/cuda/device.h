@@ -5,11 +5,9 @@
 #include "backend.h"
 
 void gc_cuda_open(gc_task *task, gc_device *device);
-void gc_cuda_close(gc_device *device);
+void gc_cuda_close(gc_task *task, gc_device *device);
 void gc_cuda_enter(gc_task *task);
 void gc_cuda_leave(gc_task *task);
 gc_place gc_cuda_locate(gc_task *task, const void *address);
-/* False until a CUDA context has been opened. */
-bool gc_cuda_owns(const void *address);
 
 #endif

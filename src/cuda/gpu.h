@@ -12,19 +12,19 @@ extern "C" {
 /* Any kernel may take this much shared memory without asking. */
 enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_MAX_WIDENED = 32, GC_LEAST_L2_BYTES = 64 << 10 };
 
-/* Where the blocks of a scan trade totals. Its words are zero, or tagged with a wave that is not
- * above `waves_before`. */
-typedef struct gc_ring {
-    uint64_t *words;
-    uint32_t waves_before;
-} gc_ring;
-
-enum { GC_RING_WORDS = 4096, GC_KEPT_RINGS = 8 };
+/* What streams keep for their scans; see scan_state.h. */
+enum { GC_KEPT_STREAMS = 8, GC_KEPT_WORDS = 4096 };
 
 typedef struct gc_gpu {
-    void *context; /* the device's primary CUcontext */
-    cudaMemPool_t pool;
-    int generation; /* the compute capability, such as 90 */
+    void *context; /* the CUcontext that calls run in */
+    unsigned long long context_id;
+    bool lost;          /* the program has destroyed that context, and all that was in it */
+    cudaMemPool_t pool; /* NULL on a device without pools, which has `blocks` instead */
+    struct gc_block *blocks;
+    struct gc_lease *leases;  /* the scratch of graphs */
+    struct gc_lease *leasing; /* the one that the call in progress uses */
+    unsigned graphs_ended;    /* in the whole process, when the leases were last looked at */
+    int generation;           /* the compute capability, such as 90 */
     size_t memory_bytes;
     int multiprocessors;
     int l2_bytes;
@@ -33,12 +33,12 @@ typedef struct gc_gpu {
     int texture_alignment;
     int texture_texels;
     const void *widened[GC_MAX_WIDENED]; /* kernels that have been granted `shared_limit` */
-    uint64_t *rings;
-    int ring_count;
+    uint64_t *kept_words;
+    int kept_streams;
     struct {
         unsigned long long stream;
-        uint32_t waves;
-    } ring_users[GC_KEPT_RINGS];
+        uint32_t epoch;
+    } kept[GC_KEPT_STREAMS];
 } gc_gpu;
 
 static inline gc_gpu *gc_gpu_of(const gc_task *task) {

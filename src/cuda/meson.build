@@ -18,7 +18,8 @@ kernel_args = ['-fmad=false', '-I' + meson.project_source_root() / 'src',
 
 cuda_backend_dep = declare_dependency(
   sources: [
-    files('backend.c', 'device.c', 'gpu.c', 'ring.c', 'stream.c', 'texture.c'),
+    files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'memory.c', 'modules.c',
+          'scan_state.c', 'stream.c', 'texture.c'),
     cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],
   compile_args: ['-DGC_WITH_CUDA'] +

@@ -1,4 +1,4 @@
-/* Memory, transfers and waits on a call's stream. */
+/* Transfers and waits on a call's stream. */
 #ifndef GC_CUDA_STREAM_H
 #define GC_CUDA_STREAM_H
 
@@ -8,10 +8,8 @@
 extern "C" {
 #endif
 
-bool gc_cuda_capturing(gc_task *task);
+gc_capture gc_cuda_capture(gc_task *task);
 void gc_cuda_wait(gc_task *task);
-void *gc_cuda_acquire(gc_task *task, uint64_t bytes, bool scratch);
-void gc_cuda_release(gc_task *task, void *memory, bool scratch);
 void gc_cuda_clear(gc_task *task, void *memory, uint64_t bytes);
 void gc_cuda_transfer(gc_task *task, void *to, const void *from, uint64_t bytes);
 

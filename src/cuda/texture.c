@@ -10,7 +10,7 @@ static struct cudaChannelFormatDesc texel_format(uint32_t size) {
 
 /* The texture starts at the aligned address below the array, and `lead` skips to the array. What it
  * does not reach is read by ordinary loads: everything, if CUDA will not bind this memory. */
-void gc_cuda_bind(gc_task *task, gpucoll_texture_view *view) {
+void *gc_cuda_bind(gc_task *task, gpucoll_texture_view *view) {
     const gc_gpu *gpu = gc_gpu_of(task);
     const uint64_t lead_bytes = (uintptr_t)view->data % (uint64_t)gpu->texture_alignment;
     const uint64_t room = (uint64_t)gpu->texture_texels * view->texel_size - lead_bytes;
@@ -21,18 +21,26 @@ void gc_cuda_bind(gc_task *task, gpucoll_texture_view *view) {
                        lead_bytes + reach * view->element_size}};
     const struct cudaTextureDesc sampling = {.readMode = cudaReadModeElementType};
     cudaTextureObject_t object = 0;
-    if (reach && cudaCreateTextureObject(&object, &resource, &sampling, NULL) == cudaSuccess) {
-        view->object = object;
-        view->reach = (uint32_t)reach;
-        view->lead = (uint32_t)(lead_bytes / view->texel_size);
+    void *token = NULL;
+    if (!reach || cudaMalloc(&token, 1) != cudaSuccess) {
+        return NULL;
     }
+    if (cudaCreateTextureObject(&object, &resource, &sampling, NULL) != cudaSuccess) {
+        cudaFree(token);
+        return NULL;
+    }
+    view->object = object;
+    view->reach = (uint32_t)reach;
+    view->lead = (uint32_t)(lead_bytes / view->texel_size);
+    return token;
 }
 
-/* Views may be in use on any stream, so this waits for the whole device. */
-void gc_cuda_unbind(gc_task *task, const gpucoll_texture_view *view) {
+/* Views may be in use on any stream. cudaDeviceSynchronize would break any capture in progress, but
+ * a free waits for the whole device too, and breaks none. */
+void gc_cuda_unbind(gc_task *task, const gpucoll_texture_view *view, void *token) {
     (void)task;
     if (view->reach) {
-        cudaDeviceSynchronize();
+        cudaFree(token);
         cudaDestroyTextureObject(view->object);
     }
 }

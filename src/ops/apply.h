@@ -61,7 +61,7 @@ GC_INLINE uint64_t gc_shift(uint64_t x, uint64_t y, uint64_t sign, bool left) {
 
 /* `expression`, or 0 and a fault where the operand is bad. */
 #define GC_APPLY_CHECKED(good, expression)                                                         \
-    GC_APPLY_INTEGER((good) ? (expression) : (fault = GC_OUT_OF_RANGE, 0))
+    GC_APPLY_INTEGER((good) ? (expression) : (fault = GC_BAD_OPERAND, 0))
 
 GC_INLINE gc_fault gc_apply_integer(gpucoll_op op, gpucoll_type type, uint64_t *a,
                                     const uint64_t *b, int stride, int n) {

@@ -45,7 +45,7 @@ GC_INLINE gc_fault gc_bound(gpucoll_bounds bounds, gpucoll_type type, uint64_t c
     for (int k = 0; k < n; k++) {
         v[k] = v[k] < count ? v[k] : GC_NO_INDEX;
     }
-    return bounds == GPUCOLL_BOUNDS_ZERO ? 0 : GC_OUT_OF_RANGE;
+    return bounds == GPUCOLL_BOUNDS_ZERO ? 0 : GC_BAD_INDEX;
 }
 
 /* One row of a table of numbers, extended with zeros. */
@@ -154,7 +154,8 @@ GC_INLINE gc_fault gc_apply_steps(const gc_input *in, uint64_t *v, int n) {
         } else if (step->kind == GC_STEP_CAST) {
             gc_convert(type, step->type, v, n);
         } else {
-            fault |= gc_bound((gpucoll_bounds)step->rule, type, step->table.count, v, n);
+            fault |= gc_bound((gpucoll_bounds)step->rule, type, step->table.count, v, n)
+                     << step->site;
             if (!gc_is_record(step->type)) {
                 gc_read_table(&step->table, gc_size(step->type), v, n);
                 gc_extend(step->type, v, n);

@@ -4,13 +4,29 @@
 
 #include "array.h"
 
-/* A set of data faults. */
+/* A set of data faults. The front knows which argument each one means in its call. */
 typedef uint32_t gc_fault;
-enum { GC_OVERFLOW = 1, GC_OUT_OF_RANGE = 2, GC_FAULT_BITS = 2 };
+enum {
+    /* These two are an OVERFLOW. */
+    GC_NO_ROOM = 1 << 0,
+    GC_NARROW_OFFSETS = 1 << 1,
+    /* The rest are OUT_OF_RANGE. */
+    GC_BAD_SIZE = 1 << 2,
+    GC_BAD_OFFSETS = 1 << 3,
+    GC_BAD_OPERAND = 1 << 4,
+    GC_TOO_FEW_VALUES = 1 << 5,
+    GC_BAD_INDEX = 1 << 6, /* the bits above it are for a call's lookups, one each */
+    GC_FAULT_BITS = 24
+};
 
 /* The fault for an index that is out of range: none if it is no index. */
 GC_INLINE gc_fault gc_miss(gpucoll_type type, uint64_t index) {
-    return index == (type == GPUCOLL_U32 ? UINT32_MAX : GC_NO_INDEX) ? 0 : GC_OUT_OF_RANGE;
+    return index == (type == GPUCOLL_U32 ? UINT32_MAX : GC_NO_INDEX) ? 0 : GC_BAD_INDEX;
+}
+
+/* The fault for a negative size: none if it is no index. */
+GC_INLINE gc_fault gc_negative_size(uint64_t size) {
+    return size == GC_NO_INDEX ? 0 : GC_BAD_SIZE;
 }
 
 /* Where one call's faults go. The word keeps the tag of the first call at fault, and its faults. */

@@ -19,6 +19,7 @@ typedef enum gc_step_kind { GC_STEP_MAP, GC_STEP_CAST, GC_STEP_LOOKUP } gc_step_
 typedef struct gc_step {
     uint8_t kind;
     uint8_t rule;      /* a map's gpucoll_op, or a lookup's gpucoll_bounds */
+    uint8_t site;      /* a lookup's fault is GC_BAD_INDEX << site */
     gpucoll_type type; /* of its result */
     uint64_t operand;
     gc_table table;

@@ -70,7 +70,7 @@ void attempted(gpucoll_status status) {
 /* A fault comes once: from a call that waits, or else from the next sync. */
 static void collect_fault(void) {
     if (is_fault(call.status)) {
-        check_message(call.file, call.line, call.text, "");
+        check_message(call.file, call.line, call.text, "`");
     }
     gpucoll_status queued = gpucoll_context_sync(ctx);
     if (place == ON_DEVICE && is_fault(call.status)) {
@@ -82,7 +82,7 @@ static void collect_fault(void) {
     }
     call.status = queued;
     if (is_fault(queued)) {
-        check_message(call.file, call.line, call.text, "");
+        check_message(call.file, call.line, call.text, "`");
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef TESTS_DEVICE_H
 #define TESTS_DEVICE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef TESTS_HAVE_CUDA
@@ -31,6 +32,15 @@ size_t device_texture_limit(void);
 void *use_new_stream(void);
 /* Runs a kernel whose every block keeps a multiprocessor's shared memory for that long. */
 void device_occupy(int blocks, unsigned milliseconds, void *stream);
+
+/* Runs a kernel that waits for the host's signal, or for that long. Its blocks are one warp each,
+ * or with `fill` a whole multiprocessor each. It has started when this returns. */
+void device_start_waiter(int blocks, bool fill, unsigned milliseconds);
+/* Signals it, and returns whether it was still waiting. */
+bool device_release_waiter(void);
+
+/* A graph that runs a copy of `body` once, as the body of a while node. */
+cudaGraph_t device_loop_once(cudaGraph_t body);
 
 /* Ends the process, since most CUDA errors would fail every later test too. */
 void check_cuda(const char *file, int line, cudaError_t error);

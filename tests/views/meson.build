@@ -23,8 +23,7 @@ if have_cuda
     command: ['sed', '-n', '/^```cuda$/,/^```$/{/^```/!p}', '@INPUT@'],
     capture: true,
   )
-  kernel_test_args = ['--extended-lambda', '-I' + meson.current_build_dir(),
-                      '-I' + check_dep.get_variable(pkgconfig: 'includedir', default_value: '.')]
+  kernel_test_args = check_args + ['-I' + meson.current_build_dir()]
   foreach name, on_cpu : {'collectives': false, 'kernels_page': false, 'texture_iterator': true,
                           'typed': true}
     objects = cuda_objects.process('test_' + name + '.cu', extra_args: kernel_test_args)

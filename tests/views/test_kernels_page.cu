@@ -1,4 +1,5 @@
 /* Runs the snippets of docs/kernels.md. */
+#include "../support/device.h"
 #include "kernel.cuh"
 #include "kernels_page.cuh"
 
@@ -40,4 +41,48 @@ START_TEST(repeat_writes_each_number) {
 }
 END_TEST
 
-SUITE(1 << ON_DEVICE, file_all_loses_nothing, repeat_writes_each_number)
+// Vertex v leads to v + 1 and v + 2, and the last ones to themselves.
+START_TEST(search_loops_until_the_frontier_is_empty) {
+    const uint32_t vertices = small_sizes ? 21 : 2001, unreached = 5;
+    std::vector<uint32_t> from, to;
+    for (uint32_t v = 0; v < vertices; v++) {
+        for (uint32_t step = 1; step <= 2; step++) {
+            from.push_back(v);
+            to.push_back(std::min(v + step, vertices - 1));
+        }
+    }
+    gpucoll_vecarray *edges = nullptr;
+    gpucoll_bitset *seen = nullptr;
+    OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, vertices, to.size(), &edges));
+    OK(gpucoll_vecarray_group(edges, GPUCOLL_ARRAY(from.data(), from.size()),
+                              GPUCOLL_ARRAY(to.data(), to.size())));
+    OK(gpucoll_bitset_create(ctx, vertices, &seen));
+    OK(gpucoll_bitset_fill(seen, unreached, unreached + 1, GPUCOLL_FILL_SET));
+    const buffer<uint32_t> frontier(std::vector<uint32_t>(vertices, unreached)), reached(to.size());
+    const buffer<uint8_t> fresh(to.size());
+    const buffer<search_state> state(std::vector<search_state>{{1, 0, 0}});
+    CUDA(cudaDeviceSynchronize());
+
+    cudaStream_t stream = nullptr;
+    cudaGraphExec_t search = nullptr;
+    CUDA(cudaStreamCreate(&stream));
+    OK(gpucoll_context_set_stream(ctx, stream));
+    OK(build_search(ctx, edges, seen, GPUCOLL_ARRAY(frontier.data(), vertices),
+                    GPUCOLL_ARRAY(reached.data(), to.size()),
+                    GPUCOLL_ARRAY(fresh.data(), to.size()), state.data(), &search));
+    CUDA(cudaGraphLaunch(search, stream));
+    uint64_t count = 0;
+    OK(gpucoll_bitset_count(seen, &count));
+    EXPECT_EQ(count, vertices - unreached);
+    EXPECT_EQ(state.to_host()[0].levels, 1 + (vertices - unreached) / 2);
+    OK(gpucoll_context_sync(ctx));
+    OK(gpucoll_context_set_stream(ctx, nullptr));
+    CUDA(cudaGraphExecDestroy(search));
+    CUDA(cudaStreamDestroy(stream));
+    gpucoll_bitset_destroy(seen);
+    gpucoll_vecarray_destroy(edges);
+}
+END_TEST
+
+SUITE(1 << ON_DEVICE, search_loops_until_the_frontier_is_empty, file_all_loses_nothing,
+      repeat_writes_each_number)

@@ -18,6 +18,7 @@ static gpucoll_status visit_bits(const char *name, const gpucoll_bitset *set,
                    &target);
     gc_require_type(&call, flags_name, flags->type, GPUCOLL_U8);
     if (gc_start(&call)) {
+        gc_explain_indices(&call, "indices", set->size);
         const gc_bits_job job = {
             set->store.memory, set->size,  gc_plain(&call, &source, length), length,
             value && *value,   target.data};
@@ -71,6 +72,7 @@ gpucoll_status gpucoll_bitset_to_indices(const gpucoll_bitset *set, gpucoll_span
     gc_require_reach(&call, "out", out.type, most.bound);
     gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
+        gc_explain_room(&call, "out", out.count);
         list_bits(&call, set, true, target, gc_fixed(out.count),
                   gc_count_word(&call, count, false));
     }
@@ -86,6 +88,8 @@ gpucoll_status gpucoll_bitset_claim_batch(gpucoll_bitset *set, gpucoll_span out,
     gc_require_reach(&call, "out", out.type, gpucoll_bitset_size(set));
     gc_take_result(&call, "count", &count, sizeof *count);
     if (gc_start(&call)) {
+        gc_explain(&call, GC_NO_ROOM, "set",
+                   "has fewer clear bits than `out` asks for, which is at most", wanted.bound);
         count = gc_count_word(&call, count, true);
         list_bits(&call, set, false, target, wanted, count);
         GC_DO(&call, bitset->close_claim, &(gc_claim_job){GC_ONE_ITEM, wanted, count});

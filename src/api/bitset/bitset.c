@@ -71,7 +71,7 @@ gpucoll_status gpucoll_bitset_copy(gpucoll_bitset *dst, const gpucoll_bitset *sr
         }
     } else if (gc_begin(&call, __func__, dst->store.ctx, "dst") &&
                GC_REQUIRE(&call, dst != src, "`dst` is `src`") &&
-               require_same_size(&call, "dst", dst, "src", src)) {
+               require_same_size(&call, "dst", dst, "src", src) && gc_start(&call)) {
         GC_DO(&call, transfer, dst->store.memory, src->store.memory, src->store.bytes);
     }
     return gc_finish(&call);

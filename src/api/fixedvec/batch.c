@@ -160,6 +160,7 @@ gpucoll_status gpucoll_fixedvec_push_batch(gpucoll_fixedvec *vec, gpucoll_span i
                    gc_one_each(&batch.length), &batch.positions);
     gc_require_reach(&call, "positions", positions.type, self->capacity);
     if (gc_start(&call) && batch.length.bound) {
+        gc_vectors_explain(&call, self, "vec", "ids");
         if (!ids.type && !positions.type && self->vectors) {
             append(&call, gc_fixedvec_view(self), &batch);
         } else {
@@ -207,6 +208,7 @@ gpucoll_status gpucoll_fixedvec_set_sizes(gpucoll_fixedvec *vec, gpucoll_span si
     gc_length *length = &job.items.length;
     gc_take_input(&call, "sizes", &sizes, GC_INDICES, length, &source);
     if (gc_start(&call)) {
+        gc_vectors_explain(&call, self, "vec", NULL);
         job.sizes = gc_plain(&call, &source, *length);
         job.gains = gc_scratch_words(&call, length->bound);
         job.sources = gc_scratch_words(&call, length->bound);

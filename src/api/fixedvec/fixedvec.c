@@ -45,7 +45,7 @@ void gpucoll_fixedvec_destroy(gpucoll_fixedvec *vec) {
 
 gpucoll_status gpucoll_fixedvec_clear(gpucoll_fixedvec *vec) {
     gc_call call;
-    if (gc_begin_container(&call, __func__, vec, "vec", true)) {
+    if (gc_begin_container(&call, __func__, vec, "vec", true) && gc_start(&call)) {
         gc_vectors_clear(&call, &vec->self);
     }
     return gc_finish(&call);

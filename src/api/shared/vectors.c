@@ -1,6 +1,7 @@
 #include "vectors.h"
 
 #include "ops/jobs/vectors.h"
+#include "ops/operators.h"
 
 enum { ALIGNMENT = 256, STATE_BYTES = ALIGNMENT };
 
@@ -58,6 +59,15 @@ void gc_vectors_clear(gc_call *call, const gc_vectors *self) {
     GC_DO(call, clear, self->store.memory, column_offset(self, 2));
 }
 
+void gc_vectors_explain(gc_call *call, const gc_vectors *self, const char *name, const char *ids) {
+    if (ids) {
+        gc_explain_indices(call, ids, self->vectors);
+    }
+    gc_explain(call, GC_BAD_SIZE, "sizes", "holds a size below", 0);
+    gc_explain(call, GC_NO_ROOM, name, "has refused what does not fit its capacity of",
+               self->capacity);
+}
+
 /* Sums the vectors' sizes, and then shares out their elements. */
 static void expand(gc_call *call, const gc_vectors *self, gc_expand_job *lookup,
                    gc_ragged_job *copy, uint64_t *count) {
@@ -70,6 +80,14 @@ static void expand(gc_call *call, const gc_vectors *self, gc_expand_job *lookup,
     lookup->total = count;
     lookup->room = gc_min(copy->values.type ? copy->values.count : UINT64_MAX,
                           copy->owners.type ? copy->owners.count : UINT64_MAX);
+    gc_explain_indices(call, "ids", self->vectors);
+    gc_explain_room(call,
+                    copy->values.type && copy->values.count == lookup->room ? "values" : "owners",
+                    lookup->room);
+    if (lookup->offsets.type) {
+        gc_explain(call, GC_NARROW_OFFSETS, "offsets", "cannot hold an offset above",
+                   gc_neutral(GPUCOLL_OP_MIN, lookup->offsets.type));
+    }
     GC_DO(call, vectors->find_vectors, lookup);
     gc_do_sums(call, gc_array_input(GPUCOLL_U64, lookup->begins), length, lookup->begins, count);
     lookup->items = (gc_items){lookup->offsets.type ? length : gc_fixed(0), 1, 1};

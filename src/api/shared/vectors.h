@@ -31,6 +31,9 @@ gc_array gc_vectors_arena(const gc_vectors *self);
 /* Zeroes the state and both columns. */
 void gc_vectors_clear(gc_call *call, const gc_vectors *self);
 
+/* Explains the faults of a call that adds to the container `name`, by the argument `ids` if any. */
+void gc_vectors_explain(gc_call *call, const gc_vectors *self, const char *name, const char *ids);
+
 /* The rest of an expand call, to its finish. `slots` is NULL where vectors lie `capacity` apart. */
 gpucoll_status gc_vectors_expand(gc_call *call, const gc_vectors *self, const uint64_t *sizes,
                                  const uint64_t *slots, const gpucoll_span *ids,

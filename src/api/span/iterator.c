@@ -1,9 +1,10 @@
 /* The constructors of iterators. */
 #include "core/message.h"
 #include "core/recipe.h"
-#include "ops/array.h"
+#include "ops/apply.h"
 #include "ops/operators.h"
 #include <inttypes.h>
+#include <math.h>
 
 /* A host number, which need not be aligned, as a value. */
 static uint64_t read_number(gpucoll_type type, const void *number) {
@@ -56,7 +57,27 @@ static gpucoll_span add_step(gpucoll_span span, gc_recipe *recipe, gc_recipe_ste
     return gc_span_close(span, recipe);
 }
 
-gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand) {
+/* Converts `*value` from the type `from`. Returns false if `to` is an integer type that cannot hold
+ * it exactly. */
+static bool convert_exactly(gpucoll_type from, gpucoll_type to, uint64_t *value) {
+    const uint64_t given = *value;
+    gc_convert(from, to, value, 1);
+    if (gc_is_float(to)) {
+        return true;
+    }
+    if (!gc_is_float(from)) {
+        return *value == given && (gc_is_signed(to) || (int64_t)given >= 0);
+    }
+    /* The largest integers of 64 bits round up as doubles, so the limit is tested on its own. */
+    uint64_t back = *value;
+    gc_convert(to, from, &back, 1);
+    return gc_f64(back) == gc_f64(given) &&
+           gc_f64(given) < ldexp(1, 8 * (int)gc_size(to) - gc_is_signed(to));
+}
+
+/* `operand` points to a number of `type`. */
+static gpucoll_span map(const char *name, gpucoll_span span, gpucoll_op op, gpucoll_type type,
+                        const void *operand) {
     gc_recipe recipe;
     if (!gc_span_open(&span, &recipe)) {
         return span;
@@ -64,12 +85,20 @@ gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand) 
     const char *objection = gc_op_objection(op, span.type);
     const bool binary = !gc_op_is(op, GC_OP_UNARY);
     if (objection || (binary && !operand)) {
-        return gc_span_refuse("gpucoll_map was given operator %d, which %s", (int)op,
+        return gc_span_refuse("%s was given operator %d, which %s", name, (int)op,
                               objection ? objection : "needs an operand");
     }
-    const uint64_t value = binary ? read_number(span.type, operand) : 0;
+    const uint64_t given = binary ? read_number(type, operand) : 0;
+    uint64_t value = given;
+    if (type != span.type && !convert_exactly(type, span.type, &value)) {
+        const gc_type_name wanted = gc_name_type(span.type);
+        return gc_is_float(type) ? gc_span_refuse("%s was given %.17g, which %s cannot hold", name,
+                                                  gc_f64(given), wanted.text)
+                                 : gc_span_refuse("%s was given %" PRId64 ", which %s cannot hold",
+                                                  name, (int64_t)given, wanted.text);
+    }
     if (gc_is_bad_operand(op, span.type, value)) {
-        return gc_span_refuse("gpucoll_map cannot %s %s by %" PRId64, value ? "shift" : "divide",
+        return gc_span_refuse("%s cannot %s %s by %" PRId64, name, value ? "shift" : "divide",
                               gc_name_type(span.type).text, (int64_t)value);
     }
     return add_step(span, &recipe,
@@ -77,6 +106,18 @@ gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand) 
                                      .rule = (uint8_t)op,
                                      .type = gc_result_type(op, span.type),
                                      .operand = value});
+}
+
+gpucoll_span gpucoll_map(gpucoll_span span, gpucoll_op op, const void *operand) {
+    return map(__func__, span, op, span.type, operand);
+}
+
+gpucoll_span gpucoll_map_int(gpucoll_span span, gpucoll_op op, int64_t operand) {
+    return map(__func__, span, op, GPUCOLL_I64, &operand);
+}
+
+gpucoll_span gpucoll_map_real(gpucoll_span span, gpucoll_op op, double operand) {
+    return map(__func__, span, op, GPUCOLL_F64, &operand);
 }
 
 gpucoll_span gpucoll_cast(gpucoll_span span, gpucoll_type type) {

@@ -16,6 +16,11 @@ static void take_requests(gc_call *call, const gpucoll_vecarray *array, const gp
     batch->job = (gc_allocate_job){.view = gc_vecarray_view(&array->self), .length = GC_ANY_LENGTH};
     gc_take_input(call, "ids", ids, GC_OPTIONAL | GC_INDICES, &batch->job.length, &batch->ids);
     gc_take_input(call, "sizes", sizes, GC_INDICES, &batch->job.length, &batch->sizes);
+    if (!batch->ids.type) {
+        gc_explain(call, GC_BAD_INDEX, "sizes", "has more elements than the number of vectors,",
+                   array->self.vectors);
+    }
+    gc_vectors_explain(call, &array->self, "array", batch->ids.type ? "ids" : NULL);
 }
 
 static void prepare_requests(gc_call *call, requests *batch, bool keep_starts) {
@@ -93,6 +98,8 @@ gpucoll_status gpucoll_vecarray_assign_batch(gpucoll_vecarray *array, gpucoll_sp
     gc_take_input(&call, "values", &values, 0, &value_count, &source);
     gc_require_type(&call, "values", values.type, array->self.type);
     if (gc_start(&call)) {
+        gc_explain(&call, GC_TOO_FEW_VALUES, "values",
+                   "has fewer elements than `sizes` adds up to: at most", value_count.bound);
         prepare_requests(&call, &batch, true);
         assign(&call, &array->self, &batch.job, gc_plain(&call, &source, value_count), value_count);
     }
@@ -154,6 +161,7 @@ gpucoll_status gpucoll_vecarray_group(gpucoll_vecarray *array, gpucoll_span keys
     gc_take_input(&call, "values", &values, 0, &length, &source);
     gc_require_type(&call, "values", values.type, array->self.type);
     if (gc_start(&call)) {
+        gc_vectors_explain(&call, &array->self, "array", "keys");
         const gc_array plain_ids = gc_plain(&call, &ids, length);
         group(&call, &array->self, plain_ids, gc_plain(&call, &source, length), length);
     }

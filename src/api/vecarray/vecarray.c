@@ -46,7 +46,7 @@ void gpucoll_vecarray_destroy(gpucoll_vecarray *array) {
 
 gpucoll_status gpucoll_vecarray_clear(gpucoll_vecarray *array) {
     gc_call call;
-    if (gc_begin_container(&call, __func__, array, "array", true)) {
+    if (gc_begin_container(&call, __func__, array, "array", true) && gc_start(&call)) {
         gc_vectors_clear(&call, &array->self);
     }
     return gc_finish(&call);

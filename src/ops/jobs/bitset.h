@@ -134,7 +134,7 @@ GC_INLINE gc_fault gc_close_claim_item(const gc_claim_job *job, uint64_t i, uint
     (void)i, (void)n;
     const uint64_t wanted = gc_length_now(&job->wanted);
     *job->count = gc_min(*job->count, wanted);
-    return *job->count < wanted ? GC_OVERFLOW : 0;
+    return *job->count < wanted ? GC_NO_ROOM : 0;
 }
 
 #define GC_BITSET_OPERATIONS(X)                                                                    \

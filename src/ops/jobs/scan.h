@@ -40,7 +40,7 @@ GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i
     if (i == n) {
         const bool spans = n && gc_index(&job->offsets, 0) == 0 &&
                            gc_index(&job->offsets, n - 1) == gc_length_now(&job->length);
-        return spans ? 0 : GC_OUT_OF_RANGE;
+        return spans ? 0 : GC_BAD_OFFSETS;
     }
     if (i + 1 == n) {
         return 0;
@@ -52,7 +52,7 @@ GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i
         gc_store_bits(job->totals.data, size, i,
                       job->init ? gc_load_bits(job->init, size, 0) : job->identity);
     }
-    return begin <= end ? 0 : GC_OUT_OF_RANGE;
+    return begin <= end ? 0 : GC_BAD_OFFSETS;
 }
 
 #define GC_SCAN_OPERATIONS(X)                                                                      \

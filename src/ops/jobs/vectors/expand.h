@@ -35,7 +35,7 @@ GC_INLINE gc_fault gc_close_expand_item(const gc_expand_job *job, uint64_t i, ui
     const uint64_t offset = i < n ? job->begins[i] : *job->total;
     gc_put_index(&job->offsets, i, offset);
     const bool cut = job->offsets.type && gc_wrap(job->offsets.type, offset) != offset;
-    return cut || offset > job->room ? GC_OVERFLOW : 0;
+    return (cut ? GC_NARROW_OFFSETS : 0) | (offset > job->room ? GC_NO_ROOM : 0);
 }
 
 /* Visits the places from begins[0] up to `end`. Place e belongs to the last segment r with

@@ -107,7 +107,7 @@ GC_INLINE gc_fault gc_close_pushes_item(const gc_push_job *job, uint64_t i, uint
         return 0;
     }
     job->view.refused[id] += wanted - job->view.capacity;
-    return GC_OVERFLOW;
+    return GC_NO_ROOM;
 }
 
 GC_INLINE void gc_raise_peak(const gpucoll_fixedvec_view *view, uint64_t demand) {
@@ -167,12 +167,12 @@ GC_INLINE gc_fault gc_set_sizes_item(const gc_sizes_job *job, uint64_t i, uint64
     (void)n;
     const uint64_t size = gc_index(&job->sizes, i);
     if (gc_is_signed(job->sizes.type) && (int64_t)size < 0) {
-        return gc_miss(job->sizes.type, size);
+        return gc_negative_size(size);
     }
     if (size > job->view.capacity) {
         gc_raise_peak(&job->view, size);
         gpucoll_detail_add64(&job->view.state->refused_sizes, 1);
-        return GC_OVERFLOW;
+        return GC_NO_ROOM;
     }
     if (size < job->view.sizes[i]) {
         gc_raise_peak(&job->view, job->view.sizes[i] + job->view.refused[i]);

@@ -32,8 +32,8 @@ GC_INLINE uint64_t gc_request_check(const gc_allocate_job *job, uint64_t id, uin
     const bool bad_id = id >= job->view.vectors;
     const bool negative = gc_is_signed(job->sizes.type) && (int64_t)size < 0;
     if (bad_id || negative) {
-        *fault |= (bad_id ? gc_miss(job->ids.type, id) : 0) |
-                  (negative ? gc_miss(job->sizes.type, size) : 0);
+        *fault |=
+            (bad_id ? gc_miss(job->ids.type, id) : 0) | (negative ? gc_negative_size(size) : 0);
         return GC_NO_INDEX;
     }
     return gc_min(size, GPUCOLL_DETAIL_DEMAND_LIMIT);

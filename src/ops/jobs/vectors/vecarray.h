@@ -66,7 +66,7 @@ typedef struct gc_assign_job {
 GC_INLINE gc_fault gc_close_assign_item(const gc_assign_job *job, uint64_t i, uint64_t n) {
     (void)i, (void)n;
     *job->used = gc_arena_used(job->view.state, job->view.capacity);
-    return *job->needed > gc_length_now(&job->values) ? GC_OUT_OF_RANGE : 0;
+    return *job->needed > gc_length_now(&job->values) ? GC_TOO_FEW_VALUES : 0;
 }
 
 /* The slots and sizes are those of `*count` grouped elements. `close_group` has one item, which
@@ -91,7 +91,7 @@ GC_INLINE gc_fault gc_close_group_item(const gc_group_job *job, uint64_t i, uint
     view->state->stopped_at = fits ? total : view->slots[granted];
     view->state->refused = view->vectors - granted;
     *job->salvaged = fits ? 0 : view->state->stopped_at;
-    return fits ? 0 : GC_OVERFLOW;
+    return fits ? 0 : GC_NO_ROOM;
 }
 
 GC_INLINE gc_fault gc_refuse_group_item(const gc_group_job *job, uint64_t i, uint64_t n) {

@@ -1,0 +1,114 @@
+// Runs the scanner in the pipeline.
+#pragma once
+
+#include "cuda/scan_state.h"
+#include "pipeline.cuh"
+#include "scanner.cuh"
+
+namespace gc {
+
+template <bool Segmented>
+constexpr unsigned WORKERS = Segmented ? tuning::segment_workers : MAX_WORKERS;
+
+// A segment's total is written at the border after it, so segments cover one position more.
+__host__ __device__ inline uint64_t scan_positions(const gc_scan_job &job, uint64_t n) {
+    return n + (job.offsets.type != 0);
+}
+
+template <class U, bool Segmented, bool Sum> struct scan_work {
+    using state = U;
+    static constexpr bool SEGMENTED = Segmented;
+    static constexpr unsigned SIZE = warp_tile<U>::SIZE;
+
+    const scan_plan<U> &plan;
+    scanner<U, Segmented, Sum> scan;
+    border_reader<U> borders = {};
+    gc_fault fault = 0;
+
+    GC_DEVICE U neutral() const { return plan.math.neutral; }
+    GC_DEVICE U seed() const { return scan.seed; }
+
+    template <class Body> GC_DEVICE void with_operator(Body body) const {
+        plan.math.template with<Sum>(body);
+    }
+
+    GC_DEVICE void request(uint4 *stage, uint64_t place) const {
+        const warp_tile<U> tile = scan.tile_at(stage, place * SIZE);
+        if (tile.valid) {
+            tile.template request<Sum>(plan.job.in);
+        }
+    }
+
+    GC_DEVICE uint32_t heads(uint64_t place) const {
+        __shared__ uint32_t marks[MAX_WORKERS][SIZE / 32];
+        if (scan.has_segments()) {
+            return borders.heads(plan.job.offsets, place * SIZE, marks[warp()]);
+        }
+        return Segmented ? group_heads<U>(plan.job.width, place * SIZE) : 0;
+    }
+
+    GC_DEVICE void foresee(uint64_t place) {
+        if (scan.has_segments()) {
+            borders.advance(plan.job.offsets, plan.firsts, place * SIZE, scan.n);
+        }
+    }
+
+    GC_DEVICE lane_sums<U> sum(uint4 *stage, uint64_t place, uint32_t heads) {
+        const warp_tile<U> tile = scan.tile_at(stage, place * SIZE);
+        fault |= scan.evaluate(tile);
+        return scan.sum(tile, heads);
+    }
+
+    GC_DEVICE void finish(uint4 *stage, uint64_t place, uint32_t heads, lane_sums<U> sums,
+                          U carry) const {
+        if (place * SIZE < scan_positions(plan.job, scan.n)) {
+            scan.finish(scan.tile_at(stage, place * SIZE), heads, sums, carry);
+        }
+    }
+};
+
+template <class U, bool Segmented, bool Sum>
+__global__ __launch_bounds__((WORKERS<Segmented> + 1) * 32,
+                             1) void scan_kernel(GC_PARAMETER scan_plan<U> plan,
+                                                 exchange_memory memory) {
+    scan_work<U, Segmented, Sum> work = {plan, scanner<U, Segmented, Sum>::of(plan)};
+    work.scan.close_if_empty();
+    scan_pipeline<decltype(work)>::run(work, memory,
+                                       gc_div_up(scan_positions(plan.job, work.scan.n), work.SIZE));
+    gc_report(plan.faults, work.fault);
+}
+
+// How many warp tiles a block's shared memory holds.
+inline uint64_t warp_tiles_held(const gc_task *task) {
+    return (gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) / WARP_BYTES;
+}
+
+template <bool Segmented> unsigned workers_for(const gc_task *task) {
+    return (unsigned)gc_min(warp_tiles_held(task) / STAGES, WORKERS<Segmented>);
+}
+
+template <class U, bool Segmented> uint64_t tiles_for(const gc_task *task, uint64_t positions) {
+    return gc_max(gc_div_up(positions, workers_for<Segmented>(task) * warp_tile<U>::SIZE), 1);
+}
+
+// `spare` is as in gc_cuda_scan_state.
+template <class U, bool Segmented>
+void launch_scan(gc_task *task, const scan_plan<U> &plan, uint64_t *spare) {
+    const unsigned workers = workers_for<Segmented>(task);
+    const uint64_t tiles =
+        tiles_for<U, Segmented>(task, scan_positions(plan.job, plan.job.length.bound));
+    const uint64_t blocks = blocks_at_most(task, tiles, 1);
+    // Tickets have 32 bits, and no GPU holds the totals of more tiles.
+    const gc_scan_state state = gc_cuda_scan_state(
+        task, tiles <= INT32_MAX ? exchange_memory::words_for<U>(tiles) : UINT64_MAX, spare);
+    launch(task,
+           is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true>
+                                  : scan_kernel<U, Segmented, false>,
+           {blocks, (workers + 1) * 32, (tiles > blocks ? STAGES : 1) * workers * WARP_BYTES}, plan,
+           {state.words, state.epoch});
+    if (!task->status && state.last_epoch) {
+        *state.last_epoch = state.epoch;
+    }
+}
+
+} // namespace gc
