@@ -33,6 +33,7 @@ int main(int argc, char **argv) try {
     vector_rows(bench);
     view_rows(bench);
     search_rows(bench);
+    sharing_rows(bench);
     memory_rows(bench);
     return bench.close();
 } catch (const std::exception &error) {

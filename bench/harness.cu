@@ -106,6 +106,7 @@ void harness::restart() {
 
 bench_row harness::attempt(const std::string &name, const work &run, layout at, bool time_peer) {
     time_peer_ = time_peer;
+    beside_a_warp_ = at.beside_a_warp;
     try {
         const buffer<u64> live(1);
         if (at.room != at.count) {
@@ -168,10 +169,11 @@ void harness::derive(const std::string &name, u64 count, const work &run, unsign
         {LIVE, "a tenth live", {count / 10, count}, 0},
         {GROWTH, "a tenth", {count / 10, count / 10}, 0},
         {GROWTH, "a third", {count / 3, count / 3}, 0},
+        {ANY, "beside a warp", {count, count, nullptr, 0, 0, false, true}, 1},
     };
     for (const auto &each : derived) {
         const std::string full_name = name + " [" + each.label + "]";
-        if (!(variants & each.variant) || !wants(full_name)) {
+        if (!((variants | ANY) & each.variant) || !wants(full_name)) {
             continue;
         }
         if (!plain.us && !(plain = attempt(name, run, {count, count}, false)).us) {
@@ -180,6 +182,13 @@ void harness::derive(const std::string &name, u64 count, const work &run, unsign
         bench_row result = attempt(full_name, run, each.at, false);
         result.peer = "plain row";
         result.peer_us = plain.us * result.bytes / plain.bytes;
+        if (each.at.beside_a_warp) {
+            if (!plain.copy_us) {
+                continue; // It was not timed by `measure`.
+            }
+            result.peer = "2x + 50 us";
+            result.peer_us = 2 * plain.us + 50;
+        }
         result.floor = each.target;
         print(full_name, result);
     }
@@ -205,13 +214,23 @@ bench_row harness::measure(const contest &sides) {
     }
     // The driver clears freed memory in the background, which would slow what is timed.
     usleep(20000);
+    const auto time = [&](const side &timed) {
+        const other_work others(beside_a_warp_ && !sides.beside.streams
+                                    ? other_work::plan{1, 1, 1, 32, 1000}
+                                    : sides.beside);
+        const double us = median_us(timed);
+        if (!others.is_running()) {
+            throw std::runtime_error("the other work ended first");
+        }
+        return us;
+    };
     if (time_peer_ && sides.peer.run) {
-        result.peer_us = median_us(sides.peer);
+        result.peer_us = time(sides.peer);
     }
     if (time_peer_ && sides.second_peer.run) {
-        result.peer_us = std::min(result.peer_us, median_us(sides.second_peer));
+        result.peer_us = std::min(result.peer_us, time(sides.second_peer));
     }
-    result.us = median_us(sides.ours);
+    result.us = time(sides.ours);
     result.copy_us = copy_us(sides.bytes);
     result.peer_us = result.peer_us ? result.peer_us : result.copy_us;
     if (const gpucoll_status later = gpucoll_context_sync(ctx); later != fault) {

@@ -20,6 +20,25 @@ double median_us(const side &timed);
 // One run of something that waits, by the host's clock.
 double wall_us(const action &run);
 
+// Kernels that spin on streams of their own while this lives.
+class other_work {
+  public:
+    struct plan {
+        size_t streams;
+        int kernels; // one after another on each stream
+        int blocks, threads, milliseconds;
+    };
+
+    explicit other_work(plan work);
+    other_work(const other_work &) = delete;
+    ~other_work();
+    bool is_running() const;
+
+  private:
+    std::vector<cudaStream_t> streams_;
+    int *stop_ = nullptr;
+};
+
 struct contest {
     double bytes; // that the work must move
     const char *peer_name;
@@ -29,6 +48,7 @@ struct contest {
     double scratch_limit = 0;
     gpucoll_status fault = GPUCOLL_OK; // what our side is meant to report
     side second_peer = {};             // the faster of the two counts
+    other_work::plan beside = {};      // runs while each side is timed
 };
 
 // The scratch allowed to the calls that stream through their input.
@@ -43,7 +63,8 @@ struct layout {
     const u64 *live = nullptr; // on the GPU
     u64 input_skew = 0;
     u64 output_skew = 0;
-    bool wide = false; // whether indices have 64 bits
+    bool wide = false;          // whether indices have 64 bits
+    bool beside_a_warp = false; // which spins on another stream
 
     gpucoll_span input(gpucoll_span span) const { return live ? gpucoll_live(span, live) : span; }
     double index_bytes() const { return wide ? 8 : 4; }
@@ -79,6 +100,7 @@ enum variants : unsigned {
     LIVE = 16,        // a length that is read on the GPU
     WIDE = 32,        // 64-bit indices
     SWEEP = 64,       // sizes from 2^12 up, beside the peer
+    ANY = 128,        // every row has these: beside a kernel of one warp
     GENERAL_INPUT = GROWTH | ODD_SIZE | SLICED_INPUT | LIVE,
     GENERAL = GENERAL_INPUT | ALL_SLICED,
 };
@@ -114,6 +136,7 @@ class harness {
     bench_report report_ = {};
     bool plain_only_ = false;
     bool time_peer_ = true;
+    bool beside_a_warp_ = false;
     int attempts_ = 0, resume_after_ = 0;
     std::map<u64, double> copies_;
 

@@ -6,12 +6,13 @@ cpu_peers = static_library(
   dependencies: openmp_dep,
 )
 executable('cpu', 'cpu.c', link_with: cpu_peers, dependencies: [gpucoll_dep, openmp_dep])
+executable('cpu_busy', 'cpu_busy.c', dependencies: [gpucoll_dep, openmp_dep])
 
 # The GPU benchmark searches with the examples' code.
 if have_cuda and get_option('examples')
   gpu_bench_sources = files(
     'bitset.cu', 'gpu.cu', 'harness.cu', 'memory.cu', 'move.cu', 'peers_move.cu', 'peers_scan.cu',
-    'peers_sort.cu', 'scan.cu', 'search.cu', 'vectors.cu', 'views.cu',
+    'peers_sort.cu', 'scan.cu', 'search.cu', 'sharing.cu', 'vectors.cu', 'views.cu',
   )
   executable(
     'gpu',

@@ -17,7 +17,13 @@ template <int WIDTH> __global__ void warp_sums(const u32 *in, u32 *out) {
 }
 
 struct count_bits {
-    __host__ __device__ u32 operator()(u32 word) const { return cuda::std::popcount(word); }
+    __host__ __device__ u32 operator()(u32 word) const {
+#ifdef __CUDA_ARCH__
+        return __popc(word);
+#else
+        return __builtin_popcount(word);
+#endif
+    }
 };
 
 } // namespace

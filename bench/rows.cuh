@@ -9,4 +9,5 @@ void bitset_rows(harness &bench);
 void vector_rows(harness &bench);
 void view_rows(harness &bench);
 void search_rows(harness &bench);
+void sharing_rows(harness &bench);
 void memory_rows(harness &bench);
