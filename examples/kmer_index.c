@@ -80,7 +80,8 @@ static void look_up(gpucoll_context *ctx, const kmer_index *index, gpucoll_span 
 
     gpucoll_span lucky = new_array(ctx, owners.type, owners.count);
     gpucoll_bitset *has_hit;
-    must(gpucoll_select(ctx, owners, gpucoll_map_int(ids, GPUCOLL_OP_NE, UINT32_MAX), lucky, &found));
+    must(gpucoll_select(ctx, owners, gpucoll_map_int(ids, GPUCOLL_OP_NE, UINT32_MAX), lucky,
+                        &found));
     must(gpucoll_bitset_create(ctx, reads, &has_hit));
     must(gpucoll_bitset_set_batch(has_hit, gpucoll_slice(lucky, 0, found), GPUCOLL_NONE));
     must(gpucoll_bitset_count(has_hit, &reads_hit));

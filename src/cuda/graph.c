@@ -90,10 +90,13 @@ static gc_lease *find_free_lease(const gc_gpu *gpu, const capture *now) {
 static gc_lease *new_lease(gc_task *task, const capture *now) {
     gc_gpu *gpu = gc_gpu_of(task);
     gc_lease *lease = calloc(1, sizeof *lease);
+    if (!lease) {
+        gc_cuda_check(task, cudaErrorMemoryAllocation);
+        return NULL;
+    }
     cudaUserObject_t object = NULL;
-    if (!gc_cuda_check(task, lease ? cudaUserObjectCreate(&object, lease, mark_ended, 1,
-                                                          cudaUserObjectNoDestructorSync)
-                                   : cudaErrorMemoryAllocation)) {
+    if (!gc_cuda_check(task, cudaUserObjectCreate(&object, lease, mark_ended, 1,
+                                                  cudaUserObjectNoDestructorSync))) {
         free(lease);
         return NULL;
     }

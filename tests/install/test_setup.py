@@ -1,4 +1,4 @@
-"""What set-up makes of a toolchain that is too old or incomplete. Scripts stand in for its parts."""
+"""What set-up makes of an old or incomplete toolchain. Scripts stand in for its parts."""
 
 import os
 import shutil
