@@ -42,17 +42,16 @@ GC_INLINE gc_fault change_range(gc_bits_job job, uint64_t begin, uint64_t end, b
     return fault;
 }
 
+static gc_fault change_alone(const void *job, uint64_t begin, uint64_t end) {
+    return change_range(*(const gc_bits_job *)job, begin, end, false);
+}
+
 static gc_fault change_shared(const void *job, uint64_t begin, uint64_t end) {
     return change_range(*(const gc_bits_job *)job, begin, end, true);
 }
 
 static void cpu_change_bits(gc_task *task, const gc_bits_job *job) {
-    const uint64_t n = gc_length_now(&job->length);
-    if (gc_cpu_threads(n * INDEX_COST) < GC_ATOMIC_THREADS) {
-        gc_report(task->faults, change_range(*job, 0, n, false));
-    } else {
-        gc_cpu_spread(task, n, INDEX_COST, change_shared, job);
-    }
+    gc_cpu_update(task, gc_length_now(&job->length), INDEX_COST, change_alone, change_shared, job);
 }
 
 static gc_fault test_range(const void *shared, uint64_t begin, uint64_t end) {

@@ -27,20 +27,17 @@ enum { GC_ITEM_COST = 32 };
         return fault;                                                                              \
     }
 
-/* Defines `function`, which spreads the items over the threads. Its loop comes twice, since items
- * that count or shift bits gain from the instructions that came with AVX2. */
-#define GC_SPREAD_ITEMS(function, name, type)                                                      \
+/* Defines cpu_NAME, which spreads an operation's items over the threads. Its loop comes twice,
+ * since items that count or shift bits gain from the instructions that came with AVX2. */
+#define GC_CPU_ITEMS(name, type)                                                                   \
     GC_ITEM_LOOP(name##_portable, name, type)                                                      \
-    GC_AVX2_TARGET GC_ITEM_LOOP(name##_avx2, name, type) static void function(gc_task *task,       \
-                                                                              const type *job) {   \
+    GC_AVX2_TARGET GC_ITEM_LOOP(name##_avx2, name, type) static void cpu_##name(gc_task *task,     \
+                                                                                const type *job) { \
         type now = *job;                                                                           \
         now.items.length.bound = gc_length_now(&job->items.length);                                \
         gc_cpu_spread(task, gc_item_count(&now.items, now.items.length.bound), GC_ITEM_COST,       \
                       gc_loops_of(task) == &gc_loops_portable ? name##_portable : name##_avx2,     \
                       &now);                                                                       \
     }
-
-/* Defines cpu_NAME for an item operation. */
-#define GC_CPU_ITEMS(name, type) GC_SPREAD_ITEMS(cpu_##name, name, type)
 
 #endif

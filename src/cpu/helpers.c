@@ -14,11 +14,10 @@
 #include <unistd.h>
 
 enum {
-    TEAMS = 8,        /* calls that get help at once; any more work alone */
-    SPIN_NS = 100000, /* before a thread sleeps; the next step of a call comes sooner than this */
-    CROWDED_FOR =
-        16, /* times as long as the wait that showed it, which bounds the share of such waits */
-    STALL_NS = 500000, /* a shorter wait is no sign of a lost core */
+    TEAMS = 8,         /* calls that get help at once; any more work alone */
+    SPIN_NS = 100000,  /* before a thread sleeps; the next step of a call comes sooner than this */
+    CROWDED_FOR = 16,  /* times the loss that showed it, which bounds the share of such losses */
+    STALL_NS = 500000, /* a smaller loss is no sign of busy cores */
     WAKES = 2 /* by each thread, so that the caller does not spend its time waking them all */
 };
 
@@ -63,9 +62,11 @@ static bool claim(team *self, int part) {
     return self->open[part] && atomic_exchange(&self->open[part], false);
 }
 
-/* A thread starts with the part of its own number, whose data may still be in its cache. */
-static void take_parts(team *self, int number) {
+/* A thread starts with the part of its own number, whose data may still be in its cache. Returns
+ * how many it did. */
+static int take_parts(team *self, int number) {
     const int parts = self->parts;
+    int done = 0;
     for (int k = 0; number < parts && k < parts; k++) {
         const int part = (number + k) % parts;
         if (!claim(self, part)) {
@@ -79,7 +80,9 @@ static void take_parts(team *self, int number) {
         if (--self->unfinished == 0 && self->caller_sleeps) {
             wake(&self->unfinished, 1);
         }
+        done++;
     }
+    return done;
 }
 
 /* libgomp pins the first thread if OMP_PROC_BIND asks, and new threads would inherit that one core.
@@ -153,8 +156,7 @@ static void hire(int wanted) {
     pthread_mutex_unlock(&hiring);
 }
 
-static void await_helpers(team *self, uint64_t began) {
-    const uint64_t idle_from = now_ns();
+static void await_helpers(team *self, uint64_t idle_from) {
     while (self->unfinished && now_ns() < idle_from + spin_ns) {
     }
     self->caller_sleeps = true;
@@ -162,10 +164,13 @@ static void await_helpers(team *self, uint64_t began) {
         sleep_while(&self->unfinished, left);
     }
     self->caller_sleeps = false;
+}
+
+/* Notes if a team that began then has taken longer than one thread would have. */
+static void judge(uint64_t began, uint64_t alone_ns) {
     const uint64_t end = now_ns();
-    const uint64_t waited = end - idle_from;
-    if (waited > STALL_NS && waited > (idle_from - began) * (uint64_t)(self->parts - 1)) {
-        crowded_until = end + CROWDED_FOR * waited;
+    if (end - began > alone_ns + STALL_NS) {
+        crowded_until = end + CROWDED_FOR * (end - began - alone_ns);
     }
 }
 
@@ -182,7 +187,8 @@ static team *free_team(void) {
     return NULL;
 }
 
-void gc_cpu_team(gc_task *task, int parts, gc_part_work *work, const void *job) {
+void gc_cpu_costly_team(gc_task *task, int parts, unsigned slowdown, gc_part_work *work,
+                        const void *job) {
     team *self = parts > 1 ? free_team() : NULL;
     if (!self) {
         for (int part = 0; part < parts; part++) {
@@ -205,7 +211,11 @@ void gc_cpu_team(gc_task *task, int parts, gc_part_work *work, const void *job) 
         wake(&posted, WAKES);
     }
     const uint64_t began = now_ns();
-    take_parts(self, 0);
-    await_helpers(self, began);
+    const int done = take_parts(self, 0);
+    const uint64_t idle_from = now_ns();
+    await_helpers(self, idle_from);
+    if (done) {
+        judge(began, (idle_from - began) * (uint64_t)parts / (uint64_t)done / slowdown);
+    }
     self->taken = false;
 }

@@ -69,7 +69,7 @@ static gc_fault merge_tables(const void *shared, uint64_t begin, uint64_t end) {
     return 0;
 }
 
-GC_SPREAD_ITEMS(scatter_reduce_atomically, scatter_reduce, gc_scatter_job)
+GC_ITEM_LOOP(accumulate_atomically, scatter_reduce, gc_scatter_job)
 
 /* Avoids atomics wherever that is faster. */
 static void cpu_scatter_reduce(gc_task *task, const gc_scatter_job *job) {
@@ -89,10 +89,8 @@ static void cpu_scatter_reduce(gc_task *task, const gc_scatter_job *job) {
             gc_cpu_spread(task, job->out.count, (uint64_t)self.parts * EVALUATION_COST,
                           merge_tables, &self);
         }
-    } else if (self.parts < GC_ATOMIC_THREADS) {
-        gc_report(task->faults, self.accumulate(job, 0, n));
     } else {
-        scatter_reduce_atomically(task, job);
+        gc_cpu_update(task, n, EVALUATION_COST, self.accumulate, accumulate_atomically, job);
     }
 }
 

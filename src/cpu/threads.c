@@ -49,3 +49,15 @@ void gc_cpu_spread(gc_task *task, uint64_t n, uint64_t cost, gc_range_work *work
         gc_report(task->faults, work(job, 0, n));
     }
 }
+
+void gc_cpu_update(gc_task *task, uint64_t n, uint64_t cost, gc_range_work *plain,
+                   gc_range_work *atomic, const void *job) {
+    /* An atomic update takes about as long as this many plain ones. */
+    enum { SLOWDOWN = 3 };
+    const int parts = gc_cpu_threads(n * cost);
+    if (parts > SLOWDOWN) {
+        gc_cpu_costly_team(task, parts, SLOWDOWN, do_range, &(ranges){atomic, job, n, parts});
+    } else {
+        gc_report(task->faults, plain(job, 0, n));
+    }
+}
