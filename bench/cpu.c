@@ -3,6 +3,7 @@
 #include "report.h"
 #include <gpucoll/gpucoll.h>
 #include <omp.h>
+#include <unistd.h>
 
 typedef enum work_kind { COUNT, COMBINE, TO_INDICES, SCAN, SELECT } work_kind;
 
@@ -198,13 +199,17 @@ static int ascending(const void *a, const void *b) {
 }
 
 /* Medians of samples that alternate, so that both sides meet the same disturbances. A sample is
- * long, because AVX-512 can leave the clock lowered for a few milliseconds. */
+ * long, because AVX-512 can leave the clock lowered for a few milliseconds. OpenMP's threads spin
+ * after the peer's memcpy, so our sample waits until they leave the cores. */
 static void time_both(trial *self, bench_row *row) {
-    enum { SAMPLES = 11, SAMPLE_US = 20000 };
+    enum { SAMPLES = 11, SAMPLE_US = 20000, OPENMP_SPIN_US = 100000 };
     double ours[SAMPLES];
     double peers[SAMPLES];
     const int repeats = 1 + (int)(SAMPLE_US / (1 + microseconds(run_ours, self, 1)));
     for (int i = 0; i < SAMPLES; i++) {
+        if (self->plan->beside_memcpy) {
+            usleep(OPENMP_SPIN_US);
+        }
         ours[i] = microseconds(run_ours, self, repeats);
         peers[i] = microseconds(run_peer, self, repeats);
     }

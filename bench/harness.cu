@@ -36,11 +36,11 @@ void widen(u64 *to, const u32 *from, u64 n) {
     fill(to, n, [=] __device__(u64 i) { return from[i]; });
 }
 
-double median_us(const side &timed) {
+double median_us(const side &timed, int runs) {
     cudaEvent_t start, stop;
     must(cudaEventCreate(&start));
     must(cudaEventCreate(&stop));
-    std::vector<float> ms(13);
+    std::vector<float> ms(2 + runs);
     for (float &time : ms) {
         if (timed.prepare) {
             timed.prepare();
@@ -55,7 +55,7 @@ double median_us(const side &timed) {
     must(cudaEventDestroy(start));
     must(cudaEventDestroy(stop));
     std::sort(ms.begin() + 2, ms.end());
-    return ms[7] * 1e3;
+    return ms[2 + runs / 2] * 1e3;
 }
 
 double wall_us(const action &run) {
@@ -218,7 +218,7 @@ bench_row harness::measure(const contest &sides) {
         const other_work others(beside_a_warp_ && !sides.beside.streams
                                     ? other_work::plan{1, 1, 1, 32, 1000}
                                     : sides.beside);
-        const double us = median_us(timed);
+        const double us = median_us(timed, sides.runs);
         if (!others.is_running()) {
             throw std::runtime_error("the other work ended first");
         }

@@ -15,8 +15,8 @@ struct side {
     action prepare = nullptr;
 };
 
-// The median of 11 runs after 2 to warm up, from an idle GPU, so that launch costs count.
-double median_us(const side &timed);
+// The median of some runs after 2 to warm up, from an idle GPU, so that launch costs count.
+double median_us(const side &timed, int runs = 11);
 // One run of something that waits, by the host's clock.
 double wall_us(const action &run);
 
@@ -49,6 +49,7 @@ struct contest {
     gpucoll_status fault = GPUCOLL_OK; // what our side is meant to report
     side second_peer = {};             // the faster of the two counts
     other_work::plan beside = {};      // runs while each side is timed
+    int runs = 11;
 };
 
 // The scratch allowed to the calls that stream through their input.

@@ -41,6 +41,9 @@ bench_row scans_beside(harness &bench, const layout &at, int times, other_work::
                      [&] { return same(out.data(), expected.data(), at.count); },
                      small_scratch(4.0 * at.count)};
     sides.beside = others;
+    // Either side's time moves by half with where the other kernels' blocks land, so the runs have
+    // to see many of those come and go.
+    sides.runs = std::max(sides.runs, others.kernels / 2 | 1);
     return bench.measure(sides);
 }
 
@@ -84,7 +87,7 @@ other_work::~other_work() {
 
 void sharing_rows(harness &bench) {
     bench.row("20 scans beside two streams of 1 ms kernels of 40 blocks", 22, 0.8,
-              with(scans_beside, 20, other_work::plan{2, 150, 40, 512, 1}));
+              with(scans_beside, 20, other_work::plan{2, 400, 40, 512, 1}));
     bench.row("scan F32 beside a kernel of 16 blocks", 28, 1.1,
               with(scans_beside, 1, other_work::plan{1, 1, 16, 512, 150}));
 }
