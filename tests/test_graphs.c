@@ -27,6 +27,11 @@ static cudaGraph_t finish_capture(void) {
 enum use { AS_IT_IS, CLONED, NESTED, SECOND_INSTANCE, LOOP_BODY, USES };
 static enum use use;
 
+/* compute-sanitizer fails any kernel with shared memory and a barrier in a loop's body. */
+static enum use uses(void) {
+    return small_sizes ? LOOP_BODY : USES;
+}
+
 /* Only the executable graph is left, so it alone has to keep the scratch alive. */
 static void end_capture(void) {
     cudaGraph_t captured = finish_capture(), outer = NULL;
@@ -105,7 +110,7 @@ START_TEST(queued_calls_replay_on_new_data) {
     style.repeatable = true;
     for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
         for (uint64_t n = 5; !(trial->traits & WAITS) && n < scaled(1000, 100000, 0); n *= 25) {
-            use = (enum use)pick(USES);
+            use = (enum use)pick(uses());
             check_replay(trial, n);
         }
     }
@@ -115,9 +120,7 @@ END_TEST
 START_TEST(a_select_serves_in_every_kind_of_graph) {
     use_new_stream();
     style.repeatable = true;
-    /* Under compute-sanitizer, any kernel with shared memory and a barrier fails in a loop's body.
-     */
-    for (enum use each = AS_IT_IS; each < (small_sizes ? LOOP_BODY : USES); each++) {
+    for (enum use each = AS_IT_IS; each < uses(); each++) {
         use = each;
         check_replay(trial_named("select"), scaled(1 << 15, 1 << 20, 0));
     }

@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void *driver_function(const char *name) {
@@ -93,7 +94,12 @@ START_TEST(scans_run_in_a_green_context) {
     if (!driver_function("cuGreenCtxCreate")) {
         return; /* Drivers before 550 have none. */
     }
+    if (small_sizes) {
+        /* initcheck crashes in any cudaMallocAsync on a green context's stream. */
+        setenv("GPUCOLL_MEMORY_POOLS", "0", true);
+    }
     CUDA(cudaSetDevice(0));
+    gpucoll_context *usual = ctx, *outside = new_context();
     CUcontext primary = current();
     DRIVER(cuDeviceGetDevResource, 0, &all, CU_DEV_RESOURCE_TYPE_SM);
     DRIVER(cuDevSmResourceSplitByCount, &share, &shares, &all, NULL, 0,
@@ -103,16 +109,19 @@ START_TEST(scans_run_in_a_green_context) {
     DRIVER(cuCtxFromGreenCtx, &context, green);
     DRIVER(cuCtxSetCurrent, context);
     DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-    gpucoll_context *outside = ctx, *inside = new_context();
+    gpucoll_context *inside = new_context();
     DRIVER(cuCtxSetCurrent, primary);
 
+    ctx = outside;
     check_scans_on(stream);
     ctx = inside;
     check_scans_on(stream);
-    ctx = outside;
+    ctx = usual;
+    gpucoll_context_destroy(outside);
     gpucoll_context_destroy(inside);
     DRIVER(cuStreamDestroy, stream);
     DRIVER(cuGreenCtxDestroy, green);
+    unsetenv("GPUCOLL_MEMORY_POOLS");
 }
 END_TEST
 
