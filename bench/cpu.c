@@ -1,4 +1,5 @@
 /* The CPU back end beside native loops and memcpy, with one thread and then with all. */
+#include "check.h"
 #include "cpu_peers.h"
 #include "report.h"
 #include <gpucoll/gpucoll.h>
@@ -50,13 +51,6 @@ typedef struct trial {
     peer_work work;
     uint64_t count; /* as a peer_loop returns it */
 } trial;
-
-static void check(gpucoll_status status) {
-    if (status != GPUCOLL_OK) {
-        fprintf(stderr, "%s\n", gpucoll_last_error());
-        exit(1);
-    }
-}
 
 static uint64_t random_bits(void) {
     static uint64_t state = 1;

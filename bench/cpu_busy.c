@@ -1,4 +1,5 @@
 /* CPU calls on all threads beside the same call on one, while other programs fill the cores. */
+#include "check.h"
 #include "report.h"
 #include <gpucoll/gpucoll.h>
 #include <omp.h>
@@ -12,13 +13,6 @@ typedef struct data {
     gpucoll_bitset *set;
     gpucoll_vecarray *groups;
 } data;
-
-static void check(gpucoll_status status) {
-    if (status != GPUCOLL_OK) {
-        fprintf(stderr, "%s\n", gpucoll_last_error());
-        exit(1);
-    }
-}
 
 static gpucoll_status copy(const data *d) {
     return gpucoll_copy(d->ctx, d->keys, d->out);
