@@ -7,7 +7,7 @@ api_sources = files(
   'api/status.c', 'api/texture.c', 'api/vecarray/batch.c', 'api/vecarray/vecarray.c',
 )
 core_sources = files(
-  'core/across.c', 'core/arguments.c',  'core/call.c', 'core/context.c',
+  'core/across.c', 'core/arguments.c', 'core/call.c', 'core/context.c',
   'core/fault.c', 'core/handle.c', 'core/memory.c', 'core/message.c', 'core/process.c',
   'core/recipe.c', 'core/regions.c', 'core/staging.c', 'core/task.c',
 )

@@ -38,8 +38,7 @@ typedef struct gc_task {
     const gc_device *device;
     void *stream;
     gc_capture capture;    /* known once the call has started */
-    bool device_is_absent; /* `open` failed for lack of hardware, and not because something is amiss
-                            */
+    bool device_is_absent; /* `open` failed only for lack of hardware */
     gc_faults faults;
     struct gc_memory *memory; /* NULL outside a call */
     struct {

@@ -1,11 +1,12 @@
 #include "memory.h"
 
+#include "core/memory.h"
 #include "threads.h"
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 /* A kernel that overcommits grants more than it has, and kills the process that touches it. */
 static bool could_fit(uint64_t bytes) {
@@ -19,7 +20,7 @@ void *gc_cpu_acquire(gc_task *task, uint64_t bytes, bool scratch) {
     const bool large = bytes / HUGE_PAGE >= 2;
     void *memory = NULL;
     if ((large && !could_fit(bytes)) ||
-        posix_memalign(&memory, large ? HUGE_PAGE : ALIGNMENT, bytes) != 0) {
+        posix_memalign(&memory, large ? HUGE_PAGE : GC_ALIGNMENT, bytes) != 0) {
         return NULL;
     }
     if (large) {

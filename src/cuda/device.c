@@ -119,7 +119,7 @@ void gc_cuda_leave(gc_task *task) {
 }
 
 void gc_cuda_open(gc_task *task, gc_device *device) {
-    if (!gc_cuda_start(task, device->number, &task->device_is_absent)) {
+    if (!gc_cuda_start(task, device->number)) {
         return;
     }
     gc_gpu *gpu = calloc(1, sizeof *gpu);

@@ -40,7 +40,7 @@ void gc_cuda_refuse(gc_task *task, const char *reason) {
             version % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 }
 
-bool gc_cuda_start(gc_task *task, int number, bool *absent) {
+bool gc_cuda_start(gc_task *task, int number) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (started_in && started_in != gc_generation() + 1) {
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE,
@@ -49,7 +49,7 @@ bool gc_cuda_start(gc_task *task, int number, bool *absent) {
     }
     pthread_once(&once, find_driver);
     if (!gc_cuda_driver.version) {
-        *absent = true;
+        task->device_is_absent = true;
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "there is no NVIDIA driver");
         return false;
     }
@@ -61,12 +61,12 @@ bool gc_cuda_start(gc_task *task, int number, bool *absent) {
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaErrorNoDevice) {
-        *absent = true;
+        task->device_is_absent = true;
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "CUDA finds no GPU");
     } else if (error != cudaSuccess) {
         gc_cuda_refuse(task, cudaGetErrorString(error));
     } else if (number < 0 || number >= count) {
-        *absent = true;
+        task->device_is_absent = true;
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
                 number, count - 1);
     } else {

@@ -24,8 +24,8 @@ typedef struct gc_driver {
 extern gc_driver gc_cuda_driver;
 
 /* Starts CUDA. Returns whether it has the GPU `number`, and fails the task with the reason if not.
- * It sets `*absent` if the reason is only that the machine has no driver or no such GPU. */
-bool gc_cuda_start(gc_task *task, int number, bool *absent);
+ * It sets `device_is_absent` if the machine merely has no driver or no such GPU. */
+bool gc_cuda_start(gc_task *task, int number);
 
 /* Fails the task with NO_DEVICE, the reason, and the versions of the driver and of the build. */
 void gc_cuda_refuse(gc_task *task, const char *reason);

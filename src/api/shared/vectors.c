@@ -3,7 +3,7 @@
 #include "ops/jobs/vectors.h"
 #include "ops/operators.h"
 
-enum { ALIGNMENT = 256, STATE_BYTES = ALIGNMENT };
+enum { STATE_BYTES = GC_ALIGNMENT };
 
 gc_vectors gc_vectors_shape(gpucoll_type type, uint64_t vectors, uint64_t capacity,
                             uint64_t elements) {
@@ -13,8 +13,8 @@ gc_vectors gc_vectors_shape(gpucoll_type type, uint64_t vectors, uint64_t capaci
 
 /* Where a column starts; the arena counts as column 2. */
 static uint64_t column_offset(const gc_vectors *self, int column) {
-    return gc_saturating(gc_div_up(self->vectors, ALIGNMENT / sizeof(uint64_t)),
-                         (uint64_t)column * ALIGNMENT, STATE_BYTES);
+    return gc_saturating(gc_div_up(self->vectors, GC_ALIGNMENT / sizeof(uint64_t)),
+                         (uint64_t)column * GC_ALIGNMENT, STATE_BYTES);
 }
 
 uint64_t gc_vectors_bytes(const gc_vectors *shape) {
