@@ -7,6 +7,9 @@
             return status_;                                                                        \
     } while (0)
 
+/* The most levels that are queued before their sizes are read. */
+enum { BATCH = 256 };
+
 static gpucoll_status concatenate(gpucoll_context *ctx, gpucoll_span a, gpucoll_span b,
                                   gpucoll_span out) {
     TRY(gpucoll_copy(ctx, a, out));
@@ -31,7 +34,7 @@ gpucoll_status graph_create(gpucoll_context *ctx, gpucoll_span sources, gpucoll_
     TRY(gpucoll_array_create(ctx, GPUCOLL_U32, vertices, &out->frontier));
     TRY(gpucoll_array_create(ctx, GPUCOLL_U32, ends, &out->candidates));
     TRY(gpucoll_array_create(ctx, GPUCOLL_U8, ends, &out->fresh));
-    TRY(gpucoll_array_create(ctx, GPUCOLL_U64, 2, &out->lengths));
+    TRY(gpucoll_array_create(ctx, GPUCOLL_U64, 1 + BATCH, &out->lengths));
 
     gpucoll_span keys;
     TRY(gpucoll_array_create(ctx, GPUCOLL_U32, ends, &keys));
@@ -56,26 +59,41 @@ gpucoll_status graph_start(graph *g, uint32_t source) {
     return gpucoll_bitset_set_batch(g->seen, first, GPUCOLL_NONE);
 }
 
-gpucoll_status graph_advance(graph *g, uint64_t *size) {
-    uint64_t *frontier_length = g->lengths.data, *candidates_length = frontier_length + 1;
+/* On a GPU these three are queued: no length leaves the device. */
+static gpucoll_status queue_level(graph *g, gpucoll_span frontier, uint64_t *next_size) {
+    uint64_t *candidates_length = g->lengths.data;
     gpucoll_span found = gpucoll_live(g->candidates, candidates_length);
-
-    /* On a GPU these three are queued: the number of candidates never leaves the device. */
-    TRY(gpucoll_vecarray_expand(g->neighbours, gpucoll_slice(g->frontier, 0, *size), g->candidates,
-                                GPUCOLL_NONE, GPUCOLL_NONE, candidates_length));
+    TRY(gpucoll_vecarray_expand(g->neighbours, frontier, g->candidates, GPUCOLL_NONE, GPUCOLL_NONE,
+                                candidates_length));
     TRY(gpucoll_bitset_set_batch(g->seen, found, g->fresh));
-    TRY(gpucoll_select(g->ctx, found, g->fresh, g->frontier, frontier_length));
+    return gpucoll_select(g->ctx, found, g->fresh, g->frontier, next_size);
+}
 
-    return gpucoll_copy(g->ctx, gpucoll_slice(g->lengths, 0, 1),
-                        gpucoll_array(GPUCOLL_U64, size, 1));
+/* Advances `count` levels from a frontier of `size` vertices, and waits once, for their sizes. */
+static gpucoll_status advance_by(graph *g, uint64_t size, uint64_t count, uint64_t *sizes) {
+    gpucoll_span queued = gpucoll_slice(g->lengths, 1, count);
+    uint64_t *next_size = queued.data;
+    TRY(queue_level(g, gpucoll_slice(g->frontier, 0, size), next_size));
+    for (uint64_t i = 1; i < count; i++) {
+        TRY(queue_level(g, gpucoll_live(g->frontier, next_size + i - 1), next_size + i));
+    }
+    return gpucoll_copy(g->ctx, queued, gpucoll_array(GPUCOLL_U64, sizes, count));
+}
+
+gpucoll_status graph_advance(graph *g, uint64_t *size) {
+    return advance_by(g, *size, 1, size);
 }
 
 gpucoll_status graph_search(graph *g, uint32_t source, uint64_t *level_sizes, uint64_t *levels) {
     *levels = 0;
     TRY(graph_start(g, source));
     for (uint64_t size = 1; size > 0;) {
-        level_sizes[(*levels)++] = size;
-        TRY(graph_advance(g, &size));
+        /* Levels past the last are wasted, so a batch is a small share of those behind it. */
+        uint64_t sizes[BATCH] = {0}, count = *levels / 8 < BATCH ? 1 + *levels / 8 : BATCH;
+        TRY(advance_by(g, size, count, sizes));
+        for (uint64_t i = 0; i < count && size > 0; size = sizes[i++]) {
+            level_sizes[(*levels)++] = size;
+        }
     }
     return gpucoll_context_sync(g->ctx);
 }

@@ -15,7 +15,7 @@ typedef struct graph {
     gpucoll_span frontier;   /* U32, with room for every vertex */
     gpucoll_span candidates; /* U32: the frontier's neighbours, with room for every edge twice */
     gpucoll_span fresh;      /* U8: whether each candidate is seen for the first time */
-    gpucoll_span lengths;    /* U64: how much of `frontier` and of `candidates` is in use */
+    gpucoll_span lengths; /* U64: how much of `candidates` is in use, and then some levels' sizes */
 } graph;
 
 /* Edge i joins sources[i] and targets[i], which are U32 and below `vertices`. This allocates every

@@ -1,9 +1,10 @@
 // Launching a kernel on a call's stream.
 #pragma once
 
-#include "common/base.cuh"
+#include "common/zeros.cuh"
 #include "core/memory.h"
 #include "cuda/gpu.h"
+#include "cuda/kept.h"
 #include "cuda/modules.h"
 #include "cuda/stream.h"
 #include "ops/length.h"
@@ -75,14 +76,15 @@ inline void transfer(gc_task *task, void *to, const void *from, uint64_t bytes) 
     }
 }
 
-// The words of a look_back over `tiles` tiles.
-inline uint64_t *look_back_words(gc_task *task, uint64_t tiles) {
-    if (tiles <= 1) {
-        return nullptr;
+// Calls start(zeros), which launches a kernel that calls their `tidy`. There are no words if
+// `words` is 0, and `spare` is as in gc_cuda_zeros.
+template <class Start>
+void with_zeros(gc_task *task, uint64_t words, Start start, uint64_t *spare = nullptr) {
+    const gc_zeros taken = words ? gc_cuda_zeros(task, words, spare) : gc_zeros{};
+    start(zeros{taken.words, taken.stale, taken.stale_words});
+    if (!task->status && taken.dirty) {
+        *taken.dirty = 0;
     }
-    uint64_t *words = scratch<uint64_t>(task, tiles + 1);
-    clear(task, words, (tiles + 1) * sizeof *words);
-    return words;
 }
 
 inline unsigned floor_log2(uint64_t x) {

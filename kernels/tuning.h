@@ -23,9 +23,12 @@ struct tuning {
     // For a grid that strides: enough to keep the device busy, and few enough to cost little when a
     // live length turns out to be short.
     unsigned striding_blocks = 48;
-    // Values that a thread evaluates together. They share the branches of an iterator's steps, and
-    // take two registers each.
-    static constexpr int evaluated_at_once = 8;
+    // Values of 32 bits that a thread evaluates together, or half as many of 64. They share the
+    // branches of an iterator's steps, and take a register for each 32 bits.
+    static constexpr int evaluated_at_once = 16;
+    // Elements of one byte are fetched into L2 this far ahead: more than the memory has in
+    // flight, and little of the cache.
+    unsigned bytes_ahead = 4 << 20;
     // Each bit costs a vote when a warp ranks its keys, and doubles the counters of a tile.
     static constexpr unsigned digit_bits = 8;
 
@@ -42,6 +45,12 @@ struct tuning {
     // registers rather than 128, which is too few for segments.
     static constexpr unsigned scan_workers = 16;
     static constexpr unsigned segment_workers = 15;
+    // One thread folds the tails of a segment of up to this many warp tiles.
+    static constexpr unsigned segment_joined_tails = 128;
+    // A scan is short with this many tiles for each block.
+    unsigned segment_searched_tiles = 2;
+    // Offsets for each tile of a short scan, which checks them itself: a few trips to memory.
+    unsigned segment_checked_offsets = 2048;
     // A block may draw a tile with this many windows of totals left to fold: it has to be more than
     // the blocks hold unpublished, and each costs a read of L2 while the others wait.
     static constexpr unsigned scan_catch_up_windows = 4;
@@ -51,6 +60,8 @@ struct tuning {
     // Four loads of 16 bytes in flight for each of 1024 threads reach the speed of a copy.
     static constexpr unsigned reduce_quads = 4;
     unsigned reduce_blocks = 4;
+    // The blocks' totals that a thread of the last block folds, which limits the grid.
+    static constexpr int reduce_totals = 4;
 
     // ---- Select
 
@@ -63,7 +74,7 @@ struct tuning {
     // The smallest gives each lane eight flags.
     unsigned select_least_flags = 256;
     // Up to this many flags for each warp, one block is quicker than a look-back.
-    unsigned select_one_block_flags = 2048;
+    unsigned select_one_block_flags = 1024;
     // Warp tiles double until there are no more tiles than this: the first figure while they are
     // below a page, and so waste part of each read.
     unsigned select_small_tile_blocks = 3;
@@ -71,9 +82,17 @@ struct tuning {
     // Places that a warp lists before it writes: all that 32 words of masks can hold.
     static constexpr unsigned select_list = 1024;
     // Writing is bound by latency, so it takes as many blocks as the registers allow. An iterator's
-    // steps need more than twice the registers of a plain array.
+    // steps need more than a plain array.
     unsigned select_blocks = 5;
-    unsigned select_iterator_blocks = 2;
+    unsigned select_iterator_blocks = 3;
+    // Values that a lane has in flight.
+    static constexpr int select_at_once = 8;
+    // Where flags come from the values, a block holds two tiles. Two blocks with large ones beat
+    // three with smaller ones by 3%.
+    unsigned select_own_tile_bytes = 48 << 10;
+    unsigned select_own_blocks = 2;
+    // For each multiprocessor. Fetching tiles into L2 this far ahead gains 15%.
+    double select_own_tiles_ahead = 1.25;
     // Counting bits needs fewer registers than writing.
     unsigned select_count_blocks = 6;
     // Places that the count keeps for the write. With them, scratch stays below 2% of the flags.
@@ -83,25 +102,52 @@ struct tuning {
 
     // ---- Sort
 
+    // Up to here, comparing every pair takes less time than the launches of a radix sort.
+    unsigned sort_short_bytes = 32 << 10;
+    // Keys that share a warp's reads of all the others.
+    static constexpr int sort_short_per_warp = 4;
     // Long runs of a digit write whole lines, so the large tile is the largest of which two fit a
-    // multiprocessor: 16 keys a thread for pairs of 8 bytes, and 10 for pairs of 16.
+    // multiprocessor: this many bytes of keys and values for each thread, as far as its registers
+    // hold the keys of 32 bits and of 64.
     static constexpr unsigned sort_threads = 512;
-    static constexpr int sort_narrow_keys = 16;
-    static constexpr int sort_wide_keys = 10;
+    static constexpr size_t sort_pair_bytes = 168;
+    static constexpr size_t sort_narrow_keys = 24;
+    static constexpr size_t sort_wide_keys = 16;
     unsigned sort_blocks = 2;
-    // The small tile fits every card's shared memory, and fills a card sooner.
+    // The small tile fits every card's shared memory, and fills a card sooner: it serves below this
+    // many keys for each multiprocessor.
     static constexpr int sort_small_keys = 8;
-    // Counting keeps only the keys in registers.
-    unsigned sort_count_blocks = 6;
+    unsigned sort_small_blocks = 4;
+    unsigned sort_large_keys_each = 4096;
+    // About as many tiles as start during one trip to L2.
+    static constexpr int sort_look_back_tiles = 8;
+    // Of keys, that a thread of the first kernel has in flight.
+    static constexpr unsigned sort_survey_bytes = 64;
+    unsigned sort_survey_blocks = 4;
+    // A search waits on one load after another, so it takes all the threads there are, in two
+    // blocks that each hold the top of the tree.
+    static constexpr unsigned search_threads = 1024;
+    unsigned search_blocks = 2;
+    unsigned search_top_bytes = 64 << 10;
+    // A tree repays its launch with this many queries for each multiprocessor, and its pass over
+    // the keys with a query for this many of them.
+    unsigned search_tree_queries_each = 1024;
+    unsigned search_keys_per_query = 64;
 
     // ---- Move
 
-    // One evaluation holds 16 registers of values, and a zip twice that.
-    unsigned copy_blocks = 3;
-    unsigned zip_blocks = 2;
-    // Pieces of up to 16 bytes, so 64 bytes in flight for each of 1024 threads.
-    static constexpr int record_pieces = 4;
+    // A batch takes 16 registers, and a zip has two.
+    unsigned copy_blocks = 5;
+    unsigned zip_blocks = 4;
+    // Bits that become 64 bytes for each thread.
+    static constexpr int unpack_quads = 4;
+    // For each of 1024 threads. Pieces of 1 or 2 bytes go 16 at a time.
+    static constexpr unsigned record_bytes_in_flight = 64;
     unsigned record_blocks = 4;
+    // Rows that a lane finds at a time.
+    static constexpr int record_rows = 8;
+    // The most that a warp moves for one batch of rows.
+    unsigned record_span_bytes = 8192;
     // Two 16-byte loads of indices, and eight reads of the table in flight.
     static constexpr int gather_elements = 8;
     // A tile of 8192 leaves 32 indices for each of the most slices, and its places fit in 16 bits.
@@ -110,7 +156,10 @@ struct tuning {
     unsigned slice_blocks = 2;
     // Small grids, because their blocks mostly start only to learn that the gather is not sliced.
     unsigned slice_order_blocks = 8;
-    unsigned slice_look_up_blocks = 6;
+    unsigned slice_run_blocks = 6;
+    // A scatter's tile of 4096 values of 8 bytes fits static shared memory.
+    static constexpr int slice_updates = 16;
+    unsigned slice_update_blocks = 4;
     // A thread has 4 to 8 elements of an even run, and takes this many at a time.
     static constexpr int slice_at_once = 6;
     // One block samples four indices a thread, in a table that fits static shared memory.
@@ -120,11 +169,35 @@ struct tuning {
     static constexpr unsigned slice_near_rows = 256;
     // Slices pay once the lines that a batch reads would fill L2 this many times.
     double slice_l2_fills = 1.5;
+    // Stores wait for nothing, so a few loads in flight are enough.
+    static constexpr int scatter_elements = 4;
+    // One block fills a multiprocessor, so that there are few tables to add to the output.
+    static constexpr unsigned accumulate_threads = 1024;
+    // A short batch is spread over blocks of at least this many warps. Where the output is updated
+    // by compare-and-swap, each block's turn at a place takes a trip to L2, so they are fewer.
+    unsigned accumulate_least_warps = 2;
+    unsigned accumulate_swapping_warps = 32;
+    // Lanes that meet by chance soon get their turn alone.
+    static constexpr unsigned lone_swaps = 3;
+    // Up to this many updates for each multiprocessor go straight to the output, unless they are
+    // this many for each of its places.
+    unsigned accumulate_direct_each = 8192;
+    unsigned accumulate_direct_per_place = 64;
+    // A slot is cleared and read once, which this many updates repay.
+    unsigned accumulate_updates_per_slot = 8;
+    // Only a row for each place is worth more, since the rest is L1.
+    unsigned accumulate_table_bytes = 128 << 10;
+    // Copies of a table of common places. Two leave room for 8192 places. Lanes that meet in a
+    // compare-and-swap wait far longer, so there it has eight.
+    unsigned accumulate_copy_bits = 1;
+    unsigned accumulate_waiting_copy_bits = 3;
 
     // ---- Bitset
 
     // A sector of 32-bit indices, and one 8-byte store of flags.
     static constexpr int bit_indices = 8;
+    // Enough for a common index to be there still when it comes again.
+    static constexpr unsigned bit_recent_indices = 1024;
     // One block fills a multiprocessor, so that there are few private copies to merge.
     static constexpr unsigned bit_private_threads = 1024;
     // Merging this many neighbouring words from shared memory costs as much as a scattered atomic.
@@ -135,12 +208,21 @@ struct tuning {
     static constexpr int combine_quads = 4;
     // Flags may be an iterator, whose steps need 80 registers.
     unsigned pack_blocks = 3;
+    // One load for each lane.
+    unsigned pack_least_flags = 512;
 
     // ---- Vectors
 
     // A tile of 8192 requests hides its look-back, and their sizes still fit in 64 registers.
     static constexpr int allocate_requests = 32;
+    static constexpr int allocate_few_requests = 4;
     unsigned allocate_blocks = 4;
+    // In flight for each thread.
+    static constexpr int popped_pieces = 8;
+    // Lanes that zero what a short vector gains, a sector of words at a time.
+    static constexpr unsigned resize_team = 8;
+    // Each takes six registers, for its size and its slot, until the look-back.
+    static constexpr int locate_ids = 8;
     // A thread holds eight elements and their 64-bit sources in 64 registers.
     unsigned ragged_blocks = 4;
     // Shares of short segments take longer, which several rounds of blocks even out.
@@ -155,7 +237,12 @@ constexpr tuning tuning_for(int generation) {
     if (generation == 75) {
         figures.select_blocks = 4;
         figures.select_count_blocks = 4;
-        figures.sort_count_blocks = 4;
+        figures.search_blocks = 1;
+        figures.copy_blocks = 4;
+    }
+    // Likewise for the generations whose multiprocessors hold 1536.
+    if ((generation > 80 && generation < 90) || generation >= 110) {
+        figures.search_blocks = 1;
     }
     return figures;
 }

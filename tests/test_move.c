@@ -78,7 +78,7 @@ static void use_smallest_cache(void) {
 }
 
 /* For a cache of 64 KiB, these tables have from 4 slices to all 256. */
-START_TEST(scattered_gather_goes_by_slices) {
+static void expect_slices(void (*check)(uint64_t table_bytes, uint64_t n)) {
     static const uint64_t table_bytes[] = {128 << 10, 300008, 1000008, (4 << 20) + 8, 8 << 20};
     if (place != ON_DEVICE) {
         return;
@@ -88,13 +88,22 @@ START_TEST(scattered_gather_goes_by_slices) {
         start_over();
         uint64_t bytes = table_bytes[round % scaled(3, COUNT_OF(table_bytes), 0)];
         style.plain = round % 2;
-        check_scattered_gather(bytes, bytes / 8 + PICK_FROM(0, 1, pick(20000)));
+        check(bytes, bytes / 8 + PICK_FROM(0, 1, pick(20000)));
         EXPECT(gpucoll_context_scratch_peak(ctx) > 0);
     }
+}
+
+START_TEST(scattered_gather_goes_by_slices) {
+    expect_slices(check_scattered_gather);
+}
+END_TEST
+
+START_TEST(scattered_writes_go_by_slices) {
+    expect_slices(check_scattered_writes);
 }
 END_TEST
 
 MODULE_SUITE(move, empty_select_writes_its_count, flag_bytes_above_one_are_true,
              bad_index_reads_zero, lowest_integer_over_minus_one_wraps, largest_record_moves,
-             scattered_gather_goes_by_slices, zip_has_every_operator_and_type,
-             scatter_reduce_has_every_operator_and_type)
+             scattered_gather_goes_by_slices, scattered_writes_go_by_slices,
+             zip_has_every_operator_and_type, scatter_reduce_has_every_operator_and_type)

@@ -143,6 +143,36 @@ static void check_sparse_bitset(uint64_t n) {
     gpucoll_bitset_destroy(set);
 }
 
+/* The updates fall on both sides of 2^31 and of 2^32, as a short batch and as a long one. */
+static void check_huge_scatter_reduce(uint64_t n) {
+    const uint32_t zero = 0, two = 2;
+    const uint64_t stride = 997, updates = n / stride;
+    gpucoll_span out = new_huge(GPUCOLL_U32, n), total = ROOM(U64, 1);
+    OK(gpucoll_copy(ctx, gpucoll_constant(GPUCOLL_U32, &zero, n), out));
+    const gpucoll_span places = steps(n - 1, -(int64_t)stride, updates);
+    const gpucoll_span twos = gpucoll_constant(GPUCOLL_U32, &two, updates);
+    OK(gpucoll_scatter_reduce(ctx, twos, places, GPUCOLL_OP_ADD, out));
+    EXPECT_SAME(gpucoll_lookup(out, places, GPUCOLL_BOUNDS_REPORT), twos);
+    OK(gpucoll_scatter_reduce(ctx, SPAN(U32, 5, 7, 9),
+                              SPAN(U64, (double)n - 1, (double)n - 2, (double)n - 1),
+                              GPUCOLL_OP_ADD, out));
+    EXPECT_HOLDS(gpucoll_slice(out, n - 2, 2), 7, 16);
+    OK(gpucoll_reduce(ctx, out, GPUCOLL_OP_ADD, total));
+    EXPECT_HOLDS(total, (double)(2 * updates + 21));
+    gpucoll_array_destroy(out);
+}
+
+/* From 2^30 keys on, the counts of a pass have 64 bits. */
+START_TEST(sorts) {
+    const uint32_t n = (1U << 30) + 12345, last = n - 1, back = UINT32_MAX;
+    gpucoll_array_destroy(new_huge(GPUCOLL_U32, 4ULL * n)); /* skips if the scratch cannot fit */
+    gpucoll_span sorted = new_huge(GPUCOLL_U32, n);
+    OK(gpucoll_sort(ctx, gpucoll_counting(GPUCOLL_U32, &last, &back, n), sorted, GPUCOLL_NONE));
+    EXPECT_SAME(sorted, gpucoll_counting(GPUCOLL_U32, NULL, NULL, n));
+    gpucoll_array_destroy(sorted);
+}
+END_TEST
+
 #define AT_EACH_SIZE(name, check)                                                                  \
     START_TEST(name) {                                                                             \
         for (size_t i = 0; i < COUNT_OF(sizes); i++) {                                             \
@@ -157,7 +187,8 @@ AT_EACH_SIZE(sparse_bitsets, check_sparse_bitset)
 AT_EACH_SIZE(dense_bitsets, check_dense_bitset)
 AT_EACH_SIZE(selects_and_gathers, check_huge_moves)
 AT_EACH_SIZE(scattered_gathers, check_huge_scattered_gather)
+AT_EACH_SIZE(scatter_reduces, check_huge_scatter_reduce)
 AT_EACH_SIZE(scans, check_huge_scan)
 
 SUITE(number_from_environment("GPUCOLL_TEST_SMALL", 0) ? 0 : 1 << ON_DEVICE, sparse_bitsets,
-      dense_bitsets, selects_and_gathers, scans, scattered_gathers)
+      dense_bitsets, selects_and_gathers, scans, scattered_gathers, scatter_reduces, sorts)

@@ -107,5 +107,35 @@ START_TEST(scans_share_the_gpu) {
 }
 END_TEST
 
+/* These calls use the zeros and the scratch that a stream keeps, and each leaves them to the next.
+ */
+START_TEST(short_calls_take_turns_on_many_streams) {
+    enum { STREAMS = 11, ROUNDS = 4, MOST = 20000 };
+    gpucoll_span sorted[STREAMS], totals[STREAMS];
+    void *streams[STREAMS];
+    for (int k = 0; k < STREAMS; k++) {
+        streams[k] = use_new_stream();
+        OK(gpucoll_array_create(ctx, GPUCOLL_U32, MOST, &sorted[k]));
+        OK(gpucoll_array_create(ctx, GPUCOLL_U64, ROUNDS, &totals[k]));
+    }
+    uint64_t want[STREAMS][ROUNDS];
+    for (uint32_t i = 0; i < ROUNDS * STREAMS; i++) {
+        const uint32_t k = i % STREAMS, n = MOST - 250 * i, last = n - 1, back = UINT32_MAX;
+        const gpucoll_span keys = gpucoll_slice(sorted[k], 0, n);
+        OK(gpucoll_context_set_stream(ctx, streams[k]));
+        OK(gpucoll_sort(ctx, gpucoll_counting(GPUCOLL_U32, &last, &back, n), keys, GPUCOLL_NONE));
+        OK(gpucoll_reduce(ctx, gpucoll_slice(keys, 0, n / 2), GPUCOLL_OP_ADD,
+                          gpucoll_slice(totals[k], i / STREAMS, 1)));
+        want[k][i / STREAMS] = (uint64_t)(n / 2) * (n / 2 - 1) / 2;
+    }
+    CUDA(cudaDeviceSynchronize());
+    for (int k = 0; k < STREAMS; k++) {
+        EXPECT_ELEMENTS("totals", GPUCOLL_U64, read_span(totals[k]), want[k], ROUNDS);
+        gpucoll_array_destroy(sorted[k]);
+        gpucoll_array_destroy(totals[k]);
+    }
+}
+END_TEST
+
 SUITE(1 << ON_DEVICE, old_cuda_error_fails_no_call, call_follows_the_callers_stream,
-      queued_calls_never_wait, scans_share_the_gpu)
+      queued_calls_never_wait, scans_share_the_gpu, short_calls_take_turns_on_many_streams)

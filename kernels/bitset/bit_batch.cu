@@ -29,21 +29,59 @@ template <class Index> GC_DEVICE bool is_scattered(const bits_plan<Index> &plan,
     return __popc(ballot((pair[0] ^ pair[1]) >> plan.slice_shift)) >= 8;
 }
 
-// A read is cheaper than an atomic, and pays where most bits have their value already. A few lanes
-// try one each. Bits only move one way, so a stale word costs an atomic and nothing else.
+// The indices that a block met last. Atomics on one word queue up, and a repeat needs none.
+template <class Index> struct recent_indices {
+    using word = std::conditional_t<sizeof(Index) == 4, unsigned, unsigned long long>;
+    static constexpr unsigned SLOTS = tuning::bit_recent_indices;
+
+    word met[SLOTS];
+
+    // The whole block calls.
+    GC_DEVICE void clear() {
+#pragma unroll
+        for (unsigned i = 0; i < SLOTS; i += THREADS) {
+            met[i + threadIdx.x] = ~word{0};
+        }
+        __syncthreads();
+    }
+
+    GC_DEVICE void skip_repeats(thread_indices<Index> &mine) {
+#pragma unroll
+        for (int k = 0; k < PER_THREAD; k++) {
+            const word index = (word)mine.word[k] * 32 + __clz((int)mine.bit[k]);
+            if (mine.bit[k] &&
+                atomicExch(met + __umulhi((uint32_t)index * 0x9E3779B1, SLOTS), index) == index) {
+                mine.skip(k);
+            }
+        }
+    }
+};
+
+// Whether each lane's first index lies past the one before, as in a sorted batch.
+template <class Index> GC_DEVICE bool ascends(const thread_indices<Index> &mine) {
+    const uint32_t index = (uint32_t)mine.word[0] * 32 + __ffs((int)mine.bit[0]);
+    return ballot(from_below(index, 1) >= index) <= 1;
+}
+
+// Whether most bits have their value already. A few lanes try one each.
+template <class Index>
+GC_DEVICE bool is_mostly_done(const gc_bits_job &job, const thread_indices<Index> &mine) {
+    const uint32_t flip = job.value ? 0 : UINT32_MAX;
+    const bool tries = lane() % 8 == 0 && mine.bit[0] && mine.ends_word(0) && mine.ends_word(1);
+    return __popc(ballot(tries && (job.words[mine.word[0]] ^ flip) & mine.bit[0])) >= 3;
+}
+
+// A read is cheaper than an atomic. Bits only move one way, so a stale word costs an atomic and
+// nothing else.
 template <class Index>
 GC_DEVICE void skip_unchanged(const gc_bits_job &job, thread_indices<Index> &mine) {
     const uint32_t flip = job.value ? 0 : UINT32_MAX;
-    const bool tries = lane() % 8 == 0 && mine.bit[0] && mine.ends_word(0) && mine.ends_word(1);
-    const int hits = __popc(ballot(tries && (job.words[mine.word[0]] ^ flip) & mine.bit[0]));
-    if (hits >= (job.flags ? 2 : 3)) {
-        uint32_t seen[PER_THREAD];
-        mine.read(job.words, seen);
+    uint32_t seen[PER_THREAD];
+    mine.read(job.words, seen);
 #pragma unroll
-        for (int k = 0; k < PER_THREAD; k++) {
-            if ((seen[k] ^ flip) & mine.bit[k]) {
-                mine.skip(k);
-            }
+    for (int k = 0; k < PER_THREAD; k++) {
+        if ((seen[k] ^ flip) & mine.bit[k]) {
+            mine.skip(k);
         }
     }
 }
@@ -84,8 +122,11 @@ __global__ __launch_bounds__(THREADS) void change_kernel(GC_PARAMETER bits_plan<
     if (plan.pass && !sliced) {
         return;
     }
+    __shared__ recent_indices<Index> recent;
+    recent.clear();
     for_indices(plan, n, [&](thread_indices<Index> &mine, gc_fault fault) {
         gc_report(faults, fault);
+        const bool may_repeat = !ascends(mine);
         if (sliced) {
 #pragma unroll
             for (int k = 0; k < PER_THREAD; k++) {
@@ -93,7 +134,11 @@ __global__ __launch_bounds__(THREADS) void change_kernel(GC_PARAMETER bits_plan<
                     mine.skip(k);
                 }
             }
-        } else if (Report || n >= plan.limit) {
+        }
+        if (may_repeat) {
+            recent.skip_repeats(mine);
+        }
+        if (!sliced && (Report || n >= plan.limit) && is_mostly_done(job, mine)) {
             skip_unchanged(job, mine);
         }
         change<Report>(job, job.words, job.value, mine);

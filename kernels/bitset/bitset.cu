@@ -5,9 +5,9 @@
 //                 - in a pass for each slice that fits L2, for scattered indices in a larger set
 //                 - otherwise, and to report which bits changed, by atomics on the set itself
 //   combine.cu    combines two sets, counts bits, or both in one pass
-//   pack.cu       turns flags into bits
+//   pack.cu       turns flags into bits, and votes on groups of them
 //
-// Fills, imports, queries and votes are item operations. Listing the bits is a select.
+// Fills, imports and queries are item operations. Listing the bits is a select.
 #include "bitset.cuh"
 #include "items.cuh"
 

@@ -2,6 +2,7 @@
 // block adds its count to the total with one atomic.
 #include "bitset.cuh"
 #include "common/tile.cuh"
+#include "ops/operators.h"
 
 namespace gc {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 constexpr int PER_THREAD = tuning::combine_quads;
 constexpr unsigned TILE = THREADS * PER_THREAD;
 constexpr uint64_t QUAD_BITS = 128;
+constexpr unsigned BLOCK_BITS = 20; // which leaves room to count 2 TiB of bits
 
 using quad = ulonglong2;
 
@@ -19,8 +21,9 @@ GC_DEVICE uint64_t combine(gpucoll_op op, uint64_t a, uint64_t b) {
 }
 
 __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, uint64_t first,
-                                                          uint64_t quads) {
+                                                          uint64_t quads, zeros memory) {
     __shared__ uint64_t sums[WARPS];
+    memory.tidy();
     uint64_t count = 0;
     for_tiles<TILE>(quads, [&](uint64_t base, unsigned valid) {
         const uint64_t at = first + base;
@@ -59,10 +62,15 @@ __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, ui
     });
     if (job.count) {
         count = sum_warps(sums, warp_sum(count)).total;
-        if (threadIdx.x == 0 && gridDim.x == 1) {
+        // One word holds the count so far, above the number of blocks that have added to it.
+        if (threadIdx.x == 0 && gridDim.x > 1) {
+            const uint64_t mine = count << BLOCK_BITS | 1;
+            const uint64_t all = gpucoll_detail_add64(memory.words, mine) + mine;
+            if ((all & gc_low_bits(BLOCK_BITS)) == gridDim.x) {
+                *job.count = all >> BLOCK_BITS;
+            }
+        } else if (threadIdx.x == 0) {
             *job.count = count;
-        } else if (threadIdx.x == 0 && count) {
-            gpucoll_detail_add64(job.count, count);
         }
     }
 }
@@ -73,18 +81,11 @@ void cuda_combine_bits(gc_task *task, const gc_combine_job *job) {
     const uint64_t first = job->begin / QUAD_BITS;
     const uint64_t quads = gc_div_up(job->end, QUAD_BITS) - first;
     // A block that only counts takes many tiles, for one atomic.
-    const uint64_t blocks = blocks_for(task, gc_div_up(quads, TILE), !job->dst);
-    gc_combine_job plan = *job;
-    if (job->count && blocks != 1) {
-        if (job->count_is_remote) {
-            plan.count = scratch<uint64_t>(task, 1);
-        }
-        clear(task, plan.count, sizeof *plan.count);
-    }
-    launch(task, combine_kernel, {blocks}, plan, first, quads);
-    if (plan.count != job->count) {
-        transfer(task, job->count, plan.count, sizeof *plan.count);
-    }
+    const uint64_t blocks = gc_min(blocks_for(task, gc_max(gc_div_up(quads, TILE), 1), !job->dst),
+                                   gc_low_bits(BLOCK_BITS));
+    with_zeros(task, job->count && blocks > 1, [&](zeros memory) {
+        launch(task, combine_kernel, {blocks}, *job, first, quads, memory);
+    });
 }
 
 } // namespace gc

@@ -6,6 +6,9 @@
 
 #define GC_DEVICE __device__ __forceinline__
 
+// For a lambda so long that the compiler would call it, and so keep what it captures in memory.
+#define GC_IN_LINE __attribute__((always_inline))
+
 // A kernel's parameter that stays in constant memory, even where it is indexed or pointed to.
 #define GC_PARAMETER const __grid_constant__
 

@@ -5,7 +5,7 @@
 // from the aligned place below the first flag, and the `lead` bits before that flag are clear.
 #pragma once
 
-#include "tile.cuh"
+#include "evaluate.cuh"
 
 namespace gc {
 
@@ -13,7 +13,7 @@ constexpr unsigned PAGE_WORDS = 128;
 constexpr unsigned PAGE_FLAGS = PAGE_WORDS * 32;
 constexpr unsigned LANE_FLAGS = PAGE_FLAGS / 32;
 
-enum class flag_form { bits, bytes, other };
+enum class flag_form { bits, bytes, narrow, wide };
 
 struct flag_reader {
     flag_form form;
@@ -27,11 +27,18 @@ struct flag_reader {
         if (gc_is_plain(&flags) && gc_size(flags.type) == 1) {
             return {flag_form::bytes, (unsigned)(reinterpret_cast<uintptr_t>(flags.data) % 16)};
         }
-        return {flag_form::other, 0};
+        return evaluating(flags);
     }
 
+    // Takes any flags, with no lead.
+    static flag_reader evaluating(const gc_input &flags) {
+        return {is_narrow(flags) ? flag_form::narrow : flag_form::wide, 0};
+    }
+
+    bool evaluates() const { return form >= flag_form::narrow; }
+
     // Fills a page of `masks` from place `base` on. Flags end at place `end`. The whole warp calls.
-    // Only `General` readers take the other form.
+    // Only `General` readers evaluate.
     template <bool General>
     GC_DEVICE gc_fault read(const gc_input &flags, uint64_t base, uint64_t end,
                             uint32_t *masks) const {
@@ -44,7 +51,7 @@ struct flag_reader {
             read_bytes(static_cast<const uint8_t *>(flags.data) - lead + base, base ? 0 : lead,
                        valid, masks);
         } else {
-            fault = read_other(flags, base, valid, masks);
+            fault = read_evaluated(flags, base, valid, masks);
         }
         __syncwarp();
         return fault;
@@ -122,27 +129,41 @@ struct flag_reader {
         }
     }
 
-    static GC_DEVICE gc_fault read_other(const gc_input &flags, uint64_t base, unsigned valid,
-                                         uint32_t *masks) {
-        constexpr int N = tuning::evaluated_at_once;
+    // A lane evaluates groups of four flags, and two lanes' groups make a byte of the masks.
+    GC_DEVICE gc_fault read_evaluated(const gc_input &flags, uint64_t base, unsigned valid,
+                                      uint32_t *masks) const {
+        constexpr int N = NARROW;
+        static_assert(N == 16, "a lane's four groups fill the low halves of a word's bytes");
+        using batch = warp_batch<N, 4>;
         const uint64_t truth = gc_truth_mask(flags.type);
         gc_fault fault = 0;
+        reinterpret_cast<uint4 *>(masks)[lane()] = {};
+        __syncwarp();
 #pragma unroll 1
-        for (unsigned first = 0; first < PAGE_FLAGS; first += N * 32) {
-            const auto place = [=](int k) { return first + k * 32 + lane(); };
-            uint32_t mine = 0;
-            if (first < valid) {
-                uint64_t v[N];
-                fault |= evaluate(flags, base, valid, place, v);
+        for (unsigned first = 0; first < valid; first += batch::SIZE) {
+            const batch at = {base + first, min(valid - first, batch::SIZE)};
+            prefetch_source(flags, at.base + at.SIZE, at.SIZE, base + valid);
+            uint32_t x[N] = {};
+            fault |=
+                evaluate_words(flags, form == flag_form::narrow, at, x, [=](const auto &v, int k) {
+                    return (v.template get<uint64_t>(k) & truth) != 0;
+                });
+            uint32_t groups = 0;
 #pragma unroll
+            for (int k = 0; k < N; k++) {
+                groups |= x[k] & (uint32_t)truth ? 1U << (k / 4 * 8 + k % 4) : 0;
+            }
+            if (at.valid < at.SIZE) {
+#pragma unroll 1
                 for (int k = 0; k < N; k++) {
-                    const uint32_t mask = ballot(place(k) < valid && v[k] & truth);
-                    mine = lane() == (unsigned)k ? mask : mine;
+                    groups &= at.place(k) < at.valid ? UINT32_MAX : ~(1U << (k / 4 * 8 + k % 4));
                 }
             }
-            if (lane() < N) {
-                masks[first / 32 + lane()] = mine;
-            }
+            groups <<= lane() % 2 * 4;
+            groups |= __shfl_xor_sync(ALL_LANES, groups, 1);
+            uint8_t *bytes = reinterpret_cast<uint8_t *>(masks) + first / 8 + lane() / 2;
+            bytes[lane() % 2 * 32] = (uint8_t)(groups >> lane() % 2 * 16);
+            bytes[lane() % 2 * 32 + 16] = (uint8_t)(groups >> (lane() % 2 * 16 + 8));
         }
         return fault;
     }

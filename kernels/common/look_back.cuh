@@ -5,6 +5,7 @@
 
 #include "tickets.cuh"
 #include "warp.cuh"
+#include "zeros.cuh"
 
 namespace gc {
 
@@ -13,26 +14,41 @@ struct look_back {
     static constexpr uint64_t INCLUSIVE = 1ULL << 63;
     static constexpr uint64_t VALUE = OWN - 1;
 
-    uint64_t
-        *words; // zeros at first: the next ticket, and then each tile's state; NULL for one tile
+    zeros memory; // the next ticket, and then each tile's state; none for one tile
 
+    static uint64_t words_for(uint64_t tiles) { return tiles > 1 ? tiles + 1 : 0; }
+
+    // The whole grid calls.
     template <class Body> GC_DEVICE void for_tiles(uint64_t tiles, Body body) const {
-        tickets{words}.for_tiles(tiles, body);
+        memory.tidy();
+        tickets{memory.words}.for_tiles(tiles, body);
     }
 
     // The sum of `*origin`, if given, and the totals before `tile`. It stops at `limit`. The whole
     // block calls once in each body, after a barrier.
     GC_DEVICE uint64_t before(uint64_t tile, uint64_t total, const uint64_t *origin,
                               uint64_t limit) const {
-        __shared__ uint64_t windows[WARPS];
-        volatile uint64_t *states = words + 1;
         uint64_t sum = 0;
         if (tile == 0) {
             sum = origin ? gc_min(*origin, limit) : 0;
             __syncthreads();
-        } else if (threadIdx.x == 0) {
-            states[tile] = OWN | gc_min(total, limit);
+        } else {
+            publish(tile, gc_min(total, limit));
         }
+        return resolve(tile, total, sum, limit);
+    }
+
+    // Its two halves, for a block that has other work to do between them.
+    GC_DEVICE void publish(uint64_t tile, uint64_t total) const {
+        if (memory.words && threadIdx.x == 0) {
+            static_cast<volatile uint64_t *>(memory.words)[1 + tile] = OWN | total;
+        }
+    }
+
+    GC_DEVICE uint64_t resolve(uint64_t tile, uint64_t total, uint64_t sum = 0,
+                               uint64_t limit = VALUE) const {
+        __shared__ uint64_t windows[WARPS];
+        volatile uint64_t *states = memory.words + 1;
         for (uint64_t end = tile; end > 0;) {
             uint64_t state = INCLUSIVE;
             if (threadIdx.x < end) {
@@ -56,7 +72,7 @@ struct look_back {
             end -= THREADS;
             __syncthreads();
         }
-        if (words && threadIdx.x == 0) {
+        if (memory.words && threadIdx.x == 0) {
             states[tile] = INCLUSIVE | gc_min(sum + total, limit);
         }
         return sum;

@@ -3,68 +3,63 @@
 #pragma once
 
 #include "ops/operators.h"
+#include "units.cuh"
 #include "warp.cuh"
 #include <type_traits>
 
 namespace gc {
 
-template <class To, class From> GC_DEVICE To bits_as(From from) {
-    static_assert(sizeof(To) == sizeof(From));
-    To to;
-    memcpy(&to, &from, sizeof to);
-    return to;
-}
-
-#define GC_OPERATOR(NAME, T)                                                                       \
-    [](U a, U b) { return bits_as<U, T>(GC_##NAME(bits_as<T>(a), bits_as<T>(b))); }
-#define GC_OPERATOR_CASE(NAME, T)                                                                  \
-    case GPUCOLL_OP_##NAME: body(GC_OPERATOR(NAME, T)); break
-
-// A scan's operator on a type of U's width.
+// A scan's operator on a type of U's width. Each variant costs a kernel code, and a new context
+// time to load it, so kindred operators share one, and differ by masks.
 template <class U> struct monoid {
+    using Float = std::conditional_t<sizeof(U) == 4, float, double>;
+    static constexpr U SIGN = U{1} << (8 * sizeof(U) - 1);
+
     gpucoll_op op;
     gpucoll_type type;
     U neutral;
     U identity;
+    U flip; // the bits whose flipping makes a MIN or MAX the MIN of floats or of unsigned integers
 
     explicit monoid(gpucoll_op op, gpucoll_type type)
-        : op(op), type(type), neutral((U)gc_neutral(op, type)), identity((U)gc_identity(op, type)) {
-    }
+        : op(op), type(type), neutral((U)gc_neutral(op, type)), identity((U)gc_identity(op, type)),
+          flip(gc_is_float(type) ? neutral & SIGN : ~neutral) {}
 
     // Calls body(f), where f(a, b) applies the operator. `Sum` promises that it is ADD.
     template <bool Sum = false, class Body> GC_DEVICE void with(Body body) const {
-        using Float = std::conditional_t<sizeof(U) == 4, float, double>;
-        using Signed = std::make_signed_t<U>;
-        if constexpr (Sum) {
-            gc_is_float(type) ? body(GC_OPERATOR(ADD, Float)) : body(GC_OPERATOR(ADD, U));
-        } else if (gc_is_float(type)) {
-            switch (op) {
-            default:
-                GC_OPERATOR_CASE(ADD, Float);
-                GC_OPERATOR_CASE(MUL, Float);
-                GC_OPERATOR_CASE(MIN, Float);
-                GC_OPERATOR_CASE(MAX, Float);
+        const auto number = [](U bits) { return bits_as<Float>(bits); };
+        if (!gc_is_float(type)) {
+            with_integers<Sum>(body);
+        } else if (Sum || op == GPUCOLL_OP_ADD) {
+            body([=](U a, U b) { return bits_as<U>(GC_ADD(number(a), number(b))); });
+        } else if constexpr (!Sum) {
+            if (op == GPUCOLL_OP_MUL) {
+                body([=](U a, U b) { return bits_as<U>(GC_MUL(number(a), number(b))); });
+            } else {
+                body([=, flip = flip](U a, U b) {
+                    return bits_as<U>(GC_MIN(number(a ^ flip), number(b ^ flip))) ^ flip;
+                });
             }
-        } else if (gc_is_signed(type) && (op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX)) {
-            switch (op) {
-            default: GC_OPERATOR_CASE(MIN, Signed); GC_OPERATOR_CASE(MAX, Signed);
-            }
-        } else {
-            switch (op) {
-            default:
-                GC_OPERATOR_CASE(ADD, U);
-                GC_OPERATOR_CASE(MUL, U);
-                GC_OPERATOR_CASE(MIN, U);
-                GC_OPERATOR_CASE(MAX, U);
-                GC_OPERATOR_CASE(AND, U);
-                GC_OPERATOR_CASE(OR, U);
-                GC_OPERATOR_CASE(XOR, U);
+        }
+    }
+
+    // For a type that is known to be no float.
+    template <bool Sum = false, class Body> GC_DEVICE void with_integers(Body body) const {
+        if (Sum || op == GPUCOLL_OP_ADD) {
+            body([](U a, U b) { return GC_ADD(a, b); });
+        } else if constexpr (!Sum) {
+            if (op == GPUCOLL_OP_MUL) {
+                body([](U a, U b) { return GC_MUL(a, b); });
+            } else if (op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX) {
+                body([flip = flip](U a, U b) { return min(a ^ flip, b ^ flip) ^ flip; });
+            } else {
+                // What AND, OR and XOR give where both bits are set, and where one is.
+                const U both = op == GPUCOLL_OP_XOR ? 0 : ~U{0};
+                const U one = op == GPUCOLL_OP_AND ? 0 : ~U{0};
+                body([=](U a, U b) { return (a & b & both) | ((a ^ b) & one); });
             }
         }
     }
 };
-
-#undef GC_OPERATOR_CASE
-#undef GC_OPERATOR
 
 } // namespace gc

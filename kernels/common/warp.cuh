@@ -12,6 +12,14 @@ GC_DEVICE unsigned lane() {
     return threadIdx.x % 32;
 }
 
+// The same, for use in a loop. The compiler would otherwise work out ahead of the loop whatever any
+// of its branches derives from the lane, and spill it.
+GC_DEVICE unsigned fresh_lane() {
+    uint32_t number = lane();
+    forget(number);
+    return number;
+}
+
 GC_DEVICE unsigned warp() {
     return threadIdx.x / 32;
 }

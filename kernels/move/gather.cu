@@ -41,7 +41,7 @@ template <class Index, class Element>
 __global__
 __launch_bounds__(THREADS) void gather_kernel(GC_PARAMETER gather_plan<Index, Element> plan,
                                               const slices::progress *sliced, gc_faults faults) {
-    if (sliced && __ldg(&sliced->chosen)) {
+    if (slices::were_chosen(sliced)) {
         return;
     }
     const bool aligned = is_aligned(plan.indices) && is_aligned(plan.out);
@@ -93,7 +93,12 @@ template <class Index, class Element> void gather_as(gc_task *task, const gc_cop
         gc_min(rows, gc_largest_index(job.in.source_type) + 1),
         job.length,
         static_cast<Element *>(job.out)};
-    const slices::layout layout = job.may_fail ? slices::judge(task, plan) : slices::layout{};
+    const gc_array indices = {const_cast<void *>(job.in.data), job.length.bound,
+                              job.in.source_type};
+    const slices::layout layout =
+        job.may_fail
+            ? slices::judge(task, indices, job.length, table.count, sizeof(Element), slices::TILE)
+            : slices::layout{};
 
     // The plain kernel goes first, so that it need not wait for launches that do nothing.
     launch(task, gather_kernel<Index, Element>, {blocks_for(task, job.length, TILE)}, plan,

@@ -3,6 +3,7 @@
 
 #include "common/tile.cuh"
 #include "ops/length.h"
+#include "ops/lookup.h"
 
 namespace gc {
 

@@ -1,14 +1,16 @@
-// Moves elements: copies of iterators, zips, gathers and scatters. Each output element depends on
-// one position, so blocks never communicate. A copy takes the first of these that applies:
+// Moves elements: copies of iterators, zips, gathers and scatters. Blocks never wait for one
+// another. A call takes the first of these that applies:
 //
 //   records.cu         records, in the widest pieces that their size and addresses allow
 //   gather_slices.cuh  a gather by scattered indices from a table that is larger than L2
 //   gather.cu          any other gather of 4 or 8 bytes by a plain array of indices
 //   elementwise.cu     any iterator of numbers, interpreted step by step; zips too
+//   scatter_slices.cu  either scatter, by scattered indices into an output that is larger than L2
+//   scatter.cu         any other scatter
+//   accumulate.cu      any other scatter_reduce
 //
-// A copy of a plain array never gets here, as it is a transfer. Scatters are item operations.
+// A copy of a plain array never gets here, as it is a transfer.
 #include "copy.cuh"
-#include "items.cuh"
 #include "move.cuh"
 
 namespace gc {
@@ -23,11 +25,12 @@ void cuda_copy(gc_task *task, const gc_copy_job *job) {
     }
 }
 
-void cuda_scatter_reduce(gc_task *task, const gc_scatter_job *job) {
-    launch_items<gc_scatter_job, gc_scatter_reduce_item>(task, job);
+void cuda_scatter(gc_task *task, const gc_scatter_job *job) {
+    const uint32_t size = gc_size(job->out.type);
+    size <= 8 && gc_unit(size, job->in, job->out.data) == size ? scatter_numbers(task, *job)
+                                                               : scatter_records(task, *job);
 }
 
 } // namespace gc
 
-extern "C" const gc_move_ops gc_cuda_move_ops = {GC_MOVE_OPERATIONS(GC_LAUNCHER_ENTRY)
-                                                     GC_MOVE_ITEMS(GC_ITEM_ENTRY)};
+extern "C" const gc_move_ops gc_cuda_move_ops = {GC_MOVE_OPERATIONS(GC_LAUNCHER_ENTRY)};

@@ -1,6 +1,7 @@
 // Where a scan's segments start and end within a warp tile. The whole warp calls each function.
 #pragma once
 
+#include "ops/length.h"
 #include "warp_tile.cuh"
 
 namespace gc {
@@ -53,6 +54,39 @@ GC_DEVICE void visit_borders(const gc_array &offsets, border_range range, uint64
     }
 }
 
+// The offsets in [base, base + size). Half of the warp searches for each end, 16 ways at a time.
+static __device__ __noinline__ border_range search_borders(const gc_array &offsets,
+                                                           const gc_length &count, uint64_t base,
+                                                           unsigned size) {
+    const uint64_t wanted = base + lane() / 16 * size;
+    uint64_t low = 0;
+    for (uint64_t high = gc_length_now(&count); ballot(low < high);) {
+        const uint64_t gap = (high - low) / 16 + 1;
+        const uint64_t j = low + (lane() % 16 + 1) * gap - 1;
+        const unsigned passed =
+            __popc(ballot(j < high && offset_at(offsets, j) < wanted) >> (lane() & 16) & 0xFFFF);
+        high = gc_min(high, low + (passed + 1) * gap - 1);
+        low = gc_min(high, low + passed * gap);
+    }
+    return {from_lane(low, 0), from_lane(low, 16)};
+}
+
+// A scan's offsets, and which of them fall in each warp tile.
+struct border_index {
+    const gc_array &offsets;
+    const gc_length &count;
+    // firsts[s] is the first offset that is not below warp tile s, for the warp tiles up to
+    // position n. Without them, each warp searches.
+    const uint64_t *firsts;
+    uint64_t n;
+
+    template <unsigned Size> GC_DEVICE border_range range_of(uint64_t base) const {
+        return base > n ? border_range{}
+               : firsts ? border_range{firsts[base / Size], firsts[base / Size + 1]}
+                        : search_borders(offsets, count, base, Size);
+    }
+};
+
 // Reads a warp's borders ahead of its warp tiles: the range two warp tiles early, and the first 32
 // offsets one warp tile early.
 template <class U> struct border_reader {
@@ -63,23 +97,18 @@ template <class U> struct border_reader {
     border_range now = {};
     uint64_t offset = 0;
 
-    // `firsts[s]` is the first offset that is not below warp tile s, for the warp tiles up to
-    // position n.
-    static GC_DEVICE border_range range_of(const uint64_t *firsts, uint64_t base, uint64_t n) {
-        return base <= n ? border_range{firsts[base / SIZE], firsts[base / SIZE + 1]}
-                         : border_range{};
-    }
-
-    GC_DEVICE void advance(const gc_array &offsets, const uint64_t *firsts, uint64_t base,
-                           uint64_t n) {
+    GC_DEVICE void advance(const border_index &index, uint64_t base) {
         now = next;
-        offset =
-            now.begin + lane() < now.end ? offset_at(offsets, now.begin + lane()) : GC_NO_INDEX;
-        next = range_of(firsts, base, n);
+        offset = now.begin + lane() < now.end ? offset_at(index.offsets, now.begin + lane())
+                                              : GC_NO_INDEX;
+        next = index.range_of<SIZE>(base);
     }
 
     // Bit k says whether a segment starts at this lane's element k. `marks` is the warp's own.
     GC_DEVICE uint32_t heads(const gc_array &offsets, uint64_t base, uint32_t *marks) const {
+        if (now.begin == now.end) {
+            return 0;
+        }
         const auto mark = [=](uint64_t, unsigned i) { atomicOr(marks + i / 32, 1U << i % 32); };
         if (lane() < SIZE / 32) {
             marks[lane()] = 0;

@@ -1,7 +1,6 @@
 // Runs the scanner in the pipeline.
 #pragma once
 
-#include "cuda/scan_state.h"
 #include "pipeline.cuh"
 #include "scanner.cuh"
 
@@ -49,7 +48,7 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
 
     GC_DEVICE void foresee(uint64_t place) {
         if (scan.has_segments()) {
-            borders.advance(plan.job.offsets, plan.firsts, place * SIZE, scan.n);
+            borders.advance(scan.borders(), place * SIZE);
         }
     }
 
@@ -75,6 +74,9 @@ __global__ __launch_bounds__((WORKERS<Segmented> + 1) * 32,
     work.scan.close_if_empty();
     scan_pipeline<decltype(work)>::run(work, memory,
                                        gc_div_up(scan_positions(plan.job, work.scan.n), work.SIZE));
+    if (work.scan.has_segments() && !plan.firsts) {
+        work.fault |= check_segments(gc_segments_of(&plan.job));
+    }
     gc_report(plan.faults, work.fault);
 }
 

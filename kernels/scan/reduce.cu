@@ -1,26 +1,28 @@
-// Reductions, in two launches: each block folds the tiles that it strides over, and one block then
+// Reductions, in one launch: each block folds the tiles that it strides over, and the last to end
 // folds the blocks' totals. A thread holds a few quads of a tile, at fixed positions whatever their
 // address, so floats repeat.
+#include "common/evaluate.cuh"
 #include "common/monoid.cuh"
-#include "common/tile.cuh"
 #include "scan.cuh"
 
 namespace gc {
 namespace {
 
-template <class U> struct reduction {
-    static constexpr unsigned PER_QUAD = 16 / sizeof(U);
-    static constexpr unsigned PER_THREAD = tuning::reduce_quads * PER_QUAD;
-    static constexpr unsigned TILE = THREADS * PER_THREAD;
+constexpr int QUADS = tuning::reduce_quads;
 
-    gc_input in;
+template <class U> struct reduction {
+    static constexpr int PER_QUAD = 16 / sizeof(U);
+    static constexpr int N = QUADS * PER_QUAD;
+    using batch = warp_batch<N, PER_QUAD>;
+    static constexpr unsigned TILE = WARPS * batch::SIZE;
+
     gc_length length;
     monoid<U> math;
-    U *out; // one for each block
-    // For the last launch only.
-    bool last;
-    gc_length whole;
     const U *init;
+    U *total;
+    zeros memory; // a count of the blocks that have ended, and then their totals
+    bool narrow;
+    gc_input in;
 };
 
 template <class U, int N> GC_DEVICE U fold(const monoid<U> &math, U value, const U (&x)[N]) {
@@ -33,83 +35,180 @@ template <class U, int N> GC_DEVICE U fold(const monoid<U> &math, U value, const
     return value;
 }
 
-template <class U>
-GC_DEVICE U fold_tile(const reduction<U> &job, uint64_t base, unsigned valid, U value,
-                      gc_fault &fault) {
-    constexpr unsigned PER_QUAD = reduction<U>::PER_QUAD;
-    constexpr int N = reduction<U>::PER_THREAD;
-    if (gc_is_plain(&job.in) && valid == reduction<U>::TILE) {
-        const U *from = static_cast<const U *>(job.in.data) + base;
-        U x[N];
-        if (is_aligned(from)) {
-#pragma unroll
-            for (int k = 0; k < N / (int)PER_QUAD; k++) {
-                load_quads<16>(x + k * PER_QUAD, from + striped<PER_QUAD>(k * PER_QUAD));
-            }
+// `Plain` promises an array.
+template <bool Plain, class U>
+GC_DEVICE U fold_input(const reduction<U> &job, uint64_t end, gc_faults faults) {
+    U value = job.math.neutral;
+    gc_fault fault = 0;
+    using batch = typename reduction<U>::batch;
+    constexpr int N = reduction<U>::N;
+    const unsigned stride = gridDim.x * reduction<U>::TILE;
+#pragma unroll 1
+    for (uint64_t base = ((uint64_t)blockIdx.x * WARPS + warp()) * batch::SIZE; base < end;
+         base += stride) {
+        const batch at = {base, (unsigned)gc_min(end - base, batch::SIZE)};
+        U x[N] = {};
+        // A batch of narrow elements has too little in flight.
+        if (!Plain && gc_size(job.in.source_type) < 4) {
+            prefetch_source(job.in, base + stride, at.SIZE, end);
+        }
+        if constexpr (!Plain && sizeof(U) == 4) {
+            fault |= evaluate_words(job.in, job.narrow, at, x,
+                                    [](const auto &v, int k) { return v.low[k]; });
         } else {
+            values<N> v;
+            if constexpr (Plain) {
+                at.load(static_cast<const U *>(job.in.data), v);
+            } else {
+                fault |= evaluate(job.in, at, v);
+            }
 #pragma unroll
             for (int k = 0; k < N; k++) {
-                x[k] = from[striped<PER_QUAD>(k)];
+                x[k] = v.template get<U>(k);
             }
         }
-        return fold(job.math, value, x);
-    }
-    constexpr int AT_ONCE = tuning::evaluated_at_once;
-#pragma unroll 1
-    for (unsigned first = 0; first < valid; first += AT_ONCE * THREADS) {
-        uint64_t v[AT_ONCE];
-        U x[AT_ONCE];
-        fault |= evaluate(job.in, base + first, valid - first, striped<PER_QUAD>, v);
+        if (at.valid < at.SIZE) {
 #pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
-            x[k] = first + striped<PER_QUAD>(k) < valid ? (U)v[k] : job.math.neutral;
+            for (int k = 0; k < N; k++) {
+                x[k] = at.place(k) < at.valid ? x[k] : job.math.neutral;
+            }
         }
         value = fold(job.math, value, x);
+    }
+    gc_report(faults, fault);
+    return value;
+}
+
+// Integers may be folded in any order, so these are read as whole quads, a part of each word at a
+// time.
+template <class U, class Op>
+GC_DEVICE U fold_packed(Op op, U value, gpucoll_type type, const uint4 *quads, uint64_t count) {
+    const bool extends = sizeof(U) == 8 && gc_is_signed(type);
+    const unsigned parts = 4 >> (__ffs((int)gc_size(type)) - 1);
+    const auto fold_words = [&](const auto &words) {
+#pragma unroll 1
+        for (unsigned part = 0; part < parts; part++) {
+            const uint32_t selector = part_selector(type, part);
+#pragma unroll
+            for (const uint32_t word : words) {
+                const uint32_t bits = permute(word, selector);
+                value = op(value, extends ? (U)(int32_t)bits : bits);
+            }
+        }
+    };
+    const unsigned threads = gridDim.x * THREADS;
+    uint64_t i = blockIdx.x * THREADS + threadIdx.x;
+#pragma unroll 1
+    for (; i + (QUADS - 1) * threads < count; i += QUADS * threads) {
+        uint32_t words[4 * QUADS];
+#pragma unroll
+        for (int k = 0; k < QUADS; k++) {
+            load_quads<16>(words + 4 * k, quads + i + k * threads);
+        }
+        fold_words(words);
+    }
+#pragma unroll 1
+    for (unsigned k = 1; i + k * threads < count; k++) {
+        prefetch_line(quads + i + k * threads);
+    }
+#pragma unroll 1
+    for (; i < count; i += threads) {
+        uint32_t words[4];
+        load_quads<16>(words, quads + i);
+        fold_words(words);
     }
     return value;
 }
 
-template <class U>
-__global__
-__launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMETER reduction<U> job,
-                                                                      gc_faults faults) {
-    __shared__ U sums[WARPS];
-    U value = job.math.neutral;
-    gc_fault fault = 0;
-    for_tiles<reduction<U>::TILE>(gc_length_now(&job.length), [&](uint64_t base, unsigned valid) {
-        value = fold_tile(job, base, valid, value, fault);
+// Folds the whole quads, and then the few elements at either end.
+template <class U> GC_DEVICE U fold_narrower(const reduction<U> &job, uint64_t n) {
+    const gpucoll_type type = job.in.source_type;
+    const unsigned shift = __ffs((int)gc_size(type)) - 1;
+    const auto *bytes = static_cast<const char *>(job.in.data);
+    const uint64_t head = gc_min(n, (0 - reinterpret_cast<uintptr_t>(bytes)) % 16 >> shift);
+    const uint64_t quads = (n - head) << shift >> 4;
+    const uint64_t i = threadIdx.x < head ? threadIdx.x : (quads << 4 >> shift) + threadIdx.x;
+    U value = blockIdx.x == 0 && i < n ? (U)gc_wrap(type, gc_load_bits(bytes, gc_size(type), i))
+                                       : job.math.neutral;
+    job.math.with_integers([&](auto op) {
+        value = fold_packed(op, value, type,
+                            reinterpret_cast<const uint4 *>(bytes + (head << shift)), quads);
     });
-    gc_report(faults, fault);
-    job.math.with([&](auto op) { value = warp_scan(op, value); });
+    return value;
+}
+
+// The block's total, in its first thread.
+template <class U> GC_DEVICE U fold_block(const monoid<U> &math, U value) {
+    __shared__ U sums[WARPS];
+    math.with([&](auto op) { value = warp_scan(op, value); });
     if (lane() == 31) {
         sums[warp()] = value;
     }
     __syncthreads();
-    if (threadIdx.x == 0) {
-        value = fold(job.math, job.math.neutral, sums);
-        if (job.last && job.init) {
-            value = fold(job.math, *job.init, {value});
-        } else if (job.last && !gc_length_now(&job.whole)) {
-            value = job.math.identity;
+    return threadIdx.x == 0 ? fold(math, math.neutral, sums) : value;
+}
+
+// A narrower input is an array of integers that is cast to a wider integer type.
+enum class input_form { array, narrower, iterator };
+
+template <class U, input_form Form>
+__global__
+__launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMETER reduction<U> job,
+                                                                      gc_faults faults) {
+    const uint64_t n = gc_length_now(&job.length);
+    job.memory.tidy();
+    U value;
+    if constexpr (Form == input_form::narrower) {
+        value = fold_narrower(job, n);
+    } else {
+        value = fold_input<Form == input_form::array>(job, n, faults);
+    }
+#pragma unroll 1
+    for (bool shares = gridDim.x > 1;; shares = false) {
+        value = fold_block(job.math, value);
+        if (!shares) {
+            break;
         }
-        job.out[blockIdx.x] = value;
+        volatile uint64_t *totals = job.memory.words + 1;
+        if (threadIdx.x == 0) {
+            totals[blockIdx.x] = value;
+        }
+        if (!is_last_block(job.memory.words, gridDim.x)) {
+            return;
+        }
+        U x[tuning::reduce_totals];
+#pragma unroll
+        for (int k = 0; k < tuning::reduce_totals; k++) {
+            const unsigned block = k * THREADS + threadIdx.x;
+            x[k] = block < gridDim.x ? (U)totals[block] : job.math.neutral;
+        }
+        value = fold(job.math, job.math.neutral, x);
+    }
+    if (threadIdx.x == 0) {
+        *job.total = job.init ? fold(job.math, *job.init, {value}) : n ? value : job.math.identity;
     }
 }
 
+bool is_narrower(const gc_input &in) {
+    return in.source == GC_SOURCE_ARRAY && in.steps == 1 && in.step[0].kind == GC_STEP_CAST &&
+           !gc_is_float(in.source_type) && !gc_is_float(in.type) &&
+           gc_size(in.source_type) < gc_size(in.type);
+}
+
 template <class U> void reduce(gc_task *task, const gc_scan_job &job) {
-    reduction<U> plan = {job.in, job.length, monoid<U>(job.op, job.in.type),  nullptr,
-                         false,  job.length, static_cast<const U *>(job.init)};
-    const uint64_t blocks = blocks_at_most(task, gc_div_up(job.length.bound, reduction<U>::TILE),
-                                           tuned(task).reduce_blocks);
-    if (blocks > 1) {
-        plan.out = scratch<U>(task, blocks);
-        launch(task, reduce_kernel<U>, {blocks}, plan, task->faults);
-        plan.in = gc_array_input(job.in.type, plan.out);
-        plan.length = gc_fixed(blocks);
-    }
-    plan.out = static_cast<U *>(job.totals);
-    plan.last = true;
-    launch(task, reduce_kernel<U>, {1}, plan, task->faults);
+    const tuning figures = tuned(task);
+    const auto kernel = gc_is_plain(&job.in)  ? reduce_kernel<U, input_form::array>
+                        : is_narrower(job.in) ? reduce_kernel<U, input_form::narrower>
+                                              : reduce_kernel<U, input_form::iterator>;
+    const uint64_t tiles = gc_max(gc_div_up(job.length.bound, reduction<U>::TILE), 1);
+    const uint64_t blocks =
+        gc_min(blocks_at_most(task, tiles, figures.reduce_blocks), tuning::reduce_totals * THREADS);
+    with_zeros(task, blocks > 1 ? blocks + 1 : 0, [&](zeros memory) {
+        launch(task, kernel, {blocks},
+               {job.length, monoid<U>(job.op, job.in.type), static_cast<const U *>(job.init),
+                static_cast<U *>(job.totals), memory, is_narrow(job.in), job.in},
+               task->faults);
+    });
 }
 
 } // namespace

@@ -1,4 +1,6 @@
 // Scans of groups and of segments.
+#include "items.cuh"
+#include "lone_tiles.cuh"
 #include "many_blocks.cuh"
 #include "ops/search.h"
 
@@ -16,44 +18,58 @@ __global__ void partition_kernel(gc_array offsets, gc_length offsets_length, gc_
     }
 }
 
-// Groups that fit in a warp tile need nothing from other warps.
-template <class U, bool Sum>
-__global__
-__launch_bounds__(THREADS,
-                  Sum ? COMPILED.group_sum_blocks
-                      : COMPILED.group_blocks) void groups_kernel(GC_PARAMETER scan_plan<U> plan) {
-    __shared__ uint4 quads[WARPS][WARP_QUADS];
-    const auto scan = scanner<U, true, Sum>::of(plan);
-    const warp_tile<U> tile =
-        scan.tile_at(quads[warp()], ((uint64_t)blockIdx.x * WARPS + warp()) * warp_tile<U>::SIZE);
-    if (!ballot(tile.valid)) {
-        return;
+// NULL for a short scan, in which a launch costs more than each warp's own search, and the scan's
+// own check of the offsets.
+template <class U> const uint64_t *partition(gc_task *task, const gc_scan_job &job) {
+    const tuning figures = tuned(task);
+    const uint64_t tiles = tiles_for<U, true>(task, job.length.bound + 1);
+    if (blocks_at_most(task, tiles, figures.segment_searched_tiles) == tiles &&
+        job.offsets_length.bound <= tiles * figures.segment_checked_offsets) {
+        return nullptr;
     }
-    tile.template request<Sum>(plan.job.in);
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    gc_report(plan.faults, scan.evaluate(tile));
-    const uint32_t heads = group_heads<U>(plan.job.width, tile.base);
-    scan.finish(tile, heads, scan.sum(tile, heads), scan.seed);
+    const uint64_t warp_tiles = job.length.bound / warp_tile<U>::SIZE + 2;
+    uint64_t *firsts = scratch<uint64_t>(task, warp_tiles);
+    launch(task, partition_kernel,
+           {blocks_for(task, gc_div_up(warp_tiles, THREADS), gc_is_live(&job.length))}, job.offsets,
+           job.offsets_length, job.length, warp_tile<U>::SIZE, firsts);
+    return firsts;
+}
+
+template <class U>
+void total_segments(gc_task *task, const scan_plan<U> &plan, uint64_t warp_tiles) {
+    uint64_t *words =
+        scratch<uint64_t>(task, warp_tiles + gc_div_up(warp_tiles * sizeof(U), sizeof *words));
+    const tile_ends<U> ends = {reinterpret_cast<U *>(words + warp_tiles), words};
+    launch(task,
+           is_plain_sum(plan.job) ? lone_tile_kernel<U, true, true>
+                                  : lone_tile_kernel<U, false, true>,
+           {gc_div_up(warp_tiles, WARPS)}, plan, ends);
+    const uint64_t checking =
+        blocks_for(task, gc_div_up(plan.job.offsets_length.bound, THREADS), true);
+    launch(task, join_kernel<U>, {gc_max(gc_div_up(warp_tiles, THREADS), checking)},
+           gc_segments_of(&plan.job), plan.math, ends, task->faults);
 }
 
 template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) {
     scan_plan<U> plan(task, job);
-    const uint64_t tiles = gc_div_up(job.length.bound, WARPS * warp_tile<U>::SIZE);
-    if (job.width && job.width <= warp_tile<U>::SIZE && tiles <= MAX_BLOCKS) {
-        launch(task, is_plain_sum(job) ? groups_kernel<U, true> : groups_kernel<U, false>, {tiles},
-               plan);
-        return;
+    const uint64_t warp_tiles =
+        gc_div_up(scan_positions(job, job.length.bound), warp_tile<U>::SIZE);
+    const bool fits_a_grid = warp_tiles / WARPS < MAX_BLOCKS;
+    plan.firsts = job.width ? nullptr : partition<U>(task, job);
+    if (job.width && job.width <= warp_tile<U>::SIZE && fits_a_grid) {
+        launch(task,
+               is_plain_sum(job) ? lone_tile_kernel<U, true, false>
+                                 : lone_tile_kernel<U, false, true>,
+               {gc_div_up(warp_tiles, WARPS)}, plan, {});
+    } else if (!job.width && !job.out && fits_a_grid) {
+        total_segments(task, plan, warp_tiles);
+    } else {
+        launch_scan<U, true>(task, plan, nullptr);
+        if (plan.firsts) {
+            const gc_segments_job check = gc_segments_of(&job);
+            launch_items<gc_segments_job, gc_check_segments_item>(task, &check);
+        }
     }
-    if (!job.width) {
-        const uint64_t warp_tiles = job.length.bound / warp_tile<U>::SIZE + 2;
-        uint64_t *firsts = scratch<uint64_t>(task, warp_tiles);
-        launch(task, partition_kernel,
-               {blocks_for(task, gc_div_up(warp_tiles, THREADS), gc_is_live(&job.length))},
-               job.offsets, job.offsets_length, job.length, warp_tile<U>::SIZE, firsts);
-        plan.firsts = firsts;
-    }
-    launch_scan<U, true>(task, plan, nullptr);
 }
 
 } // namespace

@@ -12,9 +12,10 @@ template <class U> void scan_as(gc_task *task, const gc_scan_job &job, uint64_t 
     const uint64_t warp_tiles = gc_max(gc_div_up(job.length.bound, warp_tile<U>::SIZE), 1);
     // The pipeline adds tiles one by one only within an octet.
     const uint64_t in_order = workers * OCTET_TILES;
-    if (warp_tiles <= gc_min(gc_min(warp_tiles_held(task), MAX_WARPS), in_order)) {
-        launch(task, is_plain_sum(job) ? short_scan_kernel<U, true> : short_scan_kernel<U, false>,
-               {1, (unsigned)warp_tiles * 32, warp_tiles * WARP_BYTES}, plan, workers);
+    if (is_plain_sum(job) &&
+        warp_tiles <= gc_min(gc_min(warp_tiles_held(task), MAX_WARPS), in_order)) {
+        launch(task, short_scan_kernel<U>, {1, (unsigned)warp_tiles * 32, warp_tiles * WARP_BYTES},
+               plan, workers);
     } else {
         launch_scan<U, false>(task, plan, spare);
     }

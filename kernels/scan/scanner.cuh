@@ -11,16 +11,28 @@ namespace gc {
 template <class U> struct scan_plan {
     monoid<U> math;
 
-    const uint64_t *firsts = nullptr; // for segments; see border_reader
+    const uint64_t *firsts = nullptr; // for segments; see border_index
+    bool narrow;
     gc_faults faults;
     gc_scan_job job;
 
     scan_plan(const gc_task *task, const gc_scan_job &job)
-        : math(job.op, job.in.type), faults(task->faults), job(job) {}
+        : math(job.op, job.in.type), narrow(is_narrow(job.in)), faults(task->faults), job(job) {}
 };
 
 inline bool is_plain_sum(const gc_scan_job &job) {
     return job.op == GPUCOLL_OP_ADD && gc_is_plain(&job.in);
+}
+
+// The items of check_segments, within another kernel. The whole grid calls.
+GC_DEVICE gc_fault check_segments(const gc_segments_job &job) {
+    const uint64_t n = gc_length_now(&job.items.length);
+    gc_fault fault = 0;
+    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i <= n;
+         i += (uint64_t)gridDim.x * blockDim.x) {
+        fault |= gc_check_segments_item(&job, i, n);
+    }
+    return fault;
 }
 
 // `Segmented` is false where the whole input is one segment. `Sum` is true for sums of a plain
@@ -41,6 +53,10 @@ template <class U, bool Segmented, bool Sum> struct scanner {
 
     GC_DEVICE bool has_segments() const { return Segmented && !plan.job.width; }
 
+    GC_DEVICE border_index borders() const {
+        return {plan.job.offsets, plan.job.offsets_length, plan.firsts, n};
+    }
+
     // With no element, no warp tile writes the total.
     GC_DEVICE void close_if_empty() const {
         if (!Segmented && !n && plan.job.totals && blockIdx.x + threadIdx.x == 0) {
@@ -55,7 +71,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
     // Once the warp tile's request has arrived.
     GC_DEVICE gc_fault evaluate(const warp_tile<U> &tile) const {
         __syncwarp();
-        return Sum || gc_is_plain(&plan.job.in) ? 0 : tile.evaluate(plan.job.in);
+        return Sum || gc_is_plain(&plan.job.in) ? 0 : tile.evaluate(plan.job.in, plan.narrow);
     }
 
     template <class Op> GC_DEVICE U fold(Op op, U value, uint32_t heads, U (&x)[PER_LANE]) const {
@@ -82,7 +98,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
         U *totals = static_cast<U *>(job.totals);
         if (has_segments()) {
             write_segment_totals(tile, job.offsets,
-                                 border_reader<U>::range_of(plan.firsts, tile.base, n), carry,
+                                 borders().template range_of<warp_tile<U>::SIZE>(tile.base), carry,
                                  totals);
         } else if (Segmented) {
             write_group_totals(tile, job.width, n, totals);

@@ -3,8 +3,7 @@
 // Quads of 16 bytes are swizzled so that neither pattern has bank conflicts.
 #pragma once
 
-#include "common/warp.cuh"
-#include "ops/evaluate.h"
+#include "common/evaluate.cuh"
 #include <cuda_pipeline_primitives.h>
 
 namespace gc {
@@ -35,18 +34,17 @@ template <class U> struct warp_tile {
     template <bool Plain> GC_DEVICE void request(const gc_input &in) const {
         const U *from = static_cast<const U *>(in.data) + base;
         if (!Plain && !holds_source(in)) {
-            prefetch(in);
+            prefetch_source(in, base, valid, base + valid);
         } else if (valid == SIZE && is_aligned(from)) {
+            // The swizzle repeats every stripe of quads.
+            uint4 *to = quads + slot(lane());
+            from += lane() * PER_QUAD;
 #pragma unroll
             for (int k = 0; k < STRIPES; k++) {
-                __pipeline_memcpy_async(quads + slot(k * 32 + lane()),
-                                        from + (k * 32 + lane()) * PER_QUAD, 16);
+                __pipeline_memcpy_async(to + k * 32, from + k * 32 * PER_QUAD, 16);
             }
         } else {
-            // Or the compiler would work out every place once, ahead of the pipeline's loop, and
-            // spill them.
-            uint32_t first = lane();
-            forget(first);
+            const unsigned first = fresh_lane();
 #pragma unroll
             for (unsigned k = 0; k < PER_LANE; k++) {
                 // The swizzle repeats every four stripes.
@@ -58,45 +56,53 @@ template <class U> struct warp_tile {
         }
     }
 
-    GC_DEVICE void prefetch(const gc_input &in) const {
-        const unsigned size = gc_size(in.source_type);
-        const unsigned offset = lane() * 128;
-        if (in.source == GC_SOURCE_ARRAY && offset < valid * size) {
-            prefetch_line(static_cast<const char *>(in.data) + base * size + offset);
+    // Evaluates N elements for each lane, from element `first` on.
+    template <int N, bool Wide>
+    GC_DEVICE gc_fault evaluate_part(const gc_input &in, unsigned first) const {
+        using elements = group<U, PER_QUAD>;
+        const warp_batch<N, PER_QUAD> at = {base + first, min(valid - first, N * 32)};
+        const auto quad = [&](int k) -> uint4 & {
+            return quads[slot(first / PER_QUAD + k * 32 + at.turn)];
+        };
+        values<N, Wide> v;
+        if (!holds_source(in)) {
+            read_source(in, at, v);
+        } else if (at.valid == at.SIZE) {
+            elements x[N / PER_QUAD];
+#pragma unroll
+            for (int k = 0; k < N / (int)PER_QUAD; k++) {
+                x[k] = bits_as<elements>(quad(k));
+            }
+            v.fill([&](int k) { return x[k / PER_QUAD].at[k % PER_QUAD]; });
+        } else {
+            v.fill([&](int k) { return (*this)[first + at(k)]; });
         }
+        const gc_fault fault = apply_steps(in, v);
+        __syncwarp();
+#pragma unroll
+        for (int k = 0; k < N / (int)PER_QUAD; k++) {
+            elements x;
+#pragma unroll
+            for (int j = 0; j < PER_QUAD; j++) {
+                x.at[j] = v.template get<U>(k * PER_QUAD + j);
+            }
+            quad(k) = bits_as<uint4>(x);
+        }
+        return fault;
     }
 
     // Once the request has arrived, turns the source into the iterator's values.
-    GC_DEVICE gc_fault evaluate(const gc_input &in) const {
-        constexpr int N = tuning::evaluated_at_once;
+    GC_DEVICE gc_fault evaluate(const gc_input &in, bool narrow) const {
+        constexpr int N = PER_LANE == NARROW ? FEW : WIDE;
         gc_fault fault = 0;
+        if constexpr (PER_LANE == NARROW) {
+            if (narrow && valid) {
+                fault = evaluate_part<NARROW, false>(in, 0);
+            }
+        }
 #pragma unroll 1
-        for (unsigned first = 0; first < valid; first += N * 32) {
-            unsigned at[N];
-            uint64_t v[N];
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                at[k] = min(first + k * 32 + lane(), valid - 1);
-            }
-            if (holds_source(in)) {
-#pragma unroll
-                for (int k = 0; k < N; k++) {
-                    v[k] = (*this)[at[k]];
-                }
-                gc_extend(in.source_type, v, N);
-            } else {
-#pragma unroll
-                for (int k = 0; k < N; k++) {
-                    v[k] = base + at[k];
-                }
-                gc_read_source(&in, in.data, v, N);
-            }
-            fault |= gc_apply_steps(&in, v, N);
-            __syncwarp();
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                (*this)[first + k * 32 + lane()] = (U)v[k];
-            }
+        for (unsigned first = 0; !narrow && first < valid; first += N * 32) {
+            fault |= evaluate_part<N, true>(in, first);
         }
         __syncwarp();
         return fault;
@@ -125,7 +131,7 @@ template <class U> struct warp_tile {
         if (valid == SIZE && is_aligned(to)) {
 #pragma unroll
             for (int k = 0; k < STRIPES; k++) {
-                reinterpret_cast<uint4 *>(to)[k * 32 + lane()] = quads[slot(k * 32 + lane())];
+                (reinterpret_cast<uint4 *>(to) + lane())[k * 32] = (quads + slot(lane()))[k * 32];
             }
             return;
         }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/flags.cuh"
+#include "common/pieces.cuh"
 #include "plan.cuh"
 
 namespace gc {
@@ -14,7 +15,9 @@ constexpr unsigned LIST_SIZE = tuning::select_list;
 // A list may start with less than a stripe that the one before it held back.
 constexpr unsigned LIST_ROOM = LIST_SIZE + 32;
 
-constexpr int AT_ONCE = tuning::evaluated_at_once;
+constexpr int AT_ONCE = tuning::select_at_once;
+
+template <class T> constexpr int IN_FLIGHT = sizeof(T) == 16 ? AT_ONCE / 2 : AT_ONCE;
 
 // A warp's flagged places, which count from `origin`, and where their values go.
 struct place_list {
@@ -31,7 +34,7 @@ template <class T> GC_DEVICE void write_positions(const select_plan &plan, place
     // Stripes start on the cache's lines, so that only the list's two ends write part of one.
     const int shift = (int)(reinterpret_cast<uintptr_t>(out) / sizeof(T) % 32);
 #pragma unroll 2
-    for (int i = (int)lane() - shift; i < (int)list.count; i += 32) {
+    for (int i = (int)fresh_lane() - shift; i < (int)list.count; i += 32) {
         if (i >= 0) {
             __stcs(out + i, (T)(start + list.places[i] * step));
         }
@@ -39,21 +42,22 @@ template <class T> GC_DEVICE void write_positions(const select_plan &plan, place
 }
 
 template <class T> GC_DEVICE void write_array(const select_plan &plan, place_list list) {
+    constexpr int N = IN_FLIGHT<T>;
     const T *in = static_cast<const T *>(plan.in.data) + list.origin;
     T *out = static_cast<T *>(plan.out) + list.to;
     const int shift = (int)(reinterpret_cast<uintptr_t>(out) / sizeof(T) % 32);
 #pragma unroll 1
-    for (int first = (int)lane() - shift; first < (int)list.count; first += AT_ONCE * 32) {
-        T x[AT_ONCE];
+    for (int first = (int)fresh_lane() - shift; first < (int)list.count; first += N * 32) {
+        T x[N] = {};
 #pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
+        for (int k = 0; k < N; k++) {
             const unsigned i = first + k * 32;
             if (i < list.count) {
                 x[k] = in[list.places[i]];
             }
         }
 #pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
+        for (int k = 0; k < N; k++) {
             const unsigned i = first + k * 32;
             if (i < list.count) {
                 out[i] = x[k];
@@ -62,44 +66,47 @@ template <class T> GC_DEVICE void write_array(const select_plan &plan, place_lis
     }
 }
 
+template <class Unit> GC_DEVICE void write_records(const select_plan &plan, place_list list) {
+    const unsigned parts = gc_size(plan.in.type) / sizeof(Unit);
+    const Unit *in = static_cast<const Unit *>(plan.in.data) + list.origin * parts;
+    Unit *out = static_cast<Unit *>(plan.out) + list.to * parts;
+    move_pieces<IN_FLIGHT<Unit>>(
+        list.count * parts, parts, 0,
+        [&](piece at) { return in[list.places[at.record] * parts + at.part]; },
+        [&](piece at, Unit x) { out[at.i] = x; });
+}
+
 // Records go piece by piece, and numbers are one piece each.
 GC_DEVICE gc_fault write_evaluated(const select_plan &plan, place_list list) {
     const gc_input &in = plan.in;
-    const bool records = plan.values == value_form::records;
-    const unsigned pieces = records ? gc_size(in.type) / plan.unit : 1;
-    const unsigned count = list.count * pieces;
+    const bool records = gc_is_record(in.type);
+    const unsigned parts = gc_size(in.type) / plan.unit;
+    const unsigned count = list.count * parts;
     gc_fault fault = 0;
 #pragma unroll 1
-    for (unsigned first = lane(); first < count; first += AT_ONCE * 32) {
-        uint64_t v[AT_ONCE];
+    for (unsigned first = fresh_lane(); first < count; first += FEW * 32) {
+        unsigned places[FEW];
 #pragma unroll
-        for (int k = 0; k < AT_ONCE; k++) {
+        for (int k = 0; k < FEW; k++) {
             const unsigned i = min(first + k * 32, count - 1);
-            v[k] = list.origin + list.places[records ? i / pieces : i];
+            places[k] = list.places[records ? i / parts : i];
         }
-        fault |= gc_evaluate(&in, v, AT_ONCE);
-        const uint64_t to = list.to * pieces + first;
-        if (!records) {
-            const auto store_as = [&](uint32_t size, void *out) {
-#pragma unroll
-                for (int k = 0; k < AT_ONCE; k++) {
-                    if (first + k * 32 < count) {
-                        gc_store_bits(out, size, to + k * 32, v[k]);
-                    }
-                }
-            };
-            GC_BY_SIZE(store_as, gc_size(in.type), plan.out);
-            continue;
-        }
+        values<FEW> v;
+        fault |= evaluate(in, scattered_batch<FEW>{list.origin, places}, v);
         with_unit(plan.unit, [&](auto unit) {
             using Unit = decltype(unit);
             const Unit *__restrict__ rows = static_cast<const Unit *>(gc_rows(&in));
-            Unit *__restrict__ out = static_cast<Unit *>(plan.out) + to;
+            Unit *__restrict__ out = static_cast<Unit *>(plan.out) + list.to * parts + first;
 #pragma unroll
-            for (int k = 0; k < AT_ONCE; k++) {
+            for (int k = 0; k < FEW; k++) {
                 const unsigned i = first + k * 32;
-                if (i < count) {
-                    out[k * 32] = v[k] == GC_NO_INDEX ? Unit{} : rows[v[k] * pieces + i % pieces];
+                const auto bits = v.get<uint64_t>(k);
+                if (i < count && records) {
+                    out[k * 32] = bits == GC_NO_INDEX ? Unit{} : rows[bits * parts + i % parts];
+                } else if constexpr (sizeof(Unit) < 16) {
+                    if (i < count) {
+                        out[k * 32] = (Unit)bits;
+                    }
                 }
             }
         });
@@ -107,13 +114,16 @@ GC_DEVICE gc_fault write_evaluated(const select_plan &plan, place_list list) {
     return fault;
 }
 
-// Without `General`, values are positions or an array.
-template <bool General> GC_DEVICE gc_fault write_values(const select_plan &plan, place_list list) {
-    const bool wide = gc_size(plan.in.type) == 8;
+// `Most` is the last value_form that the plan may have.
+template <value_form Most>
+GC_DEVICE gc_fault write_values(const select_plan &plan, place_list list) {
+    const bool wide = plan.unit == 8;
     if (plan.values == value_form::positions) {
         wide ? write_positions<uint64_t>(plan, list) : write_positions<uint32_t>(plan, list);
-    } else if (!General || plan.values == value_form::array) {
-        wide ? write_array<uint64_t>(plan, list) : write_array<uint32_t>(plan, list);
+    } else if (Most == value_form::array || plan.values == value_form::array) {
+        with_unit(plan.unit, [&](auto unit) { write_array<decltype(unit)>(plan, list); });
+    } else if (Most == value_form::records || plan.values == value_form::records) {
+        with_unit(plan.unit, [&](auto unit) { write_records<decltype(unit)>(plan, list); });
     } else {
         return write_evaluated(plan, list);
     }
@@ -174,18 +184,19 @@ GC_DEVICE unsigned list_dense(const uint32_t *masks, unsigned first, uint16_t *p
     return from_lane(through, 31);
 }
 
-// Writes the flagged elements of `pages` pages, a power of two, up to place `room`. `all` describes
-// them, and its `places` is room for LIST_ROOM.
-template <bool General>
-GC_DEVICE gc_fault write_pages(const select_plan &plan, const uint32_t *masks, unsigned pages,
+// Writes the flagged elements among `flags` flags, a power of two, up to place `room`. `all`
+// describes them, and its `places` is room for LIST_ROOM.
+template <value_form Most>
+GC_DEVICE gc_fault write_pages(const select_plan &plan, const uint32_t *masks, unsigned flags,
                                place_list all, uint64_t room) {
     const uint64_t end = gc_min(all.to + all.count, room);
     gc_fault fault = 0;
     place_list list = all;
     for (unsigned first = 0, held = 0; list.to < end; first += 32) {
         unsigned listed = all.count;
-        if (all.count <= LIST_SIZE) {
-            list_sparse(masks, pages, all.places);
+        // Less than a page would leave most lanes of list_sparse idle.
+        if (all.count <= LIST_SIZE && flags >= PAGE_FLAGS) {
+            list_sparse(masks, flags / PAGE_FLAGS, all.places);
         } else {
             listed = held + list_dense(masks, first, all.places + held);
         }
@@ -195,7 +206,7 @@ GC_DEVICE gc_fault write_pages(const select_plan &plan, const uint32_t *masks, u
         const bool holds = listed < left && plan.values == value_form::positions;
         held = holds ? min(listed, (plan.lead + (unsigned)list.to + listed) % 32) : 0;
         list.count = min(listed - held, left);
-        fault |= write_values<General>(plan, list);
+        fault |= write_values<Most>(plan, list);
         __syncwarp();
         if (holds) {
             const uint16_t place = lane() < held ? all.places[list.count + lane()] : 0;

@@ -27,19 +27,19 @@ struct output_range {
     }
 };
 
-// Positions count from some integer, and an array has elements of 4 or 8 bytes. Both have short
-// code.
-enum class value_form { positions, array, iterator, records };
+// From the shortest code to the longest. Positions count from some integer. An array's elements
+// move in one piece, and records, which lie in an array too, in several.
+enum class value_form { positions, array, records, iterator };
 
 struct select_plan {
-    gc_input in;
-    gc_input flags;
     gc_length length;
     void *out;
     output_range range;
     value_form values;
-    uint32_t unit; // of records
+    uint32_t unit; // the bytes of a piece
     uint32_t lead; // the place of the output's first element in its stripe
+    gc_input in;
+    gc_input flags;
 };
 
 } // namespace gc

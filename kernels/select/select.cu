@@ -4,12 +4,13 @@
 // A warp turns its flags into masks in shared memory (common/flags.cuh), counts them, learns how
 // many came before, and reads values only at the flagged places (compact.cuh). The variants:
 //
+//   select_own.cu    flags that are a chain on the values themselves, which it reads once
 //   select_short.cu  a few thousand flags, in one block
 //   select_bits.cu   many flags that are bits, which are too quick to read to hide a look-back
 //   select_tiles.cu  everything else, in one pass with a decoupled look-back
 //
-// The first two take only flags that are bits or bytes, and values that are positions or an array.
-// Large records are selected as their positions, and then copied.
+// The second and third take only flags that are bits or bytes, and values that are positions or an
+// array. Large records are selected as their positions, and then copied.
 #include "compact.cuh"
 #include "move/copy.cuh"
 #include "select.cuh"
@@ -17,17 +18,12 @@
 namespace gc {
 namespace {
 
-value_form form_of(const gc_input &in) {
-    if (gc_is_record(in.type)) {
-        return value_form::records;
+value_form form_of(const gc_input &in, uint32_t unit) {
+    if (gc_is_plain(&in)) {
+        return unit == gc_size(in.type) ? value_form::array : value_form::records;
     }
-    if (in.steps || gc_size(in.type) < 4) {
-        return value_form::iterator;
-    }
-    if (in.source == GC_SOURCE_COUNTING && !gc_is_float(in.type)) {
-        return value_form::positions;
-    }
-    return in.source == GC_SOURCE_ARRAY ? value_form::array : value_form::iterator;
+    const bool counts = in.source == GC_SOURCE_COUNTING && !in.steps && gc_is_index(in.type);
+    return counts ? value_form::positions : value_form::iterator;
 }
 
 // Tiles grow while there are enough of them to keep the device busy.
@@ -45,26 +41,24 @@ unsigned flags_per_warp(const gc_task *task, uint64_t flags) {
 }
 
 void select(gc_task *task, const gc_select_job &job, bool rebased) {
-    const value_form values = form_of(job.in);
+    const uint32_t unit =
+        gc_is_record(job.in.type) ? record_unit(job.in, job.out) : gc_size(job.in.type);
+    const value_form values = form_of(job.in, unit);
     const select_plan plan = {
-        job.in,
-        job.flags,
-        job.length,
-        job.out,
-        {job.room, job.base, job.count, job.quiet, rebased},
-        values,
-        values == value_form::records ? record_unit(job.in, job.out) : 0,
-        (uint32_t)(reinterpret_cast<uintptr_t>(job.out) / gc_size(job.in.type) % 32)};
+        job.length, job.out,  {job.room, job.base, job.count, job.quiet, rebased},
+        values,     unit,     (uint32_t)(reinterpret_cast<uintptr_t>(job.out) / unit % 32),
+        job.in,     job.flags};
     const flag_reader reader = flag_reader::of(job.flags);
     const unsigned warp_flags = flags_per_warp(task, job.length.bound + reader.lead);
-    const bool general = reader.form == flag_form::other || values == value_form::iterator ||
-                         values == value_form::records;
-    if (!general && job.length.bound <= tuned(task).select_short_flags) {
+    const bool simple = !reader.evaluates() && values <= value_form::array;
+    if (is_own_select(plan)) {
+        select_own(task, plan);
+    } else if (simple && unit <= 8 && job.length.bound <= tuned(task).select_short_flags) {
         select_short(task, plan);
-    } else if (!general && warp_flags == TILE_FLAGS && reader.form == flag_form::bits) {
+    } else if (simple && warp_flags == TILE_FLAGS && reader.form == flag_form::bits) {
         select_by_bits(task, plan, reader);
     } else {
-        select_tiles(task, plan, reader, warp_flags, general);
+        select_tiles(task, plan, reader, warp_flags);
     }
 }
 

@@ -7,13 +7,13 @@
 namespace gc {
 namespace {
 
-constexpr unsigned FEW = tuning::select_kept_places;
+constexpr unsigned KEPT = tuning::select_kept_places;
 
 struct bits_plan {
     select_plan select;
     flag_reader reader;
     tile_counts counts; // of each warp tile, and of one more that is empty
-    uint16_t *kept;     // FEW places for each warp tile
+    uint16_t *kept;     // KEPT places for each warp tile
 
     GC_DEVICE uint64_t end() const { return gc_length_now(&select.length) + reader.lead; }
 
@@ -53,7 +53,7 @@ __global__
 __launch_bounds__(THREADS,
                   COMPILED.select_count_blocks) void count_kernel(GC_PARAMETER bits_plan plan) {
     __shared__ uint4 masks[WARPS][TILE_WORDS / 4];
-    __shared__ uint16_t lists[WARPS][FEW];
+    __shared__ uint16_t lists[WARPS][KEPT];
     const uint64_t end = plan.end();
     const uint64_t tiles = gc_div_up(end, TILE_FLAGS) + 1;
     plan.counts.announce(tiles);
@@ -66,10 +66,10 @@ __launch_bounds__(THREADS,
     if (lane() == 0) {
         plan.counts.at[tile] = flagged;
     }
-    if (flagged && flagged <= FEW) {
+    if (flagged && flagged <= KEPT) {
         list_sparse(&masks[warp()]->x, TILE_PAGES, lists[warp()]);
-        if (lane() < FEW) {
-            plan.kept[tile * FEW + lane()] = lane() < flagged ? lists[warp()][lane()] : 0;
+        if (lane() < KEPT) {
+            plan.kept[tile * KEPT + lane()] = lane() < flagged ? lists[warp()][lane()] : 0;
         }
     }
 }
@@ -96,13 +96,13 @@ __global__ __launch_bounds__(THREADS,
     if (all.to >= room) {
         return;
     }
-    if (all.count <= FEW) {
-        write_values<false>(select,
-                            {plan.kept + tile * FEW, (unsigned)gc_min(all.count, room - all.to),
-                             all.origin, all.to});
+    if (all.count <= KEPT) {
+        write_values<value_form::array>(select, {plan.kept + tile * KEPT,
+                                                 (unsigned)gc_min(all.count, room - all.to),
+                                                 all.origin, all.to});
     } else {
         plan.read(tile, end, masks[warp()]);
-        write_pages<false>(select, &masks[warp()]->x, TILE_PAGES, all, room);
+        write_pages<value_form::array>(select, &masks[warp()]->x, TILE_FLAGS, all, room);
     }
 }
 
@@ -110,7 +110,8 @@ __global__ __launch_bounds__(THREADS,
 
 void select_by_bits(gc_task *task, const select_plan &select, flag_reader reader) {
     const uint64_t tiles = gc_div_up(select.length.bound + reader.lead, TILE_FLAGS) + 1;
-    const count_scan_write steps(task, tiles, 0, tiles * FEW * sizeof(uint16_t) / sizeof(uint64_t));
+    const count_scan_write steps(task, tiles, 0,
+                                 tiles * KEPT * sizeof(uint16_t) / sizeof(uint64_t));
     if (task->status) {
         return;
     }

@@ -64,13 +64,14 @@ __global__ __launch_bounds__(SHORT_THREADS) void short_kernel(GC_PARAMETER short
 
 void select_short(gc_task *task, const select_plan &plan) {
     const gc_input &in = plan.in;
-    launch(task, gc_size(in.type) == 8 ? short_kernel<uint64_t> : short_kernel<uint32_t>,
-           {1, SHORT_THREADS},
-           {plan.length, plan.flags.data, plan.flags.source == GC_SOURCE_BITS,
-            (uint8_t)plan.flags.first, (uint8_t)plan.flags.value[0], plan.range,
-            plan.values == value_form::array ? in.data : nullptr,
-            in.value[0] + in.first * in.value[1], in.value[1], plan.out},
-           task->faults);
+    with_number(plan.unit, [&](auto unit) {
+        launch(task, short_kernel<decltype(unit)>, {1, SHORT_THREADS},
+               {plan.length, plan.flags.data, plan.flags.source == GC_SOURCE_BITS,
+                (uint8_t)plan.flags.first, (uint8_t)plan.flags.value[0], plan.range,
+                plan.values == value_form::array ? in.data : nullptr,
+                in.value[0] + in.first * in.value[1], in.value[1], plan.out},
+               task->faults);
+    });
 }
 
 } // namespace gc

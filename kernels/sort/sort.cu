@@ -1,26 +1,29 @@
-// A stable sort of unsigned keys, with a value for each: a radix sort from the lowest digit up.
+// A stable sort of integer keys, with a value for each, and the search of sorted keys.
 //
-//   cub.cuh         CUB's onesweep, for a fixed length, all keys kept, and 32-bit places as values
-//   sort_passes.cu  ours, for a live length, a limit on the keys, a payload, or 2^31 keys and more
+//   sort_short.cu   a few thousand keys, by counting those before each
+//   sort_passes.cu  a radix sort from the lowest digit up, with one read of the keys for each pass
+//   search.cu       a binary search, or for many queries a tree
 //
-// With a limit, ours makes only the passes that the limit needs, drops the keys past it, and can
-// count each key's run as it writes. The search is an item operation.
-#include "items.cuh"
+// With a limit, a sort plans only the passes that the limit needs, drops the keys past it, and can
+// count each key's run as it writes.
+#include "scan/count_scan_write.cuh"
 #include "sort.cuh"
+#include <optional>
 
 namespace gc {
 
 void cuda_sort(gc_task *task, const gc_sort_job *job) {
-    if (job->bounded || job->payload || gc_is_live(&job->length) || job->length.bound > INT32_MAX ||
-        gc_size(job->moved.type) == 8) {
-        sort_in_passes(task, *job);
-    } else if (job->length.bound) {
-        job->sorted.type == GPUCOLL_U32 ? sort_with_cub<uint32_t>(task, *job)
-                                        : sort_with_cub<uint64_t>(task, *job);
+    std::optional<count_scan_write> sums;
+    if (job->sizes) {
+        sums.emplace(task, 0, job->limit, 0);
+    }
+    const uint64_t most_short = tuned(task).sort_short_bytes / gc_size(job->keys.type);
+    job->length.bound <= most_short ? sort_short(task, *job) : sort_in_passes(task, *job);
+    if (sums) {
+        sums->sum(job->sizes, job->starts, gc_fixed(job->limit), nullptr);
     }
 }
 
 } // namespace gc
 
-extern "C" const gc_sort_ops gc_cuda_sort_ops = {GC_SORT_OPERATIONS(GC_LAUNCHER_ENTRY)
-                                                     GC_SORT_ITEMS(GC_ITEM_ENTRY)};
+extern "C" const gc_sort_ops gc_cuda_sort_ops = {GC_SORT_OPERATIONS(GC_LAUNCHER_ENTRY)};

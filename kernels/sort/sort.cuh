@@ -8,7 +8,8 @@ namespace gc {
 
 GC_SORT_OPERATIONS(GC_LAUNCHER)
 
-template <class Key> void sort_with_cub(gc_task *task, const gc_sort_job &job);
+// These leave `starts` to their caller.
+void sort_short(gc_task *task, const gc_sort_job &job);
 void sort_in_passes(gc_task *task, const gc_sort_job &job);
 
 } // namespace gc

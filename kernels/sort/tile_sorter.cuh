@@ -2,83 +2,14 @@
 // that the keys of one digit are written together.
 #pragma once
 
-#include "common/ranks.cuh"
-#include "ops/array.h"
-#include "scan/count_scan_write.cuh"
+#include "common/tickets.cuh"
+#include "digit_look_back.cuh"
+#include "passes.cuh"
+#include <cuda_pipeline_primitives.h>
 
 namespace gc {
 
-struct sort_pass {
-    gc_array keys;
-    gc_length length;
-    uint64_t largest; // keys above it are dropped
-    bool drops_all;
-    const void *values; // NULL for each key's place
-    void *sorted;
-    void *moved;     // optional
-    uint64_t *sizes; // if given, counts the keys, and `sorted` is not written
-    gc_array home;   // takes the place of `moved` if it holds `*kept` values
-    const uint64_t *kept;
-    unsigned shift;
-    unsigned mask;
-    unsigned tile;      // its size
-    tile_counts counts; // for each digit, for each tile
-};
-
-// A thread's keys of one tile. A warp's are consecutive, and its lanes take turns.
-template <class Key, unsigned Threads, int N> struct tile_keys {
-    static constexpr unsigned TILE = Threads * N;
-    static constexpr uint32_t ALL = UINT32_MAX >> (32 - N);
-
-    Key key[N];
-    uint32_t kept = ALL;
-
-    static GC_DEVICE unsigned place(int k) { return warp() * N * 32 + lane() + k * 32; }
-
-    template <class Raw>
-    GC_DEVICE gc_fault load_as(const sort_pass &pass, uint64_t base, unsigned valid) {
-        const Raw *keys = static_cast<const Raw *>(pass.keys.data) + base + place(0);
-        const Raw largest = (Raw)gc_min(pass.largest, ~Raw{0});
-        Raw raw[N];
-        if (valid == TILE) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                raw[k] = keys[k * 32];
-            }
-        } else {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                raw[k] = place(k) < valid ? keys[k * 32] : ~Raw{0};
-            }
-        }
-        Raw highest = 0;
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            key[k] = (Key)raw[k];
-            highest = max(highest, raw[k]);
-        }
-        gc_fault fault = 0;
-        if (highest > largest || valid < TILE || pass.drops_all) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                if (raw[k] > largest || place(k) >= valid || pass.drops_all) {
-                    kept ^= 1U << k;
-                    fault |= raw[k] == ~Raw{0} ? 0 : GC_BAD_INDEX;
-                }
-            }
-        }
-        return fault;
-    }
-
-    GC_DEVICE gc_fault load(const sort_pass &pass, uint64_t base, unsigned valid) {
-        return GC_IS_WIDE_INDEX(pass.keys.type) ? load_as<uint64_t>(pass, base, valid)
-                                                : load_as<uint32_t>(pass, base, valid);
-    }
-};
-
-template <class Key> GC_DEVICE unsigned digit_of(const sort_pass &pass, Key key) {
-    return (unsigned)(key >> pass.shift) & pass.mask;
-}
+struct no_value {};
 
 // `Place` holds any place in the output.
 //
@@ -91,32 +22,34 @@ struct tile_sorter {
     static constexpr unsigned THREADS = Threads;
     static constexpr unsigned WARPS = Threads / 32;
     static constexpr unsigned TILE = keys_type::TILE;
+    static constexpr bool HAS_VALUES = !std::is_same_v<Value, no_value>;
+    static constexpr unsigned ROOM = TILE + (Align - 1) * DIGITS;
+    using place_type = Place;
 
-    struct alignas(sizeof(Key) + sizeof(Value) == 8 ? 8 : 16) pair {
-        Key key;
-        Value value;
-    };
     struct alignas(8) digit_run {
         Place shift; // from the tile to the output
         uint16_t start;
         uint16_t count;
     };
 
-    pair pairs[TILE + (Align - 1) * DIGITS];
-    // In `pairs`, of each warp's keys with each digit.
+    Key keys[ROOM];
+    Value values[HAS_VALUES ? ROOM : 1];
+    // In `keys`, of each warp's keys with each digit.
     alignas(uint4) uint16_t starts[WARPS][DIGITS];
     digit_run runs[DIGITS];
+    uint32_t counts[DIGITS];
     uint32_t warp_totals[WARPS];
+    sort_pass pass;
 
     // Each key's rank among its warp's keys with its digit, two to a word. `starts` is left with
     // their numbers. `Full` promises that the tile keeps TILE keys.
     template <bool Full>
-    GC_DEVICE void rank_in_warp(const sort_pass &pass, const keys_type &mine,
+    GC_DEVICE void rank_in_warp(digit_rule digit_of, const keys_type &mine,
                                 uint32_t (&ranks)[N / 2]) {
 #pragma unroll
         for (int k = 0; k < N; k++) {
             const uint32_t rank =
-                next_rank<Full>(starts[warp()], digit_of(pass, mine.key[k]), mine.kept >> k & 1);
+                next_rank<Full>(starts[warp()], digit_of(mine.key[k]), mine.kept >> k & 1);
             ranks[k / 2] = k % 2 ? ranks[k / 2] + (rank << 16) : rank;
             forget(ranks[k / 2]);
         }
@@ -164,59 +97,82 @@ struct tile_sorter {
             uint32_t running = start[0] | start[1] << 16;
 #pragma unroll
             for (int k = 0; k < (int)WARPS; k++) {
-                const uint32_t counts = *both(k);
+                const uint32_t numbers = *both(k);
                 *both(k) = running;
-                running += counts;
+                running += numbers;
             }
             // A gap holds a key of a run that it is not in.
             if constexpr (Align > 1) {
 #pragma unroll
                 for (int k = 0; k < 2; k++) {
                     for (uint32_t i = count[k]; i < padded[k]; i++) {
-                        pairs[start[k] + i].key = 0;
+                        keys[start[k] + i] = 0;
                     }
                 }
                 if (threadIdx.x < lead) {
-                    pairs[threadIdx.x].key = 0;
+                    keys[threadIdx.x] = 0;
                 }
             }
         }
         return lead + place.total;
     }
 
-    // Returns where the last run ends.
+    // The tile's counts are published before its keys are ranked, so that by the time of its own
+    // look-back, those of the tiles before have long been. Returns where the last run ends.
     template <bool Full>
-    GC_DEVICE unsigned order(const sort_pass &pass, keys_type &mine, uint64_t base) {
+    GC_DEVICE unsigned order(digit_rule digit_of, keys_type &mine, uint64_t tile) {
         const auto is_kept = [&](int k) { return Full || mine.kept >> k & 1; };
+        const unsigned digit = threadIdx.x;
+        const auto look_back = [&] {
+            return digit_look_back<Place>{static_cast<Place *>(pass.states)};
+        };
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            if (is_kept(k)) {
+                atomicAdd(counts + digit_of(mine.key[k]), 1);
+            }
+            forget(mine.key[k]);
+        }
+        __syncthreads();
+        if (digit < DIGITS) {
+            look_back().publish(tile, counts[digit], pass.starts + digit);
+            static_cast<Place *>(pass.next_states)[tile * DIGITS + digit] = 0;
+        }
         uint32_t ranks[N / 2];
-        rank_in_warp<Full>(pass, mine, ranks);
+        rank_in_warp<Full>(digit_of, mine, ranks);
 #pragma unroll
         for (int k = 0; k < N; k++) {
             forget(mine.key[k]);
         }
-        Value value[N];
-        const uint64_t first = base + keys_type::place(0);
-        if (const Value *given = static_cast<const Value *>(pass.values)) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                value[k] = is_kept(k) ? __ldcs(given + first + k * 32) : 0;
-            }
-        } else {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                value[k] = (Value)first + k * 32;
-            }
+        if (digit < DIGITS) {
+            runs[digit].shift = look_back().resolve(tile, counts[digit], pass.starts + digit);
         }
         __syncthreads();
         const unsigned end = place_digits();
         __syncthreads();
+        // Values go straight to their places, and so take no registers.
+        const uint64_t first = tile * TILE + keys_type::first_place();
+        const auto put = [&](auto put_value) {
 #pragma unroll
-        for (int k = 0; k < N; k++) {
-            if (is_kept(k)) {
-                const uint32_t rank = ranks[k / 2] >> k % 2 * 16 & 0xFFFF;
-                pairs[starts[warp()][digit_of(pass, mine.key[k])] + rank] =
-                    (pair{mine.key[k], value[k]});
+            for (int k = 0; k < N; k++) {
+                if (is_kept(k)) {
+                    const uint32_t rank = ranks[k / 2] >> k % 2 * 16 & 0xFFFF;
+                    const uint32_t to = starts[warp()][digit_of(mine.key[k])] + rank;
+                    put_value(values + to, k * 32);
+                    keys[to] = mine.key[k];
+                }
             }
+        };
+        if constexpr (!HAS_VALUES) {
+            put([](Value *, int) {});
+        } else if (const Value *given = static_cast<const Value *>(pass.values)) {
+            put([&](Value *to, int i) {
+                __pipeline_memcpy_async(to, given + first + i, sizeof *to);
+            });
+            __pipeline_commit();
+            __pipeline_wait_prior(0);
+        } else {
+            put([&](Value *to, int i) { *to = (Value)first + i; });
         }
         __syncthreads();
         return end;
@@ -224,56 +180,78 @@ struct tile_sorter {
 
     // In the last pass equal keys are neighbours, so only the two ends of their run need to count.
     GC_DEVICE void count(uint64_t *sizes, Key key, unsigned i, digit_run run) const {
-        const bool first = i == run.start || pairs[i - 1].key != key;
-        const bool last = i + 1 == run.start + run.count || pairs[i + 1].key != key;
+        const bool first = i == run.start || keys[i - 1] != key;
+        const bool last = i + 1 == run.start + run.count || keys[i + 1] != key;
         const int change = (last ? i + 1 : 0) - (first ? i : 0);
         if (change) {
             atomicAdd(reinterpret_cast<unsigned long long *>(sizes + key), (int64_t)change);
         }
     }
 
-    template <bool Counts> GC_DEVICE void write(const sort_pass &pass, unsigned end) const {
-        const bool fits = pass.home.type && *pass.kept <= pass.home.count;
-        Value *moved = static_cast<Value *>(fits ? pass.home.data : pass.moved);
+    // `Plain` promises keys to write, values as they are, and nothing to count.
+    template <bool Plain> GC_DEVICE void write(digit_rule digit_of, unsigned end) const {
+        Key *sorted = static_cast<Key *>(pass.sorted);
+        void *moved = pass.moved;
+        uint64_t *sizes = pass.sizes;
+        const bool widens = pass.widens;
 #pragma unroll 4
         for (unsigned i = threadIdx.x; i < end; i += Threads) {
-            const pair one = pairs[i];
-            const digit_run run = runs[digit_of(pass, one.key)];
+            const Key key = keys[i];
+            const digit_run run = runs[digit_of(key)];
             if (Align == 1 || i - run.start < run.count) {
                 const Place to = run.shift + i;
-                if (moved) {
-                    moved[to] = one.value;
+                if constexpr (HAS_VALUES) {
+                    if (!Plain && widens) {
+                        static_cast<uint64_t *>(moved)[to] = values[i];
+                    } else {
+                        static_cast<Value *>(moved)[to] = values[i];
+                    }
                 }
-                if (Counts) {
-                    count(pass.sizes, one.key, i, run);
-                } else {
-                    static_cast<Key *>(pass.sorted)[to] = one.key;
+                if (Plain || sorted) {
+                    sorted[to] = key;
+                }
+                if (!Plain && sizes) {
+                    count(sizes, key, i, run);
                 }
             }
         }
     }
 
-    GC_DEVICE void sort(const sort_pass &pass, uint64_t n) {
-        const uint64_t base = (uint64_t)blockIdx.x * TILE;
-        const unsigned digit = threadIdx.x;
-        const Place target =
-            digit > pass.mask ? 0 : (Place)pass.counts.at[digit * gc_div_up(n, TILE) + blockIdx.x];
+    GC_DEVICE void sort_tile(digit_rule digit_of, uint64_t tile) {
+        const uint64_t base = tile * TILE;
+        const auto valid = (unsigned)gc_min(pass.length - base, TILE);
         keys_type mine;
-        mine.load(pass, base, (unsigned)gc_min(n - base, TILE));
+        mine.template load<HAS_VALUES>(pass.from, base, valid);
         // The values are on their way while the keys are ranked.
-        const unsigned line = threadIdx.x * (LINE_BYTES / sizeof(Value));
-        static_assert(N * sizeof(Value) <= LINE_BYTES);
-        if (pass.values && line < gc_min(n - base, TILE)) {
-            prefetch_line(static_cast<const Value *>(pass.values) + base + line);
+        if constexpr (HAS_VALUES) {
+            const unsigned line = threadIdx.x * (LINE_BYTES / sizeof(Value));
+            static_assert(N * sizeof(Value) <= LINE_BYTES);
+            if (pass.values && line < valid) {
+                prefetch_line(static_cast<const Value *>(pass.values) + base + line);
+            }
         }
         reinterpret_cast<uint4 *>(starts)[threadIdx.x] = {};
-        if (digit < DIGITS) {
-            runs[digit].shift = target;
+        if (threadIdx.x < DIGITS) {
+            counts[threadIdx.x] = 0;
         }
-        // The vote shows the compiler that a warp stays together.
-        const bool full = ballot(__syncthreads_and(mine.kept == mine.ALL));
-        const unsigned end = full ? order<true>(pass, mine, base) : order<false>(pass, mine, base);
-        pass.sizes ? write<true>(pass, end) : write<false>(pass, end);
+        // The vote shows the compiler that a warp stays together. Only large tiles are worth more
+        // code.
+        const bool full = ballot(__syncthreads_and(mine.kept == mine.ALL)) && Align > 1;
+        const unsigned end =
+            full ? order<true>(digit_of, mine, tile) : order<false>(digit_of, mine, tile);
+        const bool plain =
+            Align > 1 && pass.sorted && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
+        plain ? write<true>(digit_of, end) : write<false>(digit_of, end);
+    }
+
+    GC_DEVICE void sort(const sort_plan &plan, unsigned number) {
+        if (threadIdx.x == 0) {
+            pass = sort_pass::of(plan, number, gc_unsigned(sizeof(Key)));
+        }
+        __syncthreads();
+        tickets{plan.survey()->tickets + number}.for_tiles(
+            gc_div_up(pass.length, TILE),
+            [&](uint64_t tile) { sort_tile(plan.digit[number], tile); });
     }
 };
 

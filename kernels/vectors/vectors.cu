@@ -1,6 +1,8 @@
 // The work on vecarrays and fixedvecs.
 //
 //   allocate.cu  places a batch of requests back to back in an arena
+//   ends.cu      reads what a pop took, and resizes short vectors
+//   locate.cu    finds the vectors that an expand reads
 //   ragged.cu    moves or erases the elements of many vectors of any lengths
 //
 // The bookkeeping around them is item operations. Grouping, and pushing to many vectors, are sorts;

@@ -93,17 +93,14 @@ static gpucoll_status scatter(const char *name, gpucoll_context *ctx, const gpuc
     gc_require_type(&call, "out", out->type, in->type);
     if (gc_start(&call)) {
         gc_explain_indices(&call, "indices", out->count);
-        const gc_array values = gc_plain(&call, &source, length);
-        const gc_array where = gc_plain(&call, &places, length);
         if (op) {
             GC_DO(&call, move->scatter_reduce,
-                  &(gc_scatter_job){.items = gc_each(length),
-                                    .in = values.data,
-                                    .indices = where,
-                                    .out = target,
-                                    .op = *op});
+                  &(gc_accumulate_job){source, places, length, target, *op});
         } else {
-            gc_do_scatter(&call, values, where, length, target);
+            const gc_array values = gc_plain(&call, &source, length);
+            const gc_array where = gc_plain(&call, &places, length);
+            GC_DO(&call, move->scatter,
+                  &(gc_scatter_job){length, values.data, where, target, true});
         }
     }
     return gc_finish(&call);

@@ -108,16 +108,8 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
         if (scan.totals.type && scan.totals.data != totals.data) {
             GC_DO(call, clear, scan.totals.data, gc_extent_count(segments) * gc_size(totals.type));
         }
-        if (writes) {
-            GC_DO(call, scan->scan, job);
-        }
-        GC_DO(call, scan->check_segments,
-              &(gc_segments_job){.items = {job->offsets_length, 1, 1},
-                                 .offsets = job->offsets,
-                                 .length = job->length,
-                                 .totals = scan.totals,
-                                 .init = job->init,
-                                 .identity = gc_identity(op, job->in.type)});
+        const gc_segments_job check = gc_segments_of(job);
+        writes ? GC_DO(call, scan->scan, job) : GC_DO(call, scan->check_segments, &check);
     }
     return gc_finish(call);
 }
@@ -139,25 +131,16 @@ gpucoll_status gpucoll_reduce(gpucoll_context *ctx, gpucoll_span in, gpucoll_op 
 gpucoll_status gpucoll_vote_groups(gpucoll_context *ctx, gpucoll_span flags, uint32_t width,
                                    gpucoll_vote vote, gpucoll_span out) {
     gc_call call;
-    gc_vote_job job = {.flags = GC_ANY_LENGTH, .width = width, .all = vote == GPUCOLL_VOTE_ALL};
-    gc_input source;
+    gc_vote_job job = {.length = GC_ANY_LENGTH, .width = width, .all = vote == GPUCOLL_VOTE_ALL};
     gc_array target;
-    const gc_extent groups = {&job.flags, width, 0};
+    const gc_extent groups = {&job.length, width, 0};
     gc_begin(&call, __func__, ctx, "ctx");
-    gc_take_input(&call, "flags", &flags, GC_NUMBERS, &job.flags, &source);
+    gc_take_input(&call, "flags", &flags, GC_NUMBERS, &job.length, &job.flags);
     require_width(&call, width);
     gc_require_enum(&call, "vote", (int)vote, GPUCOLL_VOTE_ALL, "gpucoll_vote");
     gc_take_output(&call, "out", &out, 0, groups, &target);
     gc_require_type(&call, "out", out.type, GPUCOLL_U8);
     if (gc_start(&call)) {
-        const uint64_t words = gc_div_up(job.flags.bound, GC_BLOCK_BITS) * GC_BLOCK_WORDS;
-        uint64_t *bits = gc_scratch_words(&call, words);
-        if (words) {
-            GC_DO(&call, clear, bits, words * sizeof *bits);
-        }
-        GC_DO(&call, bitset->pack_bits, &(gc_pack_job){source, job.flags, (uint32_t *)bits});
-        job.items = gc_each(gc_fixed(gc_div_up(job.flags.bound, width)));
-        job.words = bits;
         job.out = target.data;
         GC_DO(&call, bitset->vote, &job);
     }

@@ -49,13 +49,13 @@ static bool is_sound(gpucoll_span *span, const gc_recipe *recipe) {
         (recipe->steps ? recipe->step[recipe->steps - 1].type : recipe->source_type)) {
         *span = gc_span_refuse("its type was changed to %s; use gpucoll_cast",
                                gc_name_type(span->type).text);
-    } else if (span->count > GC_MAX_BYTES / size) {
+    } else if (gc_saturating(span->count, size, 0) > GC_MAX_BYTES) {
         *span = gc_span_refuse("%" PRIu64 " elements of %" PRIu64 " bytes are more than 2^62 bytes",
                                span->count, size);
     } else if (in_memory && span->count && !span->data) {
         *span = gc_span_refuse("its data is NULL, with a count of %" PRIu64, span->count);
     } else if (in_memory && !gc_is_record(recipe->source_type) &&
-               (uintptr_t)span->data % source_size) {
+               (uintptr_t)span->data & (source_size - 1)) {
         *span = gc_span_refuse("its address, %p, is not aligned to %" PRIu64 " bytes", span->data,
                                source_size);
     } else if ((uintptr_t)span->live_count % sizeof(uint64_t)) {

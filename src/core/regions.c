@@ -3,7 +3,8 @@
 #include <inttypes.h>
 
 uint64_t gc_extent_count(gc_extent extent) {
-    const uint64_t count = gc_div_up(extent.length->bound, extent.per ? extent.per : 1);
+    const uint64_t bound = extent.length->bound;
+    const uint64_t count = extent.per > 1 ? gc_div_up(bound, extent.per) : bound;
     return count || extent.extra > 0 ? count + (uint64_t)extent.extra : 0;
 }
 

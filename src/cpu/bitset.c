@@ -125,6 +125,38 @@ static void cpu_pack_bits(gc_task *task, const gc_pack_job *job) {
     }
 }
 
+enum { VOTE_FLAGS = 4096 };
+
+typedef struct voting {
+    const gc_vote_job *job;
+    const gc_loops *loops;
+    uint64_t n;
+} voting;
+
+/* A range of chunks of VOTE_FLAGS. */
+static gc_fault vote_range(const void *shared, uint64_t begin, uint64_t end) {
+    const voting *self = shared;
+    const uint32_t width = self->job->width;
+    const bool all = self->job->all;
+    uint64_t masks[VOTE_FLAGS / 64];
+    gc_fault fault = 0;
+    for (uint64_t base = begin * VOTE_FLAGS; base < end * VOTE_FLAGS; base += VOTE_FLAGS) {
+        const uint32_t valid = (uint32_t)gc_min(self->n - base, VOTE_FLAGS);
+        uint8_t *out = self->job->out + base / width;
+        fault |= self->loops->pack(&self->job->flags, base, valid, masks);
+        for (uint32_t first = 0; first < valid; first += width) {
+            *out++ = gc_vote((const uint32_t *)masks, first, valid, width, all);
+        }
+    }
+    return fault;
+}
+
+static void cpu_vote(gc_task *task, const gc_vote_job *job) {
+    const voting self = {job, gc_loops_of(task), gc_length_now(&job->length)};
+    gc_cpu_spread(task, gc_div_up(self.n, VOTE_FLAGS),
+                  (uint64_t)VOTE_FLAGS * gc_size(job->flags.source_type), vote_range, &self);
+}
+
 GC_BITSET_ITEMS(GC_CPU_ITEMS)
 
 const gc_bitset_ops gc_cpu_bitset_ops = {GC_BITSET_OPERATIONS(GC_CPU_ENTRY)

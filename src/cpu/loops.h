@@ -40,7 +40,7 @@ typedef struct gc_sweep {
 typedef struct gc_operator_loops {
     void (*sweep)(gc_sweep *sweep);
     uint64_t (*fold)(uint64_t left, uint64_t right);
-    /* Takes a scatter_reduce's gc_scatter_job, whose output no other thread may touch. */
+    /* Takes a gc_scatter_job, and combines into an output that no other thread touches. */
     gc_range_work *accumulate;
 } gc_operator_loops;
 

@@ -1,4 +1,5 @@
-# The inner loops are built for each instruction set, as its vector width and flags.
+# The inner loops are built for each instruction set, as its vector width and flags. Nothing reads the
+# floating-point flags, so comparisons may become vector selects.
 instruction_sets = {'portable': ['-DGC_VECTOR_BYTES=16']}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
@@ -13,7 +14,7 @@ foreach name, flags : instruction_sets
   cpu_loops += static_library(
     'loops_' + name,
     'loops.c',
-    c_args: [library_args, flags, '-DGC_LOOPS=gc_loops_' + name],
+    c_args: [library_args, flags, '-fno-trapping-math', '-DGC_LOOPS=gc_loops_' + name],
     include_directories: private_include,
     pic: true,
   )
@@ -22,7 +23,7 @@ endforeach
 cpu_dep = declare_dependency(
   sources: files(
     'backend.c', 'bitset.c', 'helpers.c', 'locate.c', 'look_back.c', 'memory.c', 'move.c',
-    'scan.c', 'select.c', 'sort.c', 'threads.c', 'vectors.c',
+    'scan.c', 'scatter.c', 'select.c', 'sort.c', 'threads.c', 'vectors.c',
   ),
   link_with: cpu_loops,
   dependencies: [openmp_dep, cc.find_library('dl')],

@@ -134,7 +134,7 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t carry) {
     return self->op->fold(sweep.base, sweep.local);
 }
 
-static void cpu_scan(gc_task *task, const gc_scan_job *job) {
+static void run_scan(gc_task *task, const gc_scan_job *job) {
     const gpucoll_type type = job->in.type;
     const uint32_t size = gc_size(type);
     const bool plain = gc_is_plain(&job->in);
@@ -170,10 +170,18 @@ static void cpu_scan(gc_task *task, const gc_scan_job *job) {
     }
 }
 
-static void cpu_reduce(gc_task *task, const gc_scan_job *job) {
-    cpu_scan(task, job);
+GC_SCAN_ITEMS(GC_CPU_ITEMS)
+
+static void cpu_scan(gc_task *task, const gc_scan_job *job) {
+    run_scan(task, job);
+    if (job->offsets.type && !task->status) {
+        const gc_segments_job check = gc_segments_of(job);
+        cpu_check_segments(task, &check);
+    }
 }
 
-GC_SCAN_ITEMS(GC_CPU_ITEMS)
+static void cpu_reduce(gc_task *task, const gc_scan_job *job) {
+    run_scan(task, job);
+}
 
 const gc_scan_ops gc_cpu_scan_ops = {GC_SCAN_OPERATIONS(GC_CPU_ENTRY) GC_SCAN_ITEMS(GC_CPU_ENTRY)};

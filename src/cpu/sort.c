@@ -2,6 +2,7 @@
  * each thread counts the digits of its share and then moves it. */
 #include "ops/jobs/sort.h"
 #include "family.h"
+#include "ops/search.h"
 
 enum { SHORT_DIGIT = 8, LONG_DIGIT = 11, LONG_FROM = 1 << 12, KEY_COST = 16 };
 
@@ -24,6 +25,7 @@ typedef struct sorting {
     uint64_t most;       /* larger keys are dropped */
     bool keeps_any;      /* false for a limit of 0, which `most` cannot express */
     uint32_t value_size; /* 0 for none */
+    uint64_t sign;       /* the bit that is flipped to order the keys */
     uint32_t shift;
     uint64_t digits;
     int parts;
@@ -57,7 +59,7 @@ static gc_fault count_digits(const void *shared, int part) {
     memset(counts, 0, self.digits * sizeof *counts);
     for (uint64_t i = gc_cpu_share(self.n, self.parts, part); i < end; i++) {
         const uint64_t key = gc_index(&self.from.keys, i);
-        counts[key >> self.shift & (self.digits - 1)] += key <= self.most;
+        counts[(key ^ self.sign) >> self.shift & (self.digits - 1)] += key <= self.most;
     }
     return 0;
 }
@@ -70,7 +72,7 @@ GC_INLINE void move_sized(sorting self, int part, uint32_t key_size, uint32_t va
         if (key > self.most) {
             continue;
         }
-        const uint64_t place = places[key >> self.shift & (self.digits - 1)]++;
+        const uint64_t place = places[(key ^ self.sign) >> self.shift & (self.digits - 1)]++;
         /* The hardware cannot follow this many streams. */
         __builtin_prefetch((char *)self.to.keys.data + place * key_size + 64, 1);
         gc_store_bits(self.to.keys.data, key_size, place, key);
@@ -107,6 +109,10 @@ static void run_pass(gc_task *task, const sorting *self) {
     gc_cpu_team(task, self->parts, move_pairs, self);
 }
 
+static gc_array as_unsigned(gc_array keys) {
+    return (gc_array){keys.data, keys.count, gc_unsigned(gc_size(keys.type))};
+}
+
 /* Sorts `kept` keys that differ in the bits `differing`. */
 static bool run_passes(gc_task *task, const gc_sort_job *job, sorting *self, uint64_t kept,
                        uint64_t differing) {
@@ -119,7 +125,8 @@ static bool run_passes(gc_task *task, const gc_sort_job *job, sorting *self, uin
     self->digits = (uint64_t)1 << gc_max(width, 3);
     self->places = gc_scratch(task, self->parts * self->digits, sizeof *self->places);
     const bool fits = job->home.type && kept <= job->home.count;
-    pairs sides[2] = {{job->sorted, fits ? job->home.data : job->moved.data}, {job->sorted, NULL}};
+    const gc_array sorted = as_unsigned(job->sorted);
+    pairs sides[2] = {{sorted, fits ? job->home.data : job->moved.data}, {sorted, NULL}};
     if (passes > 1) {
         sides[1].keys.data = gc_scratch(task, kept, gc_size(job->sorted.type));
         sides[1].values = self->value_size ? gc_scratch(task, kept, self->value_size) : NULL;
@@ -166,13 +173,15 @@ static gc_fault measure_runs(const void *shared, int part) {
 static void cpu_sort(gc_task *task, const gc_sort_job *job) {
     const uint64_t n = gc_length_now(&job->length);
     survey found = {0, UINT64_MAX, 0};
-    sorting self = {.from = {job->keys, (void *)job->payload},
-                    .n = n,
-                    .most = job->bounded ? job->limit - 1 : UINT64_MAX,
-                    .value_size = job->moved.type ? gc_size(job->moved.type) : 0,
-                    .keeps_any = !job->bounded || job->limit,
-                    .parts = gc_cpu_threads(n * KEY_COST),
-                    .found = &found};
+    sorting self = {
+        .from = {job->bounded ? job->keys : as_unsigned(job->keys), (void *)job->payload},
+        .sign = gc_sign_bit(job->sorted.type),
+        .n = n,
+        .most = job->bounded ? job->limit - 1 : UINT64_MAX,
+        .value_size = job->moved.type ? gc_size(job->moved.type) : 0,
+        .keeps_any = !job->bounded || job->limit,
+        .parts = gc_cpu_threads(n * KEY_COST),
+        .found = &found};
     gc_cpu_team(task, self.parts, survey_keys, &self);
     if (found.kept && !run_passes(task, job, &self, found.kept, found.any ^ found.all)) {
         return;
@@ -186,6 +195,43 @@ static void cpu_sort(gc_task *task, const gc_sort_job *job) {
     }
 }
 
-GC_SORT_ITEMS(GC_CPU_ITEMS)
+/* A few queries at a time, so that their loads overlap. The job's lengths are in their `bound`s. */
+GC_INLINE void search_sized(uint32_t size, gc_search_job job, uint64_t begin, uint64_t end) {
+    enum { FEW = 16 };
+    const uint64_t sign = gc_sign_bit(job.sorted.type);
+    const uint64_t n = job.sorted_length.bound;
+    for (uint64_t first = begin; first < end; first += FEW) {
+        const uint64_t count = gc_min(FEW, end - first);
+        uint64_t query[FEW];
+        uint64_t place[FEW] = {0};
+        for (uint64_t k = 0; k < count; k++) {
+            query[k] = gc_load_bits(job.queries.data, size, first + k) ^ sign;
+        }
+        for (uint64_t left = n; left > 1; left -= left / 2) {
+            for (uint64_t k = 0; k < count; k++) {
+                const uint64_t key = gc_load_bits(job.sorted.data, size, place[k] + left / 2 - 1);
+                place[k] += left / 2 & (0 - (uint64_t)((key ^ sign) < query[k]));
+            }
+        }
+        for (uint64_t k = 0; k < count; k++) {
+            const bool found =
+                n && (gc_load_bits(job.sorted.data, size, place[k]) ^ sign) == query[k];
+            gc_put_index(&job.out, first + k, found ? place[k] : GC_NO_INDEX);
+        }
+    }
+}
 
-const gc_sort_ops gc_cpu_sort_ops = {GC_SORT_OPERATIONS(GC_CPU_ENTRY) GC_SORT_ITEMS(GC_CPU_ENTRY)};
+static gc_fault search_range(const void *shared, uint64_t begin, uint64_t end) {
+    const gc_search_job *job = shared;
+    GC_IS_WIDE_INDEX(job->sorted.type) ? search_sized(8, *job, begin, end)
+                                       : search_sized(4, *job, begin, end);
+    return 0;
+}
+
+static void cpu_search(gc_task *task, const gc_search_job *job) {
+    gc_search_job now = *job;
+    now.sorted_length.bound = gc_length_now(&job->sorted_length);
+    gc_cpu_spread(task, gc_length_now(&job->length), GC_ITEM_COST, search_range, &now);
+}
+
+const gc_sort_ops gc_cpu_sort_ops = {GC_SORT_OPERATIONS(GC_CPU_ENTRY)};

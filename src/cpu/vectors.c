@@ -35,7 +35,7 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t start) {
     gc_fault fault = 0;
     for (uint64_t i = chunk->index * CHUNK_REQUESTS; i < end; i++) {
         const uint64_t room = gc_request_room(&job, i, &fault);
-        refused += gc_request_settle(&job, i, start, room);
+        refused += gc_request_settle(&job, i, start, room, false);
         start = gc_request_advance(start, gc_request_taken(room));
     }
     if (refused) {
@@ -50,6 +50,54 @@ static void cpu_allocate(gc_task *task, const gc_allocate_job *job) {
     const gc_chunked_job work = {
         &self, gc_div_up(self.n, CHUNK_REQUESTS), self.n * REQUEST_COST, measure, fold, finish};
     gc_cpu_look_back(task, &work, &job->view.state->cursor);
+}
+
+typedef struct locating {
+    const gc_locate_job *job;
+    uint64_t n;
+} locating;
+
+static uint64_t sum_sizes(const void *shared, gc_chunk *chunk) {
+    const locating *self = shared;
+    const gc_locate_job job = *self->job;
+    const uint64_t end = gc_min((chunk->index + 1) * CHUNK_REQUESTS, self->n);
+    uint64_t sum = 0;
+    for (uint64_t i = chunk->index * CHUNK_REQUESTS; i < end; i++) {
+        sum += gc_vector_size(&job, gc_index(&job.ids, i));
+    }
+    return sum;
+}
+
+static uint64_t add_sizes(const void *shared, uint64_t begin, uint64_t sum) {
+    (void)shared;
+    return begin + sum;
+}
+
+static uint64_t list_vectors(const void *shared, gc_chunk *chunk, uint64_t begin) {
+    const locating *self = shared;
+    const gc_locate_job job = *self->job;
+    const uint64_t end = gc_min((chunk->index + 1) * CHUNK_REQUESTS, self->n);
+    for (uint64_t i = chunk->index * CHUNK_REQUESTS; i < end; i++) {
+        const uint64_t id = gc_index(&job.ids, i);
+        if (id >= job.vectors) {
+            chunk->fault |= gc_miss(job.ids.type, id);
+        }
+        job.sources[i] = gc_vector_source(&job, id);
+        gc_put_begin(&job, i, begin);
+        begin += gc_vector_size(&job, id);
+    }
+    return begin;
+}
+
+static void cpu_locate(gc_task *task, const gc_locate_job *job) {
+    const locating self = {job, gc_length_now(&job->length)};
+    const gc_chunked_job work = {
+        &self,       gc_div_up(self.n, CHUNK_REQUESTS), self.n * REQUEST_COST, sum_sizes, add_sizes,
+        list_vectors};
+    uint64_t total = 0;
+    if (gc_cpu_look_back(task, &work, &total)) {
+        gc_report(task->faults, gc_put_total(job, self.n, total));
+    }
 }
 
 /* Most segments are short, and a call of memcpy would take longer than they do. */
@@ -113,6 +161,21 @@ static void cpu_ragged(gc_task *task, const gc_ragged_job *job) {
     }
 }
 
+GC_INLINE gc_fault gc_move_popped_item(const gc_pop_job *job, uint64_t i, uint64_t n) {
+    gc_move_unit(job->out, i, job->view.arena, gc_popped_piece(job, gc_last_popped(job, n), i),
+                 job->unit);
+    return 0;
+}
+
+GC_INLINE gc_fault gc_resize_short_item(const gc_sizes_job *job, uint64_t i, uint64_t n) {
+    const uint64_t size = job->view.element_size;
+    memset((char *)job->view.arena + (i * job->view.capacity + job->view.sizes[i]) * size, 0,
+           gc_gain(job, i) * size);
+    return gc_set_sizes_item(job, i, n);
+}
+
+GC_CPU_ITEMS(move_popped, gc_pop_job)
+GC_CPU_ITEMS(resize_short, gc_sizes_job)
 GC_VECTORS_ITEMS(GC_CPU_ITEMS)
 
 const gc_vectors_ops gc_cpu_vectors_ops = {GC_VECTORS_OPERATIONS(GC_CPU_ENTRY)

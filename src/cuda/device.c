@@ -77,8 +77,7 @@ static cudaError_t start_device(gc_device *device, gc_gpu *gpu, bool may_use_poo
                                               cudaStreamNonBlocking);
     error = error || !may_use_pools ? error : gc_cuda_create_pool(device->number, gpu);
     error = error ? error
-                  : cudaMalloc((void **)&gpu->kept_words,
-                               sizeof(uint64_t[GC_KEPT_STREAMS][GC_KEPT_WORDS]));
+                  : cudaMalloc((void **)&gpu->kept.memory, sizeof(gc_kept_memory[GC_KEPT_STREAMS]));
     error = error ? error : cudaMallocHost((void **)&device->mailbox, sizeof *device->mailbox);
     if (!error) {
         *device->mailbox = (gc_mailbox){0};
@@ -159,7 +158,7 @@ void gc_cuda_close(gc_task *task, gc_device *device) {
         gc_cuda_enter(task);
         if (!gpu->lost) {
             /* This waits for the device, so that the pool has no frees pending below. */
-            cudaFree(gpu->kept_words);
+            cudaFree(gpu->kept.memory);
         }
         gc_cuda_close_leases(task);
         gc_cuda_close_memory(gpu);

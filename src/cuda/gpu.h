@@ -12,8 +12,30 @@ extern "C" {
 /* Any kernel may take this much shared memory without asking. */
 enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_MAX_WIDENED = 32, GC_LEAST_L2_BYTES = 64 << 10 };
 
-/* What streams keep for their scans; see scan_state.h. */
-enum { GC_KEPT_STREAMS = 8, GC_KEPT_WORDS = 4096 };
+/* What streams keep between calls; see kept.h. */
+enum { GC_KEPT_STREAMS = 8, GC_KEPT_WORDS = 4096, GC_KEPT_SCRATCH_BYTES = 160 << 10 };
+
+/* On the GPU. */
+typedef struct gc_kept_memory {
+    uint64_t scan[GC_KEPT_WORDS];
+    uint64_t zeros[2][GC_KEPT_WORDS];
+    char scratch[GC_KEPT_SCRATCH_BYTES];
+} gc_kept_memory;
+
+typedef struct gc_kept_stream {
+    unsigned long long id;
+    uint32_t epoch;    /* of its last scan */
+    uint32_t dirty[2]; /* words at the start of each half of the zeros */
+    int half;          /* the one to use next */
+} gc_kept_stream;
+
+typedef struct gc_kept {
+    gc_kept_memory *memory; /* for each stream */
+    gc_kept_stream stream[GC_KEPT_STREAMS];
+    int streams;
+    int pieces; /* of scratch that the call in progress holds */
+    uint64_t used;
+} gc_kept;
 
 typedef struct gc_gpu {
     void *context; /* the CUcontext that calls run in */
@@ -33,16 +55,16 @@ typedef struct gc_gpu {
     int texture_alignment;
     int texture_texels;
     const void *widened[GC_MAX_WIDENED]; /* kernels that have been granted `shared_limit` */
-    uint64_t *kept_words;
-    int kept_streams;
-    struct {
-        unsigned long long stream;
-        uint32_t epoch;
-    } kept[GC_KEPT_STREAMS];
+    gc_kept kept;
 } gc_gpu;
 
 static inline gc_gpu *gc_gpu_of(const gc_task *task) {
     return (gc_gpu *)task->device->state;
+}
+
+/* Freed scratch is kept up to this, so that the next call need not map memory again. */
+static inline uint64_t gc_cuda_bytes_to_keep(const gc_gpu *gpu) {
+    return gpu->memory_bytes / 16;
 }
 
 /* Whether `error` is cudaSuccess. If not, it fails the call with CUDA's text. */

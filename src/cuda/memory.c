@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "kept.h"
 #include <stdlib.h>
 
 /* Scratch on a device without pools. cudaFree waits for the whole device, so it is put off. */
@@ -12,16 +13,11 @@ typedef struct gc_block {
     cudaEvent_t released;
 } gc_block;
 
-/* Freed scratch is kept up to this, so that the next call need not map memory again. */
-static uint64_t bytes_to_keep(const gc_gpu *gpu) {
-    return gpu->memory_bytes / 16;
-}
-
 /* The pool never makes one stream wait for another's frees. */
 cudaError_t gc_cuda_create_pool(int number, gc_gpu *gpu) {
     const struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                                 .location = {cudaMemLocationTypeDevice, number}};
-    uint64_t kept = bytes_to_keep(gpu);
+    uint64_t kept = gc_cuda_bytes_to_keep(gpu);
     int supported = 0;
     int off = 0;
     cudaError_t error = cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, number);
@@ -109,7 +105,7 @@ static cudaError_t take_block(gc_gpu *gpu, cudaStream_t stream, uint64_t bytes, 
         }
         idle += block->in_use ? 0 : block->bytes;
     }
-    if (idle > bytes_to_keep(gpu)) {
+    if (idle > gc_cuda_bytes_to_keep(gpu)) {
         gc_cuda_trim_scratch(gpu);
     }
     return add_block(gpu, bytes, memory);
@@ -130,7 +126,10 @@ void *gc_cuda_acquire(gc_task *task, uint64_t bytes, bool scratch) {
     if (bytes > gpu->memory_bytes) {
         return NULL;
     }
-    void *memory = NULL;
+    void *memory = scratch ? gc_cuda_take_kept(task, bytes) : NULL;
+    if (memory) {
+        return memory;
+    }
     const cudaError_t error = !scratch ? allocate(gpu, bytes, &memory)
                               : gpu->pool
                                   ? cudaMallocFromPoolAsync(&memory, bytes, gpu->pool, task->stream)
@@ -141,7 +140,7 @@ void *gc_cuda_acquire(gc_task *task, uint64_t bytes, bool scratch) {
 /* A free fails only once the runtime is unloading or the device is lost, when nothing is left. */
 void gc_cuda_release(gc_task *task, void *memory, bool scratch) {
     const gc_gpu *gpu = gc_gpu_of(task);
-    if (gpu->lost) {
+    if (gc_cuda_return_kept(task, memory) || gpu->lost) {
         return;
     }
     if (!scratch) {

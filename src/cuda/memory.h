@@ -1,6 +1,7 @@
-/* The back end's own allocator. Scratch comes from a memory pool, or on a device without pools from
- * blocks that are kept for reuse. Containers come from cudaMalloc, so that they can be freed after
- * their stream is gone, and shared with other processes as any allocation can. */
+/* The back end's own allocator. Scratch comes from what a stream keeps, then from a memory pool, or
+ * on a device without pools from blocks that are kept for reuse. Containers come from cudaMalloc,
+ * so that they can be freed after their stream is gone, and shared with other processes as any
+ * allocation can. */
 #ifndef GC_CUDA_MEMORY_H
 #define GC_CUDA_MEMORY_H
 

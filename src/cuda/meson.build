@@ -2,11 +2,12 @@
 kernel_sources = []
 foreach name : [
   'scan/scan_segments', 'scan/scan_whole', 'scan/scan', 'scan/reduce',
-  'sort/sort_cub32', 'sort/sort_cub64', 'sort/sort_passes', 'sort/sort',
-  'select/select_tiles', 'select/select_bits', 'select/select_short', 'select/select',
-  'move/elementwise', 'move/gather', 'move/records', 'move/move',
+  'sort/sort_passes', 'sort/sort_short', 'sort/search', 'sort/sort',
+  'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select_short', 'select/select',
+  'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
+  'move/scatter_slices', 'move/slices', 'move/move',
   'bitset/bit_batch', 'bitset/combine', 'bitset/pack', 'bitset/bitset',
-  'vectors/allocate', 'vectors/ragged', 'vectors/vectors',
+  'vectors/allocate', 'vectors/ends', 'vectors/locate', 'vectors/ragged', 'vectors/vectors',
   'context', 'launch',
 ]
   kernel_sources += files('../../kernels' / name + '.cu')
@@ -18,8 +19,8 @@ kernel_args = ['-fmad=false', '-I' + meson.project_source_root() / 'src',
 
 cuda_backend_dep = declare_dependency(
   sources: [
-    files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'memory.c', 'modules.c',
-          'scan_state.c', 'stream.c', 'texture.c'),
+    files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'kept.c', 'memory.c',
+          'modules.c', 'stream.c', 'texture.c'),
     cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],
   compile_args: ['-DGC_WITH_CUDA'] +

@@ -40,6 +40,11 @@ GC_INLINE uint32_t gc_popcount(uint64_t bits) {
     return (uint32_t)GPUCOLL_DETAIL_PICK(__popcll(bits), __builtin_popcountll(bits));
 }
 
+/* The place of the highest set bit, of which there is one. */
+GC_INLINE uint32_t gc_top_bit(uint64_t bits) {
+    return 63 - (uint32_t)GPUCOLL_DETAIL_PICK(__clzll((long long)bits), __builtin_clzll(bits));
+}
+
 /* Whether `set` has bit `member`, which may be any number. */
 GC_INLINE bool gc_has_bit(uint32_t set, uint32_t member) {
     return GPUCOLL_DETAIL_PICK(__funnelshift_rc(set, 0, member), member < 32 ? set >> member : 0) &

@@ -73,7 +73,8 @@ GC_INLINE bool gc_is_gather(const gc_input *in) {
     return in->source == GC_SOURCE_ARRAY && in->steps == 1 && in->step[0].kind == GC_STEP_LOOKUP;
 }
 
-/* Where the rows of a record input lie; see gc_evaluate. A constant's row lies in `in` itself. */
+/* Where the rows of a record input lie. Evaluating one gives a row, or GC_NO_INDEX for a record of
+ * zeros. A constant's row lies in `in` itself. */
 GC_INLINE const void *gc_rows(const gc_input *in) {
     return in->steps                          ? in->step[in->steps - 1].table.data
            : in->source == GC_SOURCE_CONSTANT ? (const void *)in->value

@@ -33,10 +33,11 @@ GC_INLINE uint64_t gc_length_now(const gc_length *length) {
     uint64_t n = length->bound;
     GC_UNROLL
     for (int k = 0; k < GC_MAX_LIVE; k++) {
-        if (length->live[k].count) {
-            const uint64_t count = *length->live[k].count;
-            n = gc_min(n, count - gc_min(count, length->live[k].skip));
+        if (!length->live[k].count) {
+            break;
         }
+        const uint64_t count = *length->live[k].count;
+        n = gc_min(n, count - gc_min(count, length->live[k].skip));
     }
     return n;
 }

@@ -96,14 +96,19 @@ static void *scattered_indices(gpucoll_type type, uint64_t count, uint64_t rows)
     return indices;
 }
 
+static struct input scattered_input(struct length *length, uint64_t rows) {
+    struct input indices = {.type = pick_index_type()};
+    indices.values = scattered_indices(indices.type, length->count, rows);
+    gpucoll_span array = new_array("indices", indices.type, length->count, indices.values)->span;
+    indices.span = offer("indices", make_live(array, length, 0));
+    return indices;
+}
+
 void check_scattered_gather(uint64_t table_bytes, uint64_t n) {
     struct length length = pick_length(n, 1);
     gpucoll_type type = pick_wide_type();
     uint64_t rows = table_bytes / width_of(type);
-    struct input indices = {.type = pick_index_type()};
-    indices.values = scattered_indices(indices.type, length.count, rows);
-    gpucoll_span array = new_array("indices", indices.type, length.count, indices.values)->span;
-    indices.span = offer("indices", make_live(array, &length, 0));
+    struct input indices = scattered_input(&length, rows);
     check_gather(type, rows, &indices, &length);
 }
 
@@ -126,11 +131,8 @@ static struct input records_by_place(gpucoll_type type, const struct input *indi
     return input_of("in", type, values, length);
 }
 
-static void try_scatter(uint64_t n) {
-    struct length length = pick_length(n, 2);
-    uint64_t places = PICK_FROM(pick(40), n, n, 2 * n + 5);
-    gpucoll_type type = pick_type(larger(places, length.count));
-    struct input indices = index_input("indices", &length, places);
+static void check_scatter(gpucoll_type type, uint64_t places, struct input indices,
+                          struct length length) {
     struct input in = is_record(type) ? records_by_place(type, &indices, &length, places)
                                       : any_input("in", type, &length, false);
     struct array *out = exact_output("out", type, places);
@@ -146,15 +148,35 @@ static void try_scatter(uint64_t n) {
     }
     VERIFY();
 }
+
+static void try_scatter(uint64_t n) {
+    struct length length = pick_length(n, 2);
+    uint64_t places = PICK_FROM(pick(40), n, n, 2 * n + 5);
+    gpucoll_type type = pick_type(larger(places, length.count));
+    struct input indices = index_input("indices", &length, places);
+    check_scatter(type, places, indices, length);
+}
 TRIAL(scatter, no, 0)
 
-void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
-    struct length length = pick_length(n, 2);
-    uint64_t places = PICK_FROM(1, pick(40), 256, 5000, n / 8, n);
+/* At times they are all the same, and given as a constant. */
+static struct input updates_input(gpucoll_type type, gpucoll_op op, struct length *length) {
+    void *values = draw_operands(type, op, is_float(type), length->count);
+    if (style.plain || !one_in(4)) {
+        return input_of("in", type, values, length);
+    }
+    const uint64_t value = is_float(type) ? from_double(type, -1) : pick_value(type);
+    for (uint64_t i = 0; i < length->count; i++) {
+        store(type, values, i, value);
+    }
+    const gpucoll_span constant = gpucoll_constant(type, &value, length->count);
+    return (struct input){
+        .span = offer("in", make_live(constant, length, 0)), .type = type, .values = values};
+}
+
+static void check_updates(gpucoll_type type, gpucoll_op op, uint64_t places, struct input indices,
+                          struct length length) {
     note(" op%d", op);
-    struct input in =
-        input_of("in", type, draw_operands(type, op, is_float(type), length.count), &length);
-    struct input indices = index_input("indices", &length, places);
+    struct input in = updates_input(type, op, &length);
     struct array *out = exact_output("out", type, places);
     move_elements(type, out->want, 0, draw_operands(type, op, is_float(type), places), 0, places);
     out->either_zero = op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX;
@@ -168,18 +190,31 @@ void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
     VERIFY();
 }
 
+void check_scatter_reduce(gpucoll_type type, gpucoll_op op, uint64_t n) {
+    struct length length = pick_length(n, 2);
+    uint64_t places = PICK_FROM(1, pick(40), 256, 5000, n / 8, n);
+    struct input indices = one_in(6) ? any_input("indices", pick_index_type(), &length, false)
+                                     : index_input("indices", &length, places);
+    check_updates(type, op, places, indices, length);
+}
+
+void check_scattered_writes(uint64_t out_bytes, uint64_t n) {
+    struct length length = pick_length(n, 2);
+    gpucoll_type type = pick_wide_type();
+    uint64_t places = out_bytes / width_of(type);
+    struct input indices = scattered_input(&length, places);
+    one_in(2) ? check_scatter(type, places, indices, length)
+              : check_updates(type, pick_op(type, GPUCOLL_OP_XOR), places, indices, length);
+}
+
 static void try_scatter_reduce(uint64_t n) {
     gpucoll_type type = pick_wide_type();
     check_scatter_reduce(type, pick_op(type, GPUCOLL_OP_XOR), n);
 }
 TRIAL(scatter_reduce, no, 0)
 
-static void try_select(uint64_t n) {
-    struct length length = pick_length(n, 2);
-    gpucoll_type type = pick_type(length.count);
-    struct input in = any_input("in", type, &length, true);
-    struct input flags = one_in(4) ? any_input("flags", pick_number_type(), &length, true)
-                                   : flag_input("flags", &length);
+static void check_select(struct input in, struct input flags, struct length length) {
+    const gpucoll_type type = in.type;
     uint64_t chosen = 0;
     for (uint64_t i = 0; i < length.live; i++) {
         chosen += flag_at(&flags, i);
@@ -199,4 +234,36 @@ static void try_select(uint64_t n) {
     put(count, 0, chosen);
     VERIFY();
 }
+
+static void try_select(uint64_t n) {
+    struct length length = pick_length(n, 2);
+    struct input in = any_input("in", pick_type(length.count), &length, true);
+    struct input flags = one_in(4) ? any_input("flags", pick_number_type(), &length, true)
+                                   : flag_input("flags", &length);
+    check_select(in, flags, length);
+}
 TRIAL(select, no, VAST)
+
+/* The flags are the values themselves, or a map of them. */
+static void try_select_where(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    const gpucoll_type type = one_in(4) ? pick_number_type() : pick_wide_type();
+    struct input in = {.type = type, .values = draw_elements(type, length.count)};
+    const gpucoll_span array = new_array("in", type, length.count, in.values)->span;
+    in.span = offer("in", make_live(array, &length, 0));
+    struct input flags = in;
+    const gpucoll_op op = pick_op(type, GPUCOLL_OP_GE);
+    const uint64_t operand = pick_value(type);
+    if (takes_operand(type, op, operand) && !one_in(8)) {
+        note(" op%d %#" PRIx64, op, operand);
+        flags.type = is_comparison(op) ? GPUCOLL_U8 : type;
+        flags.span = gpucoll_map(in.span, op, &operand);
+        void *mapped = temporary(length.count, width_of(flags.type));
+        for (uint64_t i = 0; i < length.count; i++) {
+            store(flags.type, mapped, i, apply(type, value_at(&in, i), op, operand));
+        }
+        flags.values = mapped;
+    }
+    check_select(in, flags, length);
+}
+TRIAL(select_where, no, VAST)

@@ -29,8 +29,17 @@ static struct entry *sorted_entries(gpucoll_type type, const void *keys, uint64_
 }
 
 static void *draw_keys(gpucoll_type type, uint64_t count) {
-    return draw(2) ? draw_elements(type, count)
-                   : draw_indices(type, count, DRAW_FROM(3, 1000, count + 1, 1 << 30));
+    void *keys = draw(2) ? draw_elements(type, count)
+                         : draw_indices(type, count, DRAW_FROM(3, 1000, count + 1, 1 << 30));
+    /* A radix sort skips the bytes in which all keys agree, so any of them may. */
+    uint64_t fixed = 0, common = draw_value(type);
+    for (int byte = draw(2) ? 8 : 0; byte < 8; byte++) {
+        fixed |= draw(2) * 0xFF << 8 * byte;
+    }
+    for (uint64_t i = 0; fixed && i < count; i++) {
+        store(type, keys, i, (load(type, keys, i) & ~fixed) | (common & fixed));
+    }
+    return keys;
 }
 
 static void try_sort(uint64_t n) {

@@ -73,6 +73,7 @@ operator_trial check_zip, check_scatter_reduce, check_scan, check_groups, check_
 /* Runs one for the types from `first` on and the operators up to `last`, where they go together. */
 void for_each_operator(gpucoll_type first, gpucoll_op last, operator_trial *trial);
 void check_scattered_gather(uint64_t table_bytes, uint64_t n);
+void check_scattered_writes(uint64_t out_bytes, uint64_t n);
 void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n);
 void prepare_bitsets(uint64_t bits);
 void prepare_vecarrays(gpucoll_type type, uint64_t vectors, uint64_t capacity);

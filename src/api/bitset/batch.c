@@ -113,7 +113,7 @@ static gpucoll_status query(gc_call *call, const gpucoll_bitset *set, gc_query k
     if (gc_start(call) && length.bound) {
         job.words = set->store.memory;
         job.in = gc_plain(call, &source, length);
-        job.directory = gc_scratch_array(call, GPUCOLL_U64, gc_div_up(job.size, GC_BLOCK_BITS) + 1);
+        job.directory = gc_scratch_array(call, GPUCOLL_U64, gc_div_up(job.size, GC_ENTRY_BITS) + 1);
         job.items = gc_each(gc_fixed(job.directory.count));
         GC_DO(call, bitset->count_blocks, &job);
         gc_do_sums(call, gc_array_input(GPUCOLL_U64, job.directory.data), job.items.length,

@@ -104,12 +104,9 @@ static gpucoll_status count_range(const char *name, const gpucoll_bitset *set, u
     (void)GC_REQUIRE(&call, count, "`count` is NULL");
     gc_take_stored_count(&call, "count", &count);
     if (gc_start(&call)) {
-        GC_DO(&call, bitset->combine_bits,
-              &(gc_combine_job){.a = set->store.memory,
-                                .begin = begin,
-                                .end = end,
-                                .count = count,
-                                .count_is_remote = call.staging.posted != NULL});
+        GC_DO(
+            &call, bitset->combine_bits,
+            &(gc_combine_job){.a = set->store.memory, .begin = begin, .end = end, .count = count});
     }
     return gc_finish(&call);
 }
@@ -149,7 +146,7 @@ gpucoll_status gpucoll_bitset_combine(gpucoll_bitset *dst, const gpucoll_bitset 
     if (gc_start(&call) && a && b && (dst || count)) {
         GC_DO(&call, bitset->combine_bits,
               &(gc_combine_job){dst ? dst->store.memory : NULL, a->store.memory, b->store.memory,
-                                op, 0, a->size, count, call.staging.posted != NULL});
+                                op, 0, a->size, count});
     }
     return gc_finish(&call);
 }

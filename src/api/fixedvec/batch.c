@@ -1,5 +1,6 @@
 /* The fixedvec's calls that change its vectors' sizes. */
 #include "fixedvec.h"
+#include "ops/jobs/move.h"
 #include "ops/jobs/select.h"
 #include "ops/jobs/sort.h"
 #include "ops/jobs/vectors.h"
@@ -135,7 +136,8 @@ static void distribute(gc_call *call, const gc_vectors *self, const pushes *batc
     fill_with_no_index(call, job.positions, length);
     GC_DO(call, vectors->place_pushes, &job);
     if (!rides) {
-        gc_do_scatter(call, values, job.targets, length, gc_vectors_arena(self));
+        GC_DO(call, move->scatter,
+              &(gc_scatter_job){length, values.data, job.targets, gc_vectors_arena(self), false});
     }
     if (job.starts) {
         job.items = gc_each(gc_fixed(self->vectors));
@@ -197,6 +199,28 @@ gpucoll_status gpucoll_fixedvec_pop_batch(gpucoll_fixedvec *vec, uint64_t id, gp
     return gc_finish(&call);
 }
 
+static void set_sizes(gc_call *call, const gc_vectors *self, gc_sizes_job job) {
+    if (self->capacity <= GC_SHORT_VECTOR_BYTES / job.view.element_size) {
+        GC_DO(call, vectors->resize_short, &job);
+        return;
+    }
+    const gc_length length = job.items.length;
+    job.gains = gc_scratch_words(call, length.bound);
+    job.sources = gc_scratch_words(call, length.bound);
+    uint64_t *total = gc_scratch_words(call, 1);
+    GC_DO(call, vectors->list_gains, &job);
+    gc_do_sums(call, gc_array_input(GPUCOLL_U64, job.gains), length, job.gains, total);
+    GC_DO(call, vectors->ragged,
+          &(gc_ragged_job){.begins = job.gains,
+                           .sources = job.sources,
+                           .segments = length,
+                           .end = gc_live(self->elements, total),
+                           .from = gc_vectors_arena(self),
+                           .from_length = gc_fixed(self->elements),
+                           .erase = true});
+    GC_DO(call, vectors->set_sizes, &job);
+}
+
 gpucoll_status gpucoll_fixedvec_set_sizes(gpucoll_fixedvec *vec, gpucoll_span sizes) {
     gc_call call;
     gc_input source;
@@ -210,20 +234,7 @@ gpucoll_status gpucoll_fixedvec_set_sizes(gpucoll_fixedvec *vec, gpucoll_span si
     if (gc_start(&call)) {
         gc_vectors_explain(&call, self, "vec", NULL);
         job.sizes = gc_plain(&call, &source, *length);
-        job.gains = gc_scratch_words(&call, length->bound);
-        job.sources = gc_scratch_words(&call, length->bound);
-        uint64_t *total = gc_scratch_words(&call, 1);
-        GC_DO(&call, vectors->list_gains, &job);
-        gc_do_sums(&call, gc_array_input(GPUCOLL_U64, job.gains), *length, job.gains, total);
-        GC_DO(&call, vectors->ragged,
-              &(gc_ragged_job){.begins = job.gains,
-                               .sources = job.sources,
-                               .segments = *length,
-                               .end = gc_live(self->elements, total),
-                               .from = gc_vectors_arena(self),
-                               .from_length = gc_fixed(self->elements),
-                               .erase = true});
-        GC_DO(&call, vectors->set_sizes, &job);
+        set_sizes(&call, self, job);
     }
     return gc_finish(&call);
 }

@@ -84,16 +84,6 @@ void gc_do_select(gc_call *call, gc_select_job *job) {
     GC_DO(call, select->select, job);
 }
 
-void gc_do_scatter(gc_call *call, gc_array in, gc_array indices, gc_length length, gc_array out) {
-    const uint32_t unit = gc_unit(gc_size(out.type), in.data, out.data);
-    GC_DO(call, move->scatter,
-          &(gc_scatter_job){.items = {length, gc_size(out.type) / unit, 0},
-                            .in = in.data,
-                            .indices = indices,
-                            .out = out,
-                            .unit = unit});
-}
-
 gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length) {
     if (gc_is_plain(in)) {
         return (gc_array){(void *)in->data, length.bound, in->type};

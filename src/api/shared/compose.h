@@ -19,7 +19,6 @@ void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out);
 /* For a call that has changed nothing yet. This copy may take scratch to go faster. */
 void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void *out);
 void gc_do_select(gc_call *call, struct gc_select_job *job);
-void gc_do_scatter(gc_call *call, gc_array in, gc_array indices, gc_length length, gc_array out);
 /* The input as an array: its own, or scratch that it is written out to. */
 gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length);
 /* The exclusive sums of `in`, as U64, and their optional total. */

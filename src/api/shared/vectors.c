@@ -69,9 +69,9 @@ void gc_vectors_explain(gc_call *call, const gc_vectors *self, const char *name,
 }
 
 /* Sums the vectors' sizes, and then shares out their elements. */
-static void expand(gc_call *call, const gc_vectors *self, gc_expand_job *lookup,
+static void expand(gc_call *call, const gc_vectors *self, gc_locate_job *lookup,
                    gc_ragged_job *copy, uint64_t *count) {
-    const gc_length length = lookup->items.length;
+    const gc_length length = lookup->length;
     lookup->begins = gc_scratch_words(call, 2 * length.bound);
     if (!gc_ok(call)) {
         return;
@@ -88,10 +88,7 @@ static void expand(gc_call *call, const gc_vectors *self, gc_expand_job *lookup,
         gc_explain(call, GC_NARROW_OFFSETS, "offsets", "cannot hold an offset above",
                    gc_neutral(GPUCOLL_OP_MIN, lookup->offsets.type));
     }
-    GC_DO(call, vectors->find_vectors, lookup);
-    gc_do_sums(call, gc_array_input(GPUCOLL_U64, lookup->begins), length, lookup->begins, count);
-    lookup->items = (gc_items){lookup->offsets.type ? length : gc_fixed(0), 1, 1};
-    GC_DO(call, vectors->close_expand, lookup);
+    GC_DO(call, vectors->locate, lookup);
 
     copy->begins = lookup->begins;
     copy->sources = lookup->sources;
@@ -108,12 +105,12 @@ gpucoll_status gc_vectors_expand(gc_call *call, const gc_vectors *self, const ui
                                  const uint64_t *slots, const gpucoll_span *ids,
                                  const gpucoll_span *values, const gpucoll_span *owners,
                                  const gpucoll_span *offsets, uint64_t *count) {
-    gc_expand_job lookup = {.items = gc_each(GC_ANY_LENGTH),
+    gc_locate_job lookup = {.length = GC_ANY_LENGTH,
                             .vectors = self->vectors,
                             .sizes = sizes,
                             .slots = slots,
                             .stride = self->capacity};
-    gc_length *length = &lookup.items.length;
+    gc_length *length = &lookup.length;
     gc_ragged_job copy = {0};
     gc_input chosen;
     gc_take_input(call, "ids", ids, GC_OPTIONAL | GC_INDICES, length, &chosen);

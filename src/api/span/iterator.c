@@ -2,6 +2,7 @@
 #include "core/message.h"
 #include "core/recipe.h"
 #include "ops/apply.h"
+#include "ops/array.h"
 #include "ops/operators.h"
 #include <inttypes.h>
 #include <math.h>
@@ -61,7 +62,7 @@ static gpucoll_span add_step(gpucoll_span span, gc_recipe *recipe, gc_recipe_ste
  * it exactly. */
 static bool convert_exactly(gpucoll_type from, gpucoll_type to, uint64_t *value) {
     const uint64_t given = *value;
-    gc_convert(from, to, value, 1);
+    *value = gc_convert(from, to, given);
     if (gc_is_float(to)) {
         return true;
     }
@@ -69,8 +70,7 @@ static bool convert_exactly(gpucoll_type from, gpucoll_type to, uint64_t *value)
         return *value == given && (gc_is_signed(to) || (int64_t)given >= 0);
     }
     /* The largest integers of 64 bits round up as doubles, so the limit is tested on its own. */
-    uint64_t back = *value;
-    gc_convert(to, from, &back, 1);
+    const uint64_t back = gc_convert(to, from, *value);
     return gc_f64(back) == gc_f64(given) &&
            gc_f64(given) < ldexp(1, 8 * (int)gc_size(to) - gc_is_signed(to));
 }

@@ -60,12 +60,13 @@ gpucoll_status gpucoll_vecarray_alloc_batch(gpucoll_vecarray *array, gpucoll_spa
 static void assign(gc_call *call, const gc_vectors *self, const gc_allocate_job *job,
                    gc_array values, gc_length value_count) {
     const uint64_t n = job->length.bound;
-    uint64_t *sources = gc_scratch_words(call, n + 2);
+    uint64_t *sources = gc_scratch_words(call, n + 3);
     if (!gc_ok(call)) {
         return;
     }
     uint64_t *needed = sources + n;
     uint64_t *used = needed + 1;
+    uint64_t *segments = needed + 2;
     /* Negative sizes take no values, and a size past all the values need be no larger than that. */
     gc_input taken = gc_array_input(job->sizes.type, job->sizes.data);
     gc_add_map(&taken, GPUCOLL_OP_MAX, 0);
@@ -74,11 +75,12 @@ static void assign(gc_call *call, const gc_vectors *self, const gc_allocate_job 
     gc_do_sums(call, taken, job->length, sources, needed);
     allocate(call, job);
     GC_DO(call, vectors->close_assign,
-          &(gc_assign_job){GC_ONE_ITEM, job->view, needed, value_count, used});
+          &(gc_assign_job){GC_ONE_ITEM, job->view, needed, value_count, job->length, job->starts,
+                           used, segments});
     GC_DO(call, vectors->ragged,
           &(gc_ragged_job){.begins = job->starts,
                            .sources = sources,
-                           .segments = job->length,
+                           .segments = gc_live(n, segments),
                            .end = gc_live(self->capacity, used),
                            .from = values,
                            .from_length = value_count,
@@ -120,6 +122,7 @@ static void group(gc_call *call, const gc_vectors *self, gc_array keys, gc_array
         .keys = keys,
         .length = length,
         .bounded = true,
+        .drops_keys = true,
         .limit = self->vectors,
         .payload = rides ? values.data : NULL,
         .sorted = gc_scratch_array(call, gc_position_type(self->vectors), length.bound),

@@ -2,9 +2,9 @@
 #ifndef GC_CPU_LOOPS_EVALUATE_H
 #define GC_CPU_LOOPS_EVALUATE_H
 
-#include "ops/evaluate.h"
 #include "ops/jobs/move.h"
-#include "vector.h"
+#include "source.h"
+#include "typed.h"
 
 GC_INLINE void load_sized(uint32_t size, const void *from, uint64_t *v, int n) {
     for (int k = 0; k < n; k++) {
@@ -22,7 +22,7 @@ static void load_numbers(gpucoll_type type, const void *data, uint64_t first, ui
                          int n) {
     const char *from = (const char *)data + first * gc_size(type);
     GC_BY_SIZE(load_sized, gc_size(type), from, v, n);
-    gc_extend(type, v, n);
+    extend(type, v, n);
 }
 
 static void store_numbers(gpucoll_type type, const uint64_t *restrict v, int n, void *out) {
@@ -35,6 +35,7 @@ static inline void store_rows(const char *rows, size_t bytes, const uint64_t *v,
     }
 }
 
+/* Takes values, or for records their rows. */
 SPECIALIZED void store_elements(const gc_input *in, const uint64_t *v, int n, void *out) {
     switch (gc_is_record(in->type) ? gc_size(in->type) : 0) {
     case 0: store_numbers(in->type, v, n, out); break;
@@ -44,66 +45,107 @@ SPECIALIZED void store_elements(const gc_input *in, const uint64_t *v, int n, vo
     }
 }
 
-static void read_source(const gc_input *restrict in, uint64_t *restrict v, int n) {
-    gc_read_source(in, in->data, v, n);
-}
+typedef struct tile {
+    _Alignas(LINE) uint64_t at[GC_TILE];
+} tile;
 
-static gc_fault apply_steps(const gc_input *restrict in, uint64_t *restrict v, int n) {
-    return gc_apply_steps(in, v, n);
-}
-
-/* gc_evaluate, for the n positions from `first`. */
-static gc_fault evaluate(const gc_input *in, uint64_t first, uint64_t *v, int n) {
-    if (in->source == GC_SOURCE_ARRAY && !gc_is_record(in->source_type)) {
-        load_numbers(in->source_type, in->data, first, v, n);
-    } else {
-        for (int k = 0; k < n; k++) {
-            v[k] = first + k;
-        }
-        read_source(in, v, n);
+static gc_fault look_up(const gc_input *in, const gc_step *step, gpucoll_type type,
+                        const void *indices, int n, void *out) {
+    const gc_table *table = &step->table;
+    if (!gc_is_record(step->type) && are_inside(type, indices, n, table->count)) {
+        gather_array(step->type, table->data, type, indices, n, out);
+        return 0;
     }
-    return apply_steps(in, v, n);
+    tile rows;
+    load_numbers(type, indices, 0, rows.at, n);
+    const gc_fault fault = gc_bound((gpucoll_bounds)step->rule, type, table->count, rows.at, n);
+    if (gc_is_record(step->type)) {
+        store_elements(in, rows.at, n, out);
+    } else {
+        GC_BY_SIZE(read_rows, gc_size(step->type), table->data, rows.at, n);
+        store_numbers(step->type, rows.at, n, out);
+    }
+    return fault << step->site;
 }
 
-static gc_fault read_elements(const gc_input *in, uint64_t first, uint64_t n, void *out) {
-    _Alignas(LINE) uint64_t v[GC_TILE];
+/* Takes n elements of the source through the steps, of which there are some. Each writes an array
+ * of its own type, and the last `out`. */
+static gc_fault apply_steps(const gc_input *in, const void *from, int n, void *out) {
+    tile between[2];
+    gpucoll_type type = in->source_type;
     gc_fault fault = 0;
-    for (uint64_t i = 0; i < n; i += GC_TILE) {
-        const int tile = (int)gc_min(GC_TILE, n - i);
-        fault |= evaluate(in, first + i, v, tile);
-        store_elements(in, v, tile, (char *)out + i * gc_size(in->type));
+    for (uint32_t s = 0; s < in->steps; s++) {
+        const gc_step *step = &in->step[s];
+        void *to = s + 1 == in->steps ? out : between[s % 2].at;
+        if (step->kind == GC_STEP_MAP) {
+            tile operands;
+            fill_array(type, step->operand, n, operands.at);
+            zip_arrays((gpucoll_op)step->rule, type, from, operands.at, n, to);
+        } else if (step->kind == GC_STEP_CAST) {
+            cast_array(type, step->type, from, n, to);
+        } else {
+            fault |= look_up(in, step, type, from, n, to);
+        }
+        from = to;
+        type = step->type;
     }
     return fault;
 }
 
 static gc_fault pick_elements(const gc_input *in, uint64_t *positions, int n, void *out) {
     read_source(in, positions, n);
-    const gc_fault fault = apply_steps(in, positions, n);
-    store_elements(in, positions, n, out);
+    if (!in->steps) {
+        store_elements(in, positions, n, out);
+        return 0;
+    }
+    tile source;
+    store_numbers(in->source_type, positions, n, source.at);
+    return apply_steps(in, source.at, n, out);
+}
+
+static gc_fault read_tile(const gc_input *in, uint64_t first, int n, void *out) {
+    if (in->source == GC_SOURCE_ARRAY && in->steps) {
+        return apply_steps(in, (const char *)in->data + first * gc_size(in->source_type), n, out);
+    }
+    if (in->source == GC_SOURCE_CONSTANT && !in->steps && !gc_is_record(in->type)) {
+        fill_array(in->type, in->value[0], n, out);
+        return 0;
+    }
+    tile positions;
+    for (int k = 0; k < n; k++) {
+        positions.at[k] = first + k;
+    }
+    return pick_elements(in, positions.at, n, out);
+}
+
+static gc_fault read_elements(const gc_input *in, uint64_t first, uint64_t n, void *out) {
+    gc_fault fault = 0;
+    for (uint64_t i = 0; i < n; i += GC_TILE) {
+        fault |= read_tile(in, first + i, (int)gc_min(GC_TILE, n - i),
+                           (char *)out + i * gc_size(in->type));
+    }
     return fault;
 }
 
 static gc_fault zip_range(const void *shared, uint64_t begin, uint64_t end) {
     const gc_zip_job *job = shared;
     const gpucoll_type type = job->a.type;
-    const gpucoll_type result = gc_result_type(job->op, type);
-    _Alignas(LINE) uint64_t a[GC_TILE];
-    _Alignas(LINE) uint64_t b[GC_TILE];
+    const uint64_t size = gc_size(type);
+    const bool plain = gc_is_plain(&job->a);
+    const uint64_t most = plain && !job->single ? end - begin : GC_TILE;
+    tile a;
+    tile b;
     gc_fault fault = 0;
     if (job->single) {
-        const uint64_t operand = gc_wrap(type, gc_load_bits(job->b, gc_size(type), 0));
-        for (int k = 0; k < GC_TILE; k++) {
-            b[k] = operand;
-        }
+        fill_array(type, gc_load_bits(job->b, size, 0), GC_TILE, b.at);
     }
-    for (uint64_t i = begin; i < end; i += GC_TILE) {
-        const int n = (int)gc_min(GC_TILE, end - i);
-        fault |= evaluate(&job->a, i, a, n);
-        if (!job->single) {
-            load_numbers(type, job->b, i, b, n);
-        }
-        fault |= gc_apply(job->op, type, a, b, 1, n);
-        store_numbers(result, a, n, (char *)job->out + i * gc_size(result));
+    for (uint64_t i = begin; i < end; i += most) {
+        const uint64_t n = gc_min(most, end - i);
+        fault |= plain ? 0 : read_tile(&job->a, i, (int)n, a.at);
+        fault |=
+            zip_arrays(job->op, type, plain ? (const char *)job->a.data + i * size : (char *)a.at,
+                       job->single ? (char *)b.at : (const char *)job->b + i * size, n,
+                       (char *)job->out + i * gc_size(gc_result_type(job->op, type)));
     }
     return fault;
 }

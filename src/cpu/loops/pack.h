@@ -104,9 +104,9 @@ static gc_fault pack_flags(const gc_input *flags, uint64_t first, uint64_t n, ui
     } else {
         _Alignas(LINE) uint64_t v[GC_TILE];
         for (uint64_t i = 0; i < n; i += GC_TILE) {
-            const int tile = (int)gc_min(GC_TILE, n - i);
-            fault |= evaluate(flags, first + i, v, tile);
-            pack_array(v, sizeof *v, truth, tile, masks + i / 64);
+            const int count = (int)gc_min(GC_TILE, n - i);
+            fault |= read_tile(flags, first + i, count, v);
+            pack_array(v, size, truth, count, masks + i / 64);
         }
     }
     return fault;

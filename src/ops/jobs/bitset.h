@@ -6,6 +6,9 @@
 #include "ops/input.h"
 #include <gpucoll/bitset.h>
 
+/* A set is padded to a multiple of this. */
+enum { GC_BLOCK_WORDS = 16, GC_BLOCK_BITS = 64 * GC_BLOCK_WORDS };
+
 /* `change_bits` gives each index's bit `value`, and says in the optional `flags` which changed; a
  * bad index has the fault that gc_miss gives. `test_bits` writes each bit to `flags`. Neither takes
  * scratch. */
@@ -19,8 +22,9 @@ typedef struct gc_bits_job {
 } gc_bits_job;
 
 /* Over bits [begin, end): `dst` = `a` op `b`, or `a` alone if there is no `b`, and `*count` gets
- * the set bits of that. `dst` and `count` are optional, and `dst` may be `a` or `b`. With a `b`,
- * the range is the whole set. Sets are padded with clear bits to a multiple of 128 bytes. */
+ * the set bits of that. `dst` and `count` are optional, `count` is not read, and `dst` may be `a`
+ * or `b`. With a `b`, the range is the whole set. Sets are padded with clear bits to a multiple of
+ * 128 bytes. */
 typedef struct gc_combine_job {
     uint64_t *dst;
     const uint64_t *a;
@@ -29,7 +33,6 @@ typedef struct gc_combine_job {
     uint64_t begin;
     uint64_t end;
     uint64_t *count;
-    bool count_is_remote; /* it may be stored to, but is slow to read or add to */
 } gc_combine_job;
 
 /* Bit i of `words` becomes flags[i]. Bits past the length stay. */
@@ -98,29 +101,25 @@ GC_INLINE gc_fault gc_import_bits_item(const gc_import_job *job, uint64_t i, uin
     return 0;
 }
 
-/* An item for each group of `width` bits, which is a power of two. Bits past `flags` are clear. */
+/* out[g] says whether any or all flags are true in group g, of `width` flags. That is a power of
+ * two, up to 1024. */
 typedef struct gc_vote_job {
-    gc_items items;
-    const uint64_t *words;
-    gc_length flags;
+    gc_input flags;
+    gc_length length;
     uint32_t width;
     bool all;
     uint8_t *out;
 } gc_vote_job;
 
-GC_INLINE gc_fault gc_vote_item(const gc_vote_job *job, uint64_t i, uint64_t n) {
-    (void)n;
-    const uint64_t begin = i * job->width;
-    const uint64_t end = gc_min(begin + job->width, gc_length_now(&job->flags));
-    if (begin >= end) {
-        return 0;
+/* The vote of the group from bit `first` of `masks`, whose bits from `end` on are clear. */
+GC_INLINE uint8_t gc_vote(const uint32_t *masks, uint32_t first, uint32_t end, uint32_t width,
+                          bool all) {
+    const uint32_t size = end - first < width ? end - first : width;
+    uint32_t count = 0;
+    for (uint32_t bit = first; bit < first + size; bit += 32) {
+        count += gc_popcount(masks[bit / 32] >> bit % 32 & (uint32_t)gc_low_bits(width));
     }
-    uint64_t count = 0;
-    for (uint64_t word = begin / 64; word * 64 < end; word++) {
-        count += gc_popcount(job->words[word] >> begin % 64 & gc_low_bits(job->width));
-    }
-    job->out[i] = job->all ? count == end - begin : count != 0;
-    return 0;
+    return all ? count == size : count != 0;
 }
 
 /* One item: cuts the number of clear bits down to the number wanted. */
@@ -141,13 +140,13 @@ GC_INLINE gc_fault gc_close_claim_item(const gc_claim_job *job, uint64_t i, uint
     X(change_bits, gc_bits_job)                                                                    \
     X(test_bits, gc_bits_job)                                                                      \
     X(combine_bits, gc_combine_job)                                                                \
-    X(pack_bits, gc_pack_job)
+    X(pack_bits, gc_pack_job)                                                                      \
+    X(vote, gc_vote_job)
 #define GC_BITSET_ITEMS(X)                                                                         \
     X(fill_bits, gc_fill_job)                                                                      \
     X(import_bits, gc_import_job)                                                                  \
     X(count_blocks, gc_query_job)                                                                  \
     X(query_bits, gc_query_job)                                                                    \
-    X(vote, gc_vote_job)                                                                           \
     X(close_claim, gc_claim_job)
 
 typedef struct gc_bitset_ops {

@@ -2,7 +2,7 @@
 #ifndef GC_OPS_JOBS_MOVE_H
 #define GC_OPS_JOBS_MOVE_H
 
-#include "move/scatter.h"
+#include "ops/family.h"
 #include "ops/input.h"
 
 /* out[i] = in[i]. It may be in place, but not through a lookup. Unless it `may_fail`, it takes no
@@ -26,16 +26,33 @@ typedef struct gc_zip_job {
     void *out;
 } gc_zip_job;
 
-/* `scatter_reduce` has the effect of gc_scatter_reduce_item on each item. */
+/* out[indices[i]] = in[i]. An index outside `out` has the fault that gc_miss gives. `may_fail` is
+ * as for a copy. */
+typedef struct gc_scatter_job {
+    gc_length length;
+    const void *in;
+    gc_array indices;
+    gc_array out;
+    bool may_fail;
+} gc_scatter_job;
+
+/* out[indices[i]] op= in[i], in any order and with the same faults. Types have 32 or 64 bits. */
+typedef struct gc_accumulate_job {
+    gc_input in;
+    gc_input indices;
+    gc_length length;
+    gc_array out;
+    gpucoll_op op;
+} gc_accumulate_job;
+
 #define GC_MOVE_OPERATIONS(X)                                                                      \
     X(copy, gc_copy_job)                                                                           \
     X(zip, gc_zip_job)                                                                             \
-    X(scatter_reduce, gc_scatter_job)
-#define GC_MOVE_ITEMS(X) X(scatter, gc_scatter_job)
+    X(scatter, gc_scatter_job)                                                                     \
+    X(scatter_reduce, gc_accumulate_job)
 
 typedef struct gc_move_ops {
     GC_MOVE_OPERATIONS(GC_ENTRY)
-    GC_MOVE_ITEMS(GC_ENTRY)
 } gc_move_ops;
 
 #endif

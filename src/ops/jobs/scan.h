@@ -4,14 +4,15 @@
 
 #include "ops/family.h"
 #include "ops/input.h"
+#include "ops/operators.h"
 
 /* The work is done in `in.type`, which has 32 or 64 bits. `init`, `out` and `totals` are optional.
  * The scan starts anew every `width` elements if that is not 0, at `offsets` if they are given, and
  * otherwise never.
  *
- * A `scan` of the whole input is given `out`. With `offsets`, it writes the totals of the segments
- * that are not empty, and reports no fault for bad offsets, but stays within its arrays whatever
- * they hold. `reduce` takes the whole input, and writes `totals` only. */
+ * A `scan` of the whole input is given `out`. With `offsets`, it also does the work of
+ * `check_segments`, and stays within its arrays whatever they hold. `reduce` takes the whole input,
+ * and writes `totals` only. */
 typedef struct gc_scan_job {
     gc_input in;
     gc_length length;
@@ -35,6 +36,16 @@ typedef struct gc_segments_job {
     const void *init;
     uint64_t identity;
 } gc_segments_job;
+
+GC_INLINE gc_segments_job gc_segments_of(const gc_scan_job *job) {
+    const gc_segments_job check = {{job->offsets_length, 1, 1},
+                                   job->offsets,
+                                   job->length,
+                                   {job->totals, 0, job->totals ? job->in.type : 0},
+                                   job->init,
+                                   gc_identity(job->op, job->in.type)};
+    return check;
+}
 
 GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i, uint64_t n) {
     if (i == n) {

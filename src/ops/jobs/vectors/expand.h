@@ -4,11 +4,11 @@
 
 #include "ops/family.h"
 
-/* `find_vectors` has an item for each id, and writes its size to `begins` and its slot to
- * `sources`. Once `begins` holds the exclusive sums and `*total` the sum, `close_expand` has an
- * item for each offset that is wanted, and one extra. */
-typedef struct gc_expand_job {
-    gc_items items;
+/* Writes each id's slot to `sources`, and the sum of the sizes before it to `begins` and the
+ * optional `offsets`. `*total` and one more offset get the whole sum. An id that is not below
+ * `vectors` stands for an empty vector, and has the fault that gc_miss gives. */
+typedef struct gc_locate_job {
+    gc_length length;
     gc_array ids;
     uint64_t vectors;
     const uint64_t *sizes;
@@ -16,26 +16,29 @@ typedef struct gc_expand_job {
     uint64_t stride;
     uint64_t *begins;
     uint64_t *sources;
-    const uint64_t *total;
+    uint64_t *total;
     gc_array offsets;
     uint64_t room; /* of the shortest output of elements */
-} gc_expand_job;
+} gc_locate_job;
 
-GC_INLINE gc_fault gc_find_vectors_item(const gc_expand_job *job, uint64_t i, uint64_t n) {
-    (void)n;
-    const uint64_t id = gc_index(&job->ids, i);
-    const bool known = id < job->vectors;
-    const uint64_t size = known ? job->sizes[id] : 0;
-    job->sources[i] = !known ? 0 : job->slots ? job->slots[id] : id * job->stride;
-    job->begins[i] = size;
-    return known ? 0 : gc_miss(job->ids.type, id);
+GC_INLINE uint64_t gc_vector_size(const gc_locate_job *job, uint64_t id) {
+    return id < job->vectors ? job->sizes[id] : 0;
 }
 
-GC_INLINE gc_fault gc_close_expand_item(const gc_expand_job *job, uint64_t i, uint64_t n) {
-    const uint64_t offset = i < n ? job->begins[i] : *job->total;
-    gc_put_index(&job->offsets, i, offset);
-    const bool cut = job->offsets.type && gc_wrap(job->offsets.type, offset) != offset;
-    return (cut ? GC_NARROW_OFFSETS : 0) | (offset > job->room ? GC_NO_ROOM : 0);
+GC_INLINE uint64_t gc_vector_source(const gc_locate_job *job, uint64_t id) {
+    return id >= job->vectors ? 0 : job->slots ? job->slots[id] : id * job->stride;
+}
+
+GC_INLINE void gc_put_begin(const gc_locate_job *job, uint64_t i, uint64_t begin) {
+    job->begins[i] = begin;
+    gc_put_index(&job->offsets, i, begin);
+}
+
+GC_INLINE gc_fault gc_put_total(const gc_locate_job *job, uint64_t n, uint64_t total) {
+    *job->total = total;
+    gc_put_index(&job->offsets, n, total);
+    const bool cut = job->offsets.type && gc_wrap(job->offsets.type, total) != total;
+    return (cut ? GC_NARROW_OFFSETS : 0) | (total > job->room ? GC_NO_ROOM : 0);
 }
 
 /* Visits the places from begins[0] up to `end`. Place e belongs to the last segment r with

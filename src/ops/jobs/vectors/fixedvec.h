@@ -137,15 +137,19 @@ GC_INLINE gc_fault gc_open_pop_item(const gc_pop_job *job, uint64_t i, uint64_t 
     return 0;
 }
 
-GC_INLINE gc_fault gc_move_popped_item(const gc_pop_job *job, uint64_t i, uint64_t n) {
-    const uint64_t element = gc_item_element(&job->items, i);
-    const uint64_t from = job->id * job->view.capacity + job->view.sizes[job->id] + n - 1 - element;
-    gc_move_unit(job->out, i, job->view.arena, i + (from - element) * job->items.pieces, job->unit);
-    return 0;
+/* The place in the arena of the last of `n` popped elements, which comes out first. */
+GC_INLINE uint64_t gc_last_popped(const gc_pop_job *job, uint64_t n) {
+    return job->id * job->view.capacity + job->view.sizes[job->id] + n - 1;
+}
+
+/* The piece of the arena that is piece i of the output. */
+GC_INLINE uint64_t gc_popped_piece(const gc_pop_job *job, uint64_t last, uint64_t i) {
+    return i + (last - 2 * gc_item_element(&job->items, i)) * job->items.pieces;
 }
 
 /* An item for each vector. `list_gains` changes nothing, and lists the elements that `set_sizes`
- * will add: how many in `gains`, and from where in `sources`. */
+ * will add: how many in `gains`, and from where in `sources`. `resize_short` needs no list, and
+ * zeroes those elements as it sets the sizes. It is for vectors of up to GC_SHORT_VECTOR_BYTES. */
 typedef struct gc_sizes_job {
     gc_items items;
     gpucoll_fixedvec_view view;
@@ -154,12 +158,18 @@ typedef struct gc_sizes_job {
     uint64_t *sources;
 } gc_sizes_job;
 
-GC_INLINE gc_fault gc_list_gains_item(const gc_sizes_job *job, uint64_t i, uint64_t n) {
-    (void)n;
+enum { GC_SHORT_VECTOR_BYTES = 1024 };
+
+GC_INLINE uint64_t gc_gain(const gc_sizes_job *job, uint64_t i) {
     const uint64_t size = gc_index(&job->sizes, i);
     const uint64_t old = job->view.sizes[i];
-    job->gains[i] = size > old && size <= job->view.capacity ? size - old : 0;
-    job->sources[i] = i * job->view.capacity + old;
+    return size > old && size <= job->view.capacity ? size - old : 0;
+}
+
+GC_INLINE gc_fault gc_list_gains_item(const gc_sizes_job *job, uint64_t i, uint64_t n) {
+    (void)n;
+    job->gains[i] = gc_gain(job, i);
+    job->sources[i] = i * job->view.capacity + job->view.sizes[i];
     return 0;
 }
 

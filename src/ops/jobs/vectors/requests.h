@@ -3,7 +3,7 @@
  *     start = view.state->cursor
  *     for each request i:
  *         room = gc_request_room(i)
- *         refused += gc_request_settle(i, start, room)
+ *         refused += gc_request_settle(i, start, room, false)
  *         start = gc_request_advance(start, gc_request_taken(room))
  *     view.state->cursor = start; view.state->refused += refused
  *
@@ -60,9 +60,10 @@ GC_INLINE void gc_request_grant(const gpucoll_vecarray_view *view, uint64_t id, 
 }
 
 /* Returns whether it was refused. With `ids`, several requests may name one vector, so each only
- * marks it, and the `commit_requests` item grants the last. */
+ * marks it, and the `commit_requests` item grants the last. One that is known to be
+ * `outbid` by a later one need not. */
 GC_INLINE bool gc_request_settle(const gc_allocate_job *job, uint64_t i, uint64_t start,
-                                 uint64_t room) {
+                                 uint64_t room, bool outbid) {
     const bool skipped = room == GC_NO_INDEX;
     const bool refused = !skipped && start + room > job->view.capacity;
     if (job->starts) {
@@ -72,9 +73,9 @@ GC_INLINE bool gc_request_settle(const gc_allocate_job *job, uint64_t i, uint64_
     if (refused && start <= job->view.capacity) {
         job->view.state->stopped_at = start;
     }
-    if (!skipped && job->ids.type) {
+    if (!skipped && job->ids.type && !outbid) {
         gpucoll_detail_max64(&job->view.sizes[gc_index(&job->ids, i)], GC_REQUEST_MARK | i);
-    } else if (!skipped) {
+    } else if (!skipped && !job->ids.type) {
         gc_request_grant(&job->view, i, start, room);
     }
     return refused;

@@ -54,19 +54,27 @@ GC_INLINE gc_fault gc_commit_requests_item(const gc_commit_job *job, uint64_t i,
     return 0;
 }
 
-/* One item: notes where the new vectors end, and whether there are values for all requests. */
+/* One item: notes where the new vectors end, and whether there are values for all requests.
+ * If all were granted and have theirs, both sides are back to back, and `*segments` gets 1.
+ * Otherwise it gets the number of requests. */
 typedef struct gc_assign_job {
     gc_items items;
     gpucoll_vecarray_view view;
     const uint64_t *needed;
     gc_length values;
+    gc_length requests;
+    const uint64_t *starts;
     uint64_t *used;
+    uint64_t *segments;
 } gc_assign_job;
 
 GC_INLINE gc_fault gc_close_assign_item(const gc_assign_job *job, uint64_t i, uint64_t n) {
     (void)i, (void)n;
     *job->used = gc_arena_used(job->view.state, job->view.capacity);
-    return *job->needed > gc_length_now(&job->values) ? GC_TOO_FEW_VALUES : 0;
+    const bool lacks = *job->needed > gc_length_now(&job->values);
+    const bool whole = !lacks && *job->needed && *job->used - job->starts[0] == *job->needed;
+    *job->segments = whole ? 1 : gc_length_now(&job->requests);
+    return lacks ? GC_TOO_FEW_VALUES : 0;
 }
 
 /* The slots and sizes are those of `*count` grouped elements. `close_group` has one item, which

@@ -1,3 +1,0 @@
-#include "cub.cuh"
-
-template void gc::sort_with_cub<uint32_t>(gc_task *, const gc_sort_job &);
