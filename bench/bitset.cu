@@ -1,41 +1,9 @@
 // Rows for the bitset.
 #include "peers.cuh"
 #include "rows.cuh"
+#include "twin_sets.cuh"
 
 namespace {
-
-// Our bitset, and the same bits in the peer's words.
-struct twin_sets {
-    buffer<u32> words;
-    std::unique_ptr<gpucoll_bitset, void (*)(gpucoll_bitset *)> set;
-
-    twin_sets(harness &bench, u64 bits)
-        : words((bits + 31) / 32),
-          set(own(gpucoll_bitset_destroy, gpucoll_bitset_create, bench.ctx, bits)) {}
-    gpucoll_span bytes() const { return gpucoll_bitset_bytes(set.get()); }
-    bool agree() const {
-        return same(elements<u8>(bytes()), reinterpret_cast<u8 *>(words.data()), bytes().count);
-    }
-};
-
-void fill_bits(const twin_sets &twins, double density, u64 seed = 0) {
-    const u64 bits = gpucoll_bitset_size(twins.set.get());
-    fill(twins.words.data(), twins.words.size(), [=] __device__(u64 i) {
-        u32 word = density == 0.5 ? u32(random_at(seed + i)) : 0;
-        for (u32 bit = 0; density != 0.5 && bit < 32; bit++) {
-            word |= u32(chosen_at(seed + i * 32 + bit, density)) << bit;
-        }
-        return bits - i * 32 < 32 ? word & ((1U << bits % 32) - 1) : word;
-    });
-    const gpucoll_span bytes =
-        gpucoll_array(GPUCOLL_U8, twins.words.data(), twins.words.size() * 4);
-    must(gpucoll_bitset_import(twins.set.get(), bytes, 0));
-}
-
-u64 ones(const twin_sets &twins) {
-    const u32 *words = twins.words.data();
-    return sum_of(twins.words.size(), [=] __device__(u64 i) { return __popc(words[i]); });
-}
 
 bench_row count_bits(harness &bench, const layout &at) {
     const twin_sets twins(bench, at.count);
@@ -99,28 +67,53 @@ u64 set_size(const layout &at, int log_bits) {
 }
 
 index_array batch(const layout &at, int log_bits) {
-    const u64 bits = set_size(at, log_bits);
-    return index_array(at, at.room, [=] __device__(u64 i) {
-        return u32(log_bits == SORTED ? 2 * i + random_at(i) % 2 : random_at(i) % bits);
-    });
+    if (log_bits != SORTED) {
+        return keys_below(at, set_size(at, log_bits));
+    }
+    return index_array(at, at.room, [] __device__(u64 i) { return u32(2 * i + random_at(i) % 2); });
 }
 
-bench_row set_batch(harness &bench, const layout &at, int log_bits) {
-    const u64 bits = set_size(at, log_bits);
+enum change { SET, RESET, SET_AND_TELL };
+
+bench_row change_batch(harness &bench, const layout &at, int log_bits, change kind) {
+    const u64 n = at.count, bits = set_size(at, log_bits);
     const twin_sets twins(bench, bits);
     const index_array indices = batch(at, log_bits);
+    const buffer<u8> changed(kind == SET_AND_TELL ? at.room : 0), their_flags(changed.size());
     gpucoll_bitset *set = twins.set.get();
+    const auto call = kind == RESET ? gpucoll_bitset_reset_batch : gpucoll_bitset_set_batch;
     const side ours = {
-        [&] { must(gpucoll_bitset_set_batch(set, at.input(indices.span()), GPUCOLL_NONE)); },
-        [&] { must(gpucoll_bitset_fill(set, 0, bits, GPUCOLL_FILL_RESET)); }};
+        [&] {
+            must(call(set, at.input(indices.span()),
+                      changed.size() ? changed.span() : GPUCOLL_NONE));
+        },
+        [&] {
+            must(gpucoll_bitset_fill(set, 0, bits,
+                                     kind == RESET ? GPUCOLL_FILL_SET : GPUCOLL_FILL_RESET));
+        }};
     u32 *words = twins.words.data();
+    u8 *tells = their_flags.data();
     const u32 *bit = indices.data();
-    const auto set_one = [=] __device__(u64 i) {
-        atomicOr(words + bit[i] / 32, 1U << bit[i] % 32);
+    const auto change_one = [=] __device__(u64 i) {
+        const u32 mask = 1U << bit[i] % 32;
+        if (kind == SET) {
+            atomicOr(words + bit[i] / 32, mask);
+        } else if (kind == RESET) {
+            atomicAnd(words + bit[i] / 32, ~mask);
+        } else {
+            tells[i] = !(atomicOr(words + bit[i] / 32, mask) & mask);
+        }
     };
-    const side peer = {[&] { per_thread(at.count, set_one); }, [&] { twins.words.zero(); }};
+    const side peer = {
+        [&] { per_thread(n, change_one); },
+        [&] { must(cudaMemsetAsync(words, kind == RESET ? 0xFF : 0, twins.words.size() * 4)); }};
+    const u8 *told = changed.data();
+    const auto flag = [=] __device__(u64 i) { return told[i]; };
     return bench.measure(
-        {at.index_bytes() * at.count, "per-thread", ours, peer, [&] { return twins.agree(); }});
+        {(at.index_bytes() + (kind == SET_AND_TELL)) * n, "atomics", ours, peer, [&] {
+             return twins.agree() &&
+                    (!changed.size() || equal("the number changed", sum_of(n, flag), ones(twins)));
+         }});
 }
 
 bench_row test_batch(harness &bench, const layout &at, int log_bits) {
@@ -137,7 +130,7 @@ bench_row test_batch(harness &bench, const layout &at, int log_bits) {
         answers[i] = words[bit[i] / 32] >> bit[i] % 32 & 1;
     };
     return bench.measure({(at.index_bytes() + 1) * at.count,
-                          "per-thread",
+                          "by hand",
                           {ours},
                           {[&] { per_thread(at.count, test_one); }},
                           [&] { return same(out.data(), answers, at.count); }});
@@ -150,13 +143,20 @@ void bitset_rows(harness &bench) {
     const unsigned batched = GENERAL_INPUT | WIDE;
     bench.row("bitset count", 33, 0.95, count_bits, GROWTH | ODD_SIZE);
     bench.row("bitset combine", 33, 0.95, combine, GROWTH | ODD_SIZE);
-    bench.row("to_indices 50%", 30, 2.5, with(to_indices, 0.5), listed | SWEEP);
+    bench.row("to_indices 50%", 30, 2.5, with(to_indices, 0.5), listed | SIZES);
     bench.row("to_indices 1%", 30, 2, with(to_indices, 0.01), listed);
     bench.row("to_indices 0.01%", 30, 2.5, with(to_indices, 0.0001), GROWTH);
-    bench.row("set_batch sorted", 26, 6, with(set_batch, SORTED), batched);
-    bench.row("set_batch random in 2^20 bits", 26, 3, with(set_batch, 20), batched);
-    bench.row("set_batch random in 2^27 bits", 26, 0.97, with(set_batch, 27), GROWTH);
-    bench.row("set_batch random in 2^30 bits", 26, 2.5, with(set_batch, 30), batched);
+    bench.row("set_batch sorted", 26, 6, with(change_batch, SORTED, SET), batched);
+    bench.row("set_batch random in 2^20 bits", 26, 3, with(change_batch, 20, SET), batched);
+    bench.row("set_batch random in 2^27 bits", 26, 0.97, with(change_batch, 27, SET),
+              GROWTH | SIZES | PATTERNS);
+    bench.row("set_batch random in 2^30 bits", 26, 2.5, with(change_batch, 30, SET),
+              batched | PATTERNS);
+    bench.row("set_batch with changed in 2^27 bits", 26, RULE, with(change_batch, 27, SET_AND_TELL),
+              SIZES | PATTERNS);
+    bench.row("reset_batch random in 2^20 bits", 26, 3, with(change_batch, 20, RESET),
+              SIZES | PATTERNS);
     bench.row("test_batch sorted", 26, 2, with(test_batch, SORTED), GENERAL | WIDE);
-    bench.row("test_batch random in 2^27 bits", 26, 0.97, with(test_batch, 27), GENERAL | WIDE);
+    bench.row("test_batch random in 2^27 bits", 26, 0.97, with(test_batch, 27),
+              GENERAL | WIDE | SIZES | PATTERNS);
 }

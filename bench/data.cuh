@@ -13,6 +13,9 @@
 using u8 = uint8_t;
 using u32 = uint32_t;
 using u64 = uint64_t;
+using i16 = int16_t;
+using i32 = int32_t;
+using i64 = int64_t;
 using ull = unsigned long long;
 
 // A failure ends the row, and the run goes on.
@@ -93,6 +96,9 @@ template <class T> constexpr gpucoll_type type_of = GPUCOLL_RECORD(sizeof(T));
 template <> inline constexpr gpucoll_type type_of<u8> = GPUCOLL_U8;
 template <> inline constexpr gpucoll_type type_of<u32> = GPUCOLL_U32;
 template <> inline constexpr gpucoll_type type_of<u64> = GPUCOLL_U64;
+template <> inline constexpr gpucoll_type type_of<i16> = GPUCOLL_I16;
+template <> inline constexpr gpucoll_type type_of<i32> = GPUCOLL_I32;
+template <> inline constexpr gpucoll_type type_of<i64> = GPUCOLL_I64;
 template <> inline constexpr gpucoll_type type_of<float> = GPUCOLL_F32;
 template <> inline constexpr gpucoll_type type_of<double> = GPUCOLL_F64;
 
@@ -133,15 +139,17 @@ template <class T> const T *fill_random(const buffer<T> &out) {
     return out.data();
 }
 
+inline void fill_bytes(void *out, u64 bytes) {
+    fill(static_cast<u8 *>(out), bytes, [] __device__(u64 i) { return u8(random_at(~i)); });
+}
+
 // How many of the sorted values are less than `key`.
-__device__ inline u64 count_below(const u32 *sorted, u64 n, u64 key) {
-    u64 below = 0;
-    for (u64 step = 1ULL << 31; step; step /= 2) {
-        if (below + step <= n && sorted[below + step - 1] < key) {
-            below += step;
-        }
+__device__ inline u32 count_below(const u32 *sorted, u64 n, u32 key) {
+    u32 below = 0;
+    for (auto left = u32(n); left > 1; left -= left / 2) {
+        below += sorted[below + left / 2 - 1] < key ? left / 2 : 0;
     }
-    return below;
+    return below + (n && sorted[below] < key);
 }
 
 template <class T> void copy(T *to, const T *from, u64 n) {
@@ -189,6 +197,18 @@ template <class F> bool for_all(u64 n, F holds) {
 
 template <class A, class B> bool same(const A *a, const B *b, u64 n) {
     return for_all(n, [=] __device__(u64 i) { return a[i] == b[i]; });
+}
+
+inline bool same_bytes(const void *a, const void *b, u64 bytes) {
+    return same(static_cast<const u8 *>(a), static_cast<const u8 *>(b), bytes);
+}
+
+// Floats may differ by what another order of adding them does.
+template <class T> bool near(const T *found, const T *expected, u64 n) {
+    const double tolerance = std::is_integral_v<T> ? 0 : sizeof(T) == 4 ? 1e-3 : 1e-10;
+    return for_all(n, [=] __device__(u64 i) {
+        return fabs(double(found[i] - expected[i])) <= tolerance * fabs(double(expected[i]));
+    });
 }
 
 inline bool equal(const char *what, u64 found, u64 expected) {

@@ -2,19 +2,26 @@
 #include <algorithm>
 #include <chrono>
 #include <unistd.h>
+#include <utility>
 
 namespace {
 
-const char usage[] = "usage: %s [--csv] [--plain] [FILTER...]\n"
-                     "Runs the rows whose names hold a FILTER, or all of them.\n"
-                     "  --csv    print CSV\n"
-                     "  --plain  leave out the derived rows, whose names end in [brackets]\n";
+const char usage[] =
+    "usage: %s [--csv] [--plain | --sweep] [FILTER...]\n"
+    "Runs the rows whose names hold a FILTER, or all of them.\n"
+    "  --csv    print CSV\n"
+    "  --plain  leave out the derived rows, whose names end in [brackets]\n"
+    "  --sweep  run only the sweep over types, sizes and keys, and print the worst first\n";
 
 // How a restarted run learns where it was.
 const char resume_variable[] = "GPUCOLL_BENCH_RESUME";
 
 // At most 15% more time per byte than the plain row.
 constexpr double GENERAL_TARGET = 1 / 1.15;
+constexpr double PATTERN_TARGET = 1.0 / 3;
+
+// Runs that add up to this give a steady median.
+constexpr float STEADY_MS = 2;
 
 std::string sized(const std::string &name, int log_count) {
     return name + ", 2^" + std::to_string(log_count);
@@ -40,8 +47,9 @@ double median_us(const side &timed, int runs) {
     cudaEvent_t start, stop;
     must(cudaEventCreate(&start));
     must(cudaEventCreate(&stop));
-    std::vector<float> ms(2 + runs);
-    for (float &time : ms) {
+    std::vector<float> ms;
+    for (int done = -2; done < runs; done++) {
+        float &time = ms.emplace_back();
         if (timed.prepare) {
             timed.prepare();
         }
@@ -51,6 +59,7 @@ double median_us(const side &timed, int runs) {
         must(cudaEventSynchronize(stop));
         must(cudaGetLastError());
         must(cudaEventElapsedTime(&time, start, stop));
+        runs = done == -1 ? std::clamp(int(STEADY_MS / time), runs, 10 * runs) | 1 : runs;
     }
     must(cudaEventDestroy(start));
     must(cudaEventDestroy(stop));
@@ -71,6 +80,8 @@ harness::harness(int argc, char **argv) : command_(argv, argv + argc + 1), argum
         const std::string argument = argv[i];
         if (argument == "--plain") {
             plain_only_ = true;
+        } else if (argument == "--sweep") {
+            sweep_only_ = true;
         } else if (argument == "--csv") {
             arguments_.insert(arguments_.begin() + 1, argv[i]);
         } else if (argument[0] == '-') {
@@ -94,6 +105,7 @@ harness::harness(int argc, char **argv) : command_(argv, argv + argc + 1), argum
 
 // After a kernel has crashed, CUDA serves this process no more.
 void harness::restart() {
+    print_held();
     char state[64];
     snprintf(state, sizeof state, "%d %d %d %d", attempts_, report_.rows, report_.short_rows,
              report_.wrong_rows);
@@ -134,26 +146,46 @@ bench_row harness::row(const std::string &name, int log_count, double target, co
     const std::string full_name = sized(name, log_count);
     const u64 count = 1ULL << log_count;
     bench_row plain = {};
-    if (wants(full_name)) {
+    const bool runs = wants(full_name) && (!sweep_only_ || variants & SWEPT);
+    if (runs) {
         plain = attempt(full_name, run, {count, count}, true);
         plain.floor = target;
         print(full_name, plain);
     }
-    if (plain_only_ || (wants(full_name) && !plain.us)) {
+    if (plain_only_ || (runs && !plain.us)) {
         return plain;
     }
-    derive(full_name, count, run, variants, plain);
-    for (int log = log_count % 2 + 12; variants & SWEEP && log <= log_count; log += 2) {
-        const std::string step = sized(name, log) + " [sweep]";
-        if (wants(step)) {
-            print(step, attempt(step, run, {1ULL << log, 1ULL << log}, true));
-        }
+    derive(full_name, count, run, sweep_only_ ? variants & PATTERNS : variants | ANY, plain);
+    if (variants & SIZES) {
+        sweep_sizes(name, log_count, run);
     }
     return plain;
 }
 
+void harness::sweep(const std::string &name, int log_count, const work &run, unsigned variants) {
+    if (++attempts_ > resume_after_ && !plain_only_) {
+        derive(sized(name, log_count), 1ULL << log_count, run, variants,
+               sweep_sizes(name, log_count, run));
+    }
+}
+
+// Returns the last.
+bench_row harness::sweep_sizes(const std::string &name, int log_count, const work &run) {
+    bench_row result = {};
+    for (int log = log_count % 2 + 12; log <= log_count; log += 2) {
+        const std::string step = sized(name, log) + " [sweep]";
+        result = wants(step) ? attempt(step, run, {1ULL << log, 1ULL << log}, true) : bench_row{};
+        result.floor = log < 22 ? SHORT_RULE : RULE;
+        print(step, result);
+    }
+    return result;
+}
+
 void harness::derive(const std::string &name, u64 count, const work &run, unsigned variants,
                      bench_row plain) {
+    const auto with_keys = [=](pattern keys) {
+        return layout{count, count, nullptr, 0, 0, false, false, keys};
+    };
     const u64 odd = count - count / 16 + 1;
     const struct {
         unsigned variant;
@@ -170,10 +202,15 @@ void harness::derive(const std::string &name, u64 count, const work &run, unsign
         {GROWTH, "a tenth", {count / 10, count / 10}, 0},
         {GROWTH, "a third", {count / 3, count / 3}, 0},
         {ANY, "beside a warp", {count, count, nullptr, 0, 0, false, true}, 1},
+        {PATTERNS, "equal keys", with_keys(pattern::equal), PATTERN_TARGET},
+        {PATTERNS, "two keys", with_keys(pattern::two_values), PATTERN_TARGET},
+        {PATTERNS, "sorted keys", with_keys(pattern::sorted), PATTERN_TARGET},
+        {PATTERNS, "strided keys", with_keys(pattern::strided), PATTERN_TARGET},
+        {PATTERNS, "Zipf keys", with_keys(pattern::zipf), PATTERN_TARGET},
     };
     for (const auto &each : derived) {
         const std::string full_name = name + " [" + each.label + "]";
-        if (!((variants | ANY) & each.variant) || !wants(full_name)) {
+        if (!(variants & each.variant) || !wants(full_name)) {
             continue;
         }
         if (!plain.us && !(plain = attempt(name, run, {count, count}, false)).us) {
@@ -213,7 +250,9 @@ bench_row harness::measure(const contest &sides) {
         throw std::runtime_error("wrong result");
     }
     // The driver clears freed memory in the background, which would slow what is timed.
-    usleep(20000);
+    if (std::max(sides.bytes, std::exchange(last_bytes_, sides.bytes)) > 32 << 20) {
+        usleep(20000);
+    }
     const auto time = [&](const side &timed) {
         const other_work others(beside_a_warp_ && !sides.beside.streams
                                     ? other_work::plan{1, 1, 1, 32, 1000}
@@ -250,14 +289,31 @@ double harness::copy_us(double moved) {
     return copies_[bytes];
 }
 
+void harness::print_now(const std::string &name, bench_row row) {
+    row.name = name.c_str();
+    bench_print(&report_, gpucoll_context_name(ctx), &row);
+}
+
 void harness::print(const std::string &name, bench_row row) {
-    if (row.us) {
-        row.name = name.c_str();
-        bench_print(&report_, gpucoll_context_name(ctx), &row);
+    if (row.us && sweep_only_) {
+        held_.emplace_back(name, row);
+    } else if (row.us) {
+        print_now(name, row);
+    }
+}
+
+void harness::print_held() {
+    const auto margin = [](const bench_row &row) { return row.peer_us / row.us / row.floor; };
+    std::stable_sort(held_.begin(), held_.end(), [&](const auto &a, const auto &b) {
+        return margin(a.second) < margin(b.second);
+    });
+    for (const auto &[name, row] : std::exchange(held_, {})) {
+        print_now(name, row);
     }
 }
 
 int harness::close() {
+    print_held();
     gpucoll_context_destroy(ctx);
     return bench_close(&report_);
 }

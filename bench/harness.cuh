@@ -1,7 +1,7 @@
 // One row of the GPU benchmark, from its check to its report, and the rows derived from it.
 #pragma once
 
-#include "data.cuh"
+#include "keys.cuh"
 #include "report.h"
 #include <functional>
 #include <map>
@@ -15,7 +15,8 @@ struct side {
     action prepare = nullptr;
 };
 
-// The median of some runs after 2 to warm up, from an idle GPU, so that launch costs count.
+// The median of some runs after 2 to warm up, from an idle GPU, so that launch costs count. Quick
+// work gets up to ten times as many.
 double median_us(const side &timed, int runs = 11);
 // One run of something that waits, by the host's clock.
 double wall_us(const action &run);
@@ -66,6 +67,7 @@ struct layout {
     u64 output_skew = 0;
     bool wide = false;          // whether indices have 64 bits
     bool beside_a_warp = false; // which spins on another stream
+    pattern keys = pattern::uniform;
 
     gpucoll_span input(gpucoll_span span) const { return live ? gpucoll_live(span, live) : span; }
     double index_bytes() const { return wide ? 8 : 4; }
@@ -90,8 +92,18 @@ class index_array {
     buffer<u64> wide_;
 };
 
-// The rows that can be derived from a plain one. Each but the sweep is compared with the plain row,
-// per byte moved.
+// Keys below `places`, in the layout's pattern, or else in Zipf's.
+inline index_array keys_below(const layout &at, u64 places, bool zipf = false) {
+    const pattern keys = zipf ? pattern::zipf : at.keys;
+    const u64 n = at.room;
+    return index_array(at, n, [=] __device__(u64 i) { return key_at(keys, i, n, places); });
+}
+
+// The least ratio to its peer of any call from 2^22 elements up, and of a shorter one.
+constexpr double RULE = 0.95, SHORT_RULE = 0.9;
+
+// The rows that can be derived from a plain one. Each but SIZES is compared with the plain row, per
+// byte moved.
 enum variants : unsigned {
     NO_VARIANTS = 0,
     GROWTH = 1,       // a tenth and a third of the size
@@ -100,10 +112,13 @@ enum variants : unsigned {
     ALL_SLICED = 8,   // outputs too
     LIVE = 16,        // a length that is read on the GPU
     WIDE = 32,        // 64-bit indices
-    SWEEP = 64,       // sizes from 2^12 up, beside the peer
-    ANY = 128,        // every row has these: beside a kernel of one warp
+    ANY = 64,         // every row has these: beside a kernel of one warp
     GENERAL_INPUT = GROWTH | ODD_SIZE | SLICED_INPUT | LIVE,
     GENERAL = GENERAL_INPUT | ALL_SLICED,
+    // These make up the sweep.
+    SIZES = 128,    // from 2^12 up, each beside the peer
+    PATTERNS = 256, // of keys, which may take 3 times as long as uniform ones
+    SWEPT = 512,    // no other row, but the plain one belongs to the sweep
 };
 
 class harness;
@@ -127,6 +142,9 @@ class harness {
     // `target` is the least ratio that is good enough. The result's `us` is 0 if it did not run.
     bench_row row(const std::string &name, int log_count, double target, const work &run,
                   unsigned variants = NO_VARIANTS);
+    // The rows of SIZES and of `variants`, for work that has no plain row.
+    void sweep(const std::string &name, int log_count, const work &run,
+               unsigned variants = NO_VARIANTS);
     // Checks both sides, then times them.
     bench_row measure(const contest &sides);
     void print(const std::string &name, bench_row row);
@@ -136,6 +154,9 @@ class harness {
     std::vector<char *> command_, arguments_;
     bench_report report_ = {};
     bool plain_only_ = false;
+    bool sweep_only_ = false;
+    std::vector<std::pair<std::string, bench_row>> held_; // the sweep's rows, until they are sorted
+    double last_bytes_ = 0;
     bool time_peer_ = true;
     bool beside_a_warp_ = false;
     int attempts_ = 0, resume_after_ = 0;
@@ -143,8 +164,11 @@ class harness {
 
     bool wants(const std::string &name) const { return bench_wants(&report_, name.c_str()); }
     bench_row attempt(const std::string &name, const work &run, layout at, bool time_peer);
+    bench_row sweep_sizes(const std::string &name, int log_count, const work &run);
     void derive(const std::string &name, u64 count, const work &run, unsigned variants,
                 bench_row plain);
+    void print_now(const std::string &name, bench_row row);
+    void print_held();
     double copy_us(double moved);
     void restart();
 };

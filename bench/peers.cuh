@@ -1,20 +1,26 @@
-// CUB and Thrust behind plain functions, so that each of their templates is compiled once.
+// The peers that several files share, behind plain functions, so that each is compiled once.
 #pragma once
 
 #include "data.cuh"
+#include <functional>
 
 template <class T> void cub_inclusive_sum(const T *in, T *out, u64 n);
-void cub_sum_by_key(const u32 *keys, const u32 *in, u32 *out, u64 n);
+void cub_exclusive_sum(const u32 *in, u64 *out, u64 n);
+template <class T> void cub_sum_by_key(const u32 *keys, const T *in, T *out, u64 n);
 void cub_warp_sums(const u32 *in, u32 width, u32 *out, u64 n);
 void cub_select(const u32 *in, const u8 *flags, u32 *out, u32 *count, u64 n);
 void cub_sort_pairs(const u32 *keys, const u32 *values, int key_bits, u32 *sorted_keys,
                     u32 *sorted_values, u64 n);
-void thrust_gather(const u32 *table, const u32 *indices, u32 *out, u64 n);
+// Empty unless the build has a CCCL with this scan.
+template <class T>
+std::function<void()> cccl_segmented_sum(const T *in, const u32 *offsets, u64 segments, T *out);
 
 // Two ways to list the set bits: select among all positions, or scan the words' counts into
 // `starts` and then let a thread write each word's.
 void cub_select_bits(const u32 *words, u32 *out, u32 *count, u64 bits);
 void cub_scan_words(const u32 *words, u32 *starts, u32 *out, u64 bits);
+// That scan alone.
+void cub_word_starts(const u32 *words, u32 *starts, u64 bits);
 
 inline const buffer<u8> &peer_scratch() {
     static const buffer<u8> scratch(2ULL << 30);
@@ -32,4 +38,5 @@ struct sorted_pairs {
     buffer<u32> keys, values, starts;
 
     sorted_pairs(const u32 *unsorted_keys, const u32 *unsorted_values, int key_bits, u64 n);
+    void sort(const u32 *unsorted_keys, const u32 *unsorted_values, int key_bits) const;
 };

@@ -1,8 +1,6 @@
 #include "peers.cuh"
 #include <cub/device/device_select.cuh>
-#include <thrust/gather.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/system/cuda/execution_policy.h>
 
 namespace {
 
@@ -24,8 +22,4 @@ void cub_select_bits(const u32 *words, u32 *out, u32 *count, u64 bits) {
         return cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<u32>(0), out, count,
                                      int(bits), is_set{words});
     });
-}
-
-void thrust_gather(const u32 *table, const u32 *indices, u32 *out, u64 n) {
-    thrust::gather(thrust::cuda::par_nosync, indices, indices + n, table, out);
 }

@@ -4,9 +4,18 @@
 #include "harness.cuh"
 
 void scan_rows(harness &bench);
-void move_rows(harness &bench);
+void reduce_rows(harness &bench);
+void elementwise_rows(harness &bench);
+void select_rows(harness &bench);
+void gather_rows(harness &bench);
+void record_rows(harness &bench);
+void scatter_rows(harness &bench);
+void order_rows(harness &bench);
 void bitset_rows(harness &bench);
+void bitset_word_rows(harness &bench);
+void bitset_query_rows(harness &bench);
 void vector_rows(harness &bench);
+void vector_move_rows(harness &bench);
 void view_rows(harness &bench);
 void search_rows(harness &bench);
 void sharing_rows(harness &bench);

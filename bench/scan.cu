@@ -1,6 +1,8 @@
-// Rows for the scans and reduce.
+// Rows for the scans.
 #include "peers.cuh"
 #include "rows.cuh"
+#include <cub/device/device_scan.cuh>
+#include <thrust/iterator/transform_iterator.h>
 #include <type_traits>
 
 namespace {
@@ -28,9 +30,7 @@ template <class T> bool near_and_repeatable(const arrays<T> &data, const action 
     const u64 n = data.expected.size();
     const T *out = data.out.data();
     T *expected = data.expected.data();
-    const T tolerance = sizeof(T) == 4 ? 1e-3 : 1e-10;
-    bool good = for_all(
-        n, [=] __device__(u64 i) { return fabs(out[i] - expected[i]) <= tolerance * expected[i]; });
+    bool good = near(out, expected, n);
     copy(expected, out, n);
     for (int runs = 1; good && runs < 20; runs++) {
         data.out.zero();
@@ -79,6 +79,37 @@ bench_row scan_mapped(harness &bench, const layout &at) {
                           small_scratch(4.0 * at.room)});
 }
 
+template <class In, class Out> struct widened {
+    __host__ __device__ Out operator()(In x) const { return x; }
+};
+
+template <class In, class Out, class Op>
+bench_row scan_into(harness &bench, const layout &at, gpucoll_op op) {
+    const buffer<In> in(at.room, at.input_skew);
+    const buffer<Out> out(at.room, at.output_skew), expected(at.count);
+    const auto cast = thrust::make_transform_iterator(fill_random(in), widened<In, Out>());
+    const action ours = [&] {
+        must(gpucoll_scan(bench.ctx, at.input(in.span()), op, GPUCOLL_INCLUSIVE, GPUCOLL_NONE,
+                          out.span(), GPUCOLL_NONE));
+    };
+    const action peer = [&] {
+        with_scratch([&](void *scratch, size_t &bytes) {
+            return cub::DeviceScan::InclusiveScan(scratch, bytes, cast, expected.data(), Op(),
+                                                  int(at.count));
+        });
+    };
+    return bench.measure({double(sizeof(In) + sizeof(Out)) * at.count,
+                          "CUB",
+                          {ours},
+                          {peer},
+                          [&] { return same(out.data(), expected.data(), at.count); },
+                          small_scratch(double(sizeof(In)) * at.room)});
+}
+
+struct larger {
+    __device__ i32 operator()(i32 a, i32 b) const { return max(a, b); }
+};
+
 bench_row scan_groups(harness &bench, const layout &at, u32 width) {
     const arrays<u32> data(at);
     const action ours = [&] {
@@ -97,8 +128,8 @@ bench_row scan_groups(harness &bench, const layout &at, u32 width) {
 }
 
 // A `length` of 0 asks for Zipf lengths, 64 on average.
-bench_row scan_segments(harness &bench, const layout &at, u32 length) {
-    const arrays<u32> data(at);
+template <class T> bench_row scan_segments(harness &bench, const layout &at, u32 length) {
+    const arrays<T> data(at);
     const u64 n = at.count;
     const int bits = floor_log2(n / 64);
     const u64 runs = length ? (n + length - 1) / length : 1ULL << bits;
@@ -125,43 +156,39 @@ bench_row scan_segments(harness &bench, const layout &at, u32 length) {
     };
     const action peer = [&] { cub_sum_by_key(keys, data.in.data(), data.expected.data(), n); };
     const double offset_bytes = at.index_bytes() * runs;
-    return bench.measure({8.0 * n + offset_bytes,
-                          "CUB by key",
-                          {ours},
-                          {peer},
-                          [&] { return data.agree(); },
-                          small_scratch(4.0 * at.room + offset_bytes)});
-}
-
-bench_row reduce(harness &bench, const layout &at) {
-    const buffer<u32> in(at.room, at.input_skew), total(1);
-    fill_random(in);
-    const u32 *values = in.data();
-    const u32 expected = u32(sum_of(at.count, [=] __device__(u64 i) { return values[i]; }));
-    const action ours = [&] {
-        must(gpucoll_reduce(bench.ctx, at.input(in.span()), GPUCOLL_OP_ADD, total.span()));
-    };
-    return bench.measure({4.0 * at.count,
-                          "copy",
-                          {ours},
-                          {},
-                          [&] { return equal("the sum", total.at(0), expected); },
-                          small_scratch(4.0 * at.room)});
+    return bench.measure(
+        {2.0 * sizeof(T) * n + offset_bytes,
+         "CUB",
+         {ours},
+         {peer},
+         [&] { return data.agree(); },
+         small_scratch(double(sizeof(T)) * at.room + offset_bytes),
+         GPUCOLL_OK,
+         {cccl_segmented_sum(data.in.data(), offsets.data(), runs, data.expected.data())}});
 }
 
 } // namespace
 
 void scan_rows(harness &bench) {
-    bench.row("scan U32", 28, 1.15, scan<u32>, GENERAL | SWEEP);
+    bench.row("scan U32", 28, 1.15, scan<u32>, GENERAL | SIZES);
     bench.row("scan F32, the same bits 20 times", 28, 1.15, scan<float>, GENERAL);
     bench.row("scan U64", 27, 1.05, scan<u64>, GENERAL);
     bench.row("scan F64, the same bits 20 times", 27, 1.05, scan<double>, GROWTH);
+    bench.sweep("scan F64", 28, scan<double>);
     bench.row("scan U32", 14, 1.2, scan<u32>);
     bench.row("scan U32", 20, 1.2, scan<u32>);
     bench.row("scan of a mapped array", 28, 0.85, scan_mapped, GENERAL);
-    bench.row("scan_groups of 4", 28, 1.25, with(scan_groups, 4), GROWTH);
-    bench.row("scan_groups of 32", 28, 1.25, with(scan_groups, 32), GENERAL);
-    bench.row("scan_segments of 37", 28, 1.3, with(scan_segments, 37), GENERAL | WIDE | SWEEP);
-    bench.row("scan_segments of Zipf lengths", 28, 1.3, with(scan_segments, 0), GROWTH);
-    bench.row("reduce U32", 28, 0.95, reduce, GENERAL_INPUT | SWEEP);
+    const auto sum = GPUCOLL_OP_ADD;
+    bench.row("scan U8 into U32", 28, RULE, with(scan_into<u8, u32, cuda::std::plus<u32>>, sum),
+              SIZES);
+    bench.sweep("scan I32 into I64", 28, with(scan_into<i32, i64, cuda::std::plus<i64>>, sum));
+    bench.sweep("scan MAX of I32", 28, with(scan_into<i32, i32, larger>, GPUCOLL_OP_MAX));
+    bench.row("scan_groups of 4", 28, RULE, with(scan_groups, 4), GROWTH);
+    bench.row("scan_groups of 32", 28, RULE, with(scan_groups, 32), GENERAL | SIZES);
+    bench.row("scan_segments of 37", 28, RULE, with(scan_segments<u32>, 37),
+              GENERAL | WIDE | SIZES);
+    bench.row("scan_segments of 1000", 28, RULE, with(scan_segments<u32>, 1000), SIZES);
+    bench.sweep("scan_segments of 1000 U64", 28, with(scan_segments<u64>, 1000));
+    bench.row("scan_segments of Zipf lengths", 28, RULE, with(scan_segments<u32>, 0),
+              GROWTH | SIZES);
 }

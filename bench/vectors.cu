@@ -1,7 +1,6 @@
 // Rows for vecarray and fixedvec.
 #include "flagged.cuh"
 #include "rows.cuh"
-#include <cmath>
 
 namespace {
 
@@ -18,22 +17,63 @@ bench_row alloc_batch(harness &bench, const layout &at) {
                        },
                        [&] { must(gpucoll_vecarray_clear(array)); }};
 
-    const buffer<u32> pool(1), peer_slots(n), peer_sizes(n);
+    const buffer<u64> peer_slots(n), peer_sizes(n);
     const u32 *wanted = requests.data();
-    u32 *used = pool.data(), *their_slots = peer_slots.data(), *their_sizes = peer_sizes.data();
-    const auto alloc_one = [=] __device__(u64 i) {
-        their_slots[i] = atomicAdd(used, wanted[i]);
-        their_sizes[i] = wanted[i];
-    };
-    const side peer = {[&] { per_thread(n, alloc_one); }, [&] { pool.zero(); }};
+    const side peer = {[&] {
+        cub_exclusive_sum(wanted, peer_slots.data(), n);
+        widen(peer_sizes.data(), wanted, n);
+    }};
 
     const u64 *slots = elements<u64>(gpucoll_vecarray_slots(array));
     const u64 *sizes = elements<u64>(gpucoll_vecarray_sizes(array));
-    const auto packed = [=] __device__(u64 i) {
-        return sizes[i] == wanted[i] && slots[i] == (i ? slots[i - 1] + wanted[i - 1] : 0);
+    return bench.measure({(at.index_bytes() + 16) * n, "CUB", ours, peer, [&] {
+                              return same(slots, peer_slots.data(), n) &&
+                                     same(sizes, peer_sizes.data(), n);
+                          }});
+}
+
+// Uniform ids are a permutation. The peer may mix two requests for one vector, which we may not.
+bench_row alloc_by_id(harness &bench, const layout &at) {
+    const u64 n = at.count;
+    const pattern keys = at.keys;
+    const int bits = floor_log2(n);
+    const index_array ids(at, n, [=] __device__(u64 i) {
+        return keys == pattern::uniform ? shuffled(i, bits) : key_at(keys, i, n, n);
+    });
+    const index_array requests(at, n, [] __device__(u64 i) { return u32(1 + random_at(~i) % 31); });
+    const auto owner =
+        own(gpucoll_vecarray_destroy, gpucoll_vecarray_create, bench.ctx, GPUCOLL_U8, n, 31 * n);
+    gpucoll_vecarray *array = owner.get();
+    const side ours = {
+        [&] {
+            must(gpucoll_vecarray_alloc_batch(array, ids.span(), requests.span(), GPUCOLL_NONE));
+        },
+        [&] { must(gpucoll_vecarray_clear(array)); }};
+
+    const buffer<u64> peer_starts(n), peer_slots(n), peer_sizes(n);
+    const u32 *id = ids.data(), *wanted = requests.data();
+    u64 *starts = peer_starts.data(), *their_slots = peer_slots.data(),
+        *their_sizes = peer_sizes.data();
+    const auto grant = [=] __device__(u64 i) {
+        their_slots[id[i]] = starts[i];
+        their_sizes[id[i]] = wanted[i];
     };
-    return bench.measure({(at.index_bytes() + 16) * n, "per-thread", ours, peer,
-                          [&] { return for_all(n, packed); }});
+    const action peer = [&] {
+        cub_exclusive_sum(wanted, starts, n);
+        per_thread(n, grant);
+    };
+
+    const buffer<u32> request_ends(n);
+    cub_inclusive_sum(wanted, request_ends.data(), n);
+    const u32 *ends = request_ends.data();
+    const u64 *slots = elements<u64>(gpucoll_vecarray_slots(array));
+    const u64 *sizes = elements<u64>(gpucoll_vecarray_sizes(array));
+    const auto granted = [=] __device__(u64 i) {
+        const u32 winner = count_below(ends, n, u32(slots[id[i]] + 1));
+        return winner < n && id[winner] == id[i] && starts[winner] == slots[id[i]] &&
+               wanted[winner] == sizes[id[i]];
+    };
+    return bench.measure({24.0 * n, "CUB", ours, {peer}, [&] { return for_all(n, granted); }});
 }
 
 // The push that users write by hand.
@@ -58,30 +98,12 @@ bench_row push_flagged(harness &bench, const layout &at) {
         own(gpucoll_fixedvec_destroy, gpucoll_fixedvec_create, bench.ctx, GPUCOLL_U32, 1, n);
     const side ours =
         push_into(vec.get(), GPUCOLL_NONE, at.input(in.values.span()), at.input(in.flags.span()));
-
-    const buffer<u32> peer_size(1), peer_items(n);
-    u32 *size = peer_size.data(), *items = peer_items.data();
-    const u32 *values = in.values.data();
-    const u8 *flags = in.flags.data();
-    const auto push_if = [=] __device__(u64 i) {
-        if (flags[i]) {
-            push_one(size, items, n, values[i]);
-        }
-    };
-    const side peer = {[&] { per_thread(n, push_if); }, [&] { peer_size.zero(); }};
-
     const auto correct = [&] {
         gpucoll_usage usage;
         must(gpucoll_fixedvec_usage(vec.get(), &usage));
         return in.selected_in(elements<u32>(gpucoll_fixedvec_arena(vec.get())), usage.used);
     };
-    return bench.measure({in.bytes(), "per-thread", ours, peer, correct});
-}
-
-index_array random_keys(const layout &at, int key_bits, bool zipf) {
-    return index_array(at, at.room, [=] __device__(u64 i) {
-        return u32(random_at(zipf ? zipf_at(i, key_bits) : i) % (1ULL << key_bits));
-    });
+    return bench.measure({in.bytes(), "CUB", ours, {[&] { in.select(); }}, correct});
 }
 
 // The values of a keyed row, and the order in which they belong.
@@ -91,13 +113,14 @@ struct keyed_values {
     sorted_pairs sorted;
 
     keyed_values(const layout &at, int key_bits, bool zipf)
-        : keys(random_keys(at, key_bits, zipf)), values(at.room, at.input_skew),
+        : keys(keys_below(at, 1ULL << key_bits, zipf)), values(at.room, at.input_skew),
           sorted(keys.data(), fill_random(values), key_bits, at.count) {}
 };
 
 // Each vector has room for twice its even share, so that some overflow.
 bench_row push_keyed(harness &bench, const layout &at, int key_bits, bool zipf) {
-    const u64 n = at.count, vectors = 1ULL << key_bits, capacity = 2 * n / vectors;
+    const u64 n = at.count, vectors = 1ULL << key_bits,
+              capacity = std::max<u64>(2 * n / vectors, 1);
     const keyed_values in(at, key_bits, zipf);
     const auto vec = own(gpucoll_fixedvec_destroy, gpucoll_fixedvec_create, bench.ctx, GPUCOLL_U32,
                          vectors, capacity);
@@ -114,6 +137,20 @@ bench_row push_keyed(harness &bench, const layout &at, int key_bits, bool zipf) 
     const side peer = {[&] { per_thread(n, push); }, [&] { peer_sizes.zero(); }};
 
     const u32 *starts = in.sorted.starts.data(), *sorted = in.sorted.values.data();
+    const u32 *sorted_keys = in.sorted.keys.data();
+    const auto place_one = [=] __device__(u64 i) {
+        const u32 key = sorted_keys[i], place = u32(i) - starts[key];
+        if (place < capacity) {
+            their_items[key * capacity + place] = sorted[i];
+        }
+        if (!place) {
+            their_sizes[key] = u32(min(ull(starts[key + 1] - starts[key]), ull(capacity)));
+        }
+    };
+    const action by_sort = [&] {
+        in.sorted.sort(keys, values, key_bits);
+        per_thread(n, place_one);
+    };
     const u32 *items = elements<u32>(gpucoll_fixedvec_arena(vec.get()));
     const u64 *sizes = elements<u64>(gpucoll_fixedvec_sizes(vec.get()));
     const bool overflows =
@@ -123,30 +160,26 @@ bench_row push_keyed(harness &bench, const layout &at, int key_bits, bool zipf) 
         return sizes[k] == min(ull(starts[k + 1] - starts[k]), ull(capacity)) &&
                (place >= sizes[k] || items[i] == sorted[starts[k] + place]);
     };
-    return bench.measure({(at.index_bytes() + 8) * n, "per-thread", ours, peer,
-                          [&] { return for_all(vectors * capacity, first_pushes_kept); }, 0,
-                          overflows ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_OK});
+    return bench.measure({(at.index_bytes() + 8) * n,
+                          "atomics or sort",
+                          ours,
+                          peer,
+                          [&] { return for_all(vectors * capacity, first_pushes_kept); },
+                          0,
+                          overflows ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_OK,
+                          {by_sort}});
 }
 
 void push_keyed_rows(harness &bench) {
-    bench_row mean = {};
-    mean.peer = "per-thread";
-    mean.us = mean.peer_us = mean.copy_us = mean.bytes = 1;
-    mean.floor = 2.5;
     for (const int key_bits : {10, 16, 22}) {
         for (const bool zipf : {false, true}) {
             const std::string name = "push_batch into 2^" + std::to_string(key_bits) +
                                      (zipf ? " vectors, Zipf" : " vectors");
-            const unsigned general = key_bits == 16 && !zipf ? GENERAL_INPUT | WIDE : 0;
-            const bench_row row =
-                bench.row(name, 26, 1, with(push_keyed, key_bits, zipf), GROWTH | general);
-            for (const auto figure :
-                 {&bench_row::us, &bench_row::peer_us, &bench_row::copy_us, &bench_row::bytes}) {
-                mean.*figure *= std::pow(row.*figure, 1.0 / 6);
-            }
+            const unsigned general = key_bits == 16 && !zipf ? GENERAL_INPUT | WIDE | PATTERNS : 0;
+            const unsigned sizes = key_bits == 10 && !zipf ? SIZES : NO_VARIANTS;
+            bench.row(name, 26, RULE, with(push_keyed, key_bits, zipf), GROWTH | general | sizes);
         }
     }
-    bench.print("push_batch, geometric mean of the six", mean);
 }
 
 bench_row group(harness &bench, const layout &at, int key_bits) {
@@ -158,10 +191,7 @@ bench_row group(harness &bench, const layout &at, int key_bits) {
         must(gpucoll_vecarray_group(array.get(), at.input(in.keys.span()),
                                     at.input(in.values.span())));
     };
-    const action peer = [&] {
-        cub_sort_pairs(in.keys.data(), in.values.data(), key_bits, in.sorted.keys.data(),
-                       in.sorted.values.data(), n);
-    };
+    const action peer = [&] { in.sorted.sort(in.keys.data(), in.values.data(), key_bits); };
     const u32 *starts = in.sorted.starts.data();
     const u64 *slots = elements<u64>(gpucoll_vecarray_slots(array.get()));
     const u64 *sizes = elements<u64>(gpucoll_vecarray_sizes(array.get()));
@@ -213,11 +243,13 @@ bench_row expand(harness &bench, const layout &at, bool shuffle) {
 } // namespace
 
 void vector_rows(harness &bench) {
-    bench.row("alloc_batch", 26, 3.5, alloc_batch, GENERAL_INPUT | WIDE);
-    bench.row("push_batch 50% into one vector", 28, 8, push_flagged, GENERAL_INPUT);
+    bench.row("alloc_batch", 26, RULE, alloc_batch, GENERAL_INPUT | WIDE | SIZES);
+    bench.row("alloc_batch by id", 24, RULE, alloc_by_id, SIZES | PATTERNS);
+    bench.row("push_batch 50% into one vector", 28, RULE, push_flagged, GENERAL_INPUT | SIZES);
     push_keyed_rows(bench);
-    bench.row("group by 2^16 keys", 26, 0.85, with(group, 16), GENERAL_INPUT | WIDE);
-    bench.row("group by 2^22 keys", 26, 0.85, with(group, 22), GROWTH);
+    bench.row("group by 2^16 keys", 26, RULE, with(group, 16),
+              GENERAL_INPUT | WIDE | SIZES | PATTERNS);
+    bench.row("group by 2^22 keys", 26, RULE, with(group, 22), GROWTH);
     bench.row("expand Zipf lengths", 26, 0.6, with(expand, false),
               GROWTH | ODD_SIZE | ALL_SLICED | WIDE);
     bench.row("expand Zipf lengths, shuffled ids", 26, 0, with(expand, true));

@@ -1,26 +1,16 @@
-// Rows for select and gather.
-#include "flagged.cuh"
+// Rows for gather.
+#include "peers.cuh"
 #include "rows.cuh"
+#include <thrust/gather.h>
+#include <thrust/system/cuda/execution_policy.h>
 
 namespace {
 
-bench_row select_flagged(harness &bench, const layout &at, double density) {
-    const flagged_values in(at, density);
-    const buffer<u32> out(at.room, at.output_skew);
-    const buffer<u64> count(1);
-    const action ours = [&] {
-        must(gpucoll_select(bench.ctx, at.input(in.values.span()), at.input(in.flags.span()),
-                            out.span(), count.data()));
-    };
-    return bench.measure({in.bytes(),
-                          "CUB",
-                          {ours},
-                          {[&] { in.select(); }},
-                          [&] { return in.selected_in(out.data(), count.at(0)); },
-                          small_scratch(5.0 * at.room)});
+template <class T> void thrust_gather(const T *table, const u32 *indices, T *out, u64 n) {
+    thrust::gather(thrust::cuda::par_nosync, indices, indices + n, table, out);
 }
 
-enum pattern { SMALL_TABLE, NEAR, RANDOM };
+enum reading { SMALL_TABLE, NEAR, RANDOM };
 
 class texture_object {
   public:
@@ -41,7 +31,7 @@ void fetch_each(cudaTextureObject_t table, const u32 *indices, u32 *out, u64 n) 
     fill(out, n, [=] __device__(u64 i) { return tex1Dfetch<u32>(table, int(indices[i])); });
 }
 
-bench_row gather(harness &bench, const layout &at, pattern reads, bool through_texture) {
+bench_row gather(harness &bench, const layout &at, reading reads, bool through_texture) {
     const u64 n = at.count;
     const u64 length = reads == SMALL_TABLE ? 1 << 12 : n;
     const buffer<u32> table(length), out(at.room, at.output_skew), expected(n);
@@ -71,7 +61,24 @@ bench_row gather(harness &bench, const layout &at, pattern reads, bool through_t
                    [&] { fetch_each(theirs.handle, indices.data(), expected.data(), n); });
 }
 
-bench_row gather_rows(harness &bench, const layout &at) {
+template <class T> bench_row gather_of(harness &bench, const layout &at, u64 most_rows) {
+    const u64 n = at.count, rows = std::min(n, most_rows);
+    const buffer<T> table(rows), out(n), expected(n);
+    fill_bytes(table.data(), rows * sizeof(T));
+    const index_array indices = keys_below(at, rows);
+    const action ours = [&] {
+        must(gpucoll_gather(bench.ctx, table.span(), indices.span(), GPUCOLL_BOUNDS_REPORT,
+                            out.span()));
+    };
+    return bench.measure(
+        {(4.0 + sizeof(T)) * n + double(sizeof(T)) * rows,
+         "Thrust",
+         {ours},
+         {[&] { thrust_gather(table.data(), indices.data(), expected.data(), n); }},
+         [&] { return same_bytes(out.data(), expected.data(), n * sizeof(T)); }});
+}
+
+bench_row gather_lines(harness &bench, const layout &at) {
     constexpr u64 WORDS = 32;
     const u64 n = at.count;
     const buffer<u32> table(n * WORDS), out(at.room * WORDS);
@@ -98,16 +105,18 @@ bench_row gather_rows(harness &bench, const layout &at) {
 
 } // namespace
 
-void move_rows(harness &bench) {
-    bench.row("select 50%", 28, 1.15, with(select_flagged, 0.5), GENERAL | SWEEP);
-    bench.row("select 1%", 28, 2, with(select_flagged, 0.01), GENERAL);
-    bench.row("select 0.01%", 28, 4, with(select_flagged, 0.0001), GROWTH);
+void gather_rows(harness &bench) {
     bench.row("gather from 4096", 28, 1.15, with(gather, SMALL_TABLE, false),
-              GENERAL | WIDE | SWEEP);
+              GENERAL | WIDE | SIZES);
     bench.row("gather near", 28, 1.2, with(gather, NEAR, false), GENERAL | WIDE);
     bench.row("gather random", 28, 0.97, with(gather, RANDOM, false), GENERAL | WIDE);
     bench.row("texture gather from 4096", 28, 1.1, with(gather, SMALL_TABLE, true), GROWTH);
     bench.row("texture gather near", 28, 1.2, with(gather, NEAR, true), GENERAL | WIDE);
     bench.row("texture gather random", 28, 0.97, with(gather, RANDOM, true), GROWTH);
-    bench.row("gather rows of 128 bytes", 23, 0.75, gather_rows, GROWTH | ODD_SIZE | LIVE | WIDE);
+    bench.row("gather rows of 128 bytes", 23, 0.75, gather_lines, GROWTH | ODD_SIZE | LIVE | WIDE);
+    bench.row("gather records of 12 bytes", 26, RULE, with(gather_of<uint3>, UINT64_MAX), SIZES);
+    bench.sweep("gather records of 12 bytes from 4096", 26, with(gather_of<uint3>, 4096));
+    bench.sweep("gather U8 from 4096", 28, with(gather_of<u8>, 4096));
+    bench.sweep("gather U32", 28, with(gather_of<u32>, UINT64_MAX), PATTERNS);
+    bench.sweep("gather U64", 26, with(gather_of<u64>, UINT64_MAX));
 }

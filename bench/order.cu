@@ -1,0 +1,81 @@
+// Rows for sort and search.
+#include "peers.cuh"
+#include "rows.cuh"
+#include <cub/device/device_radix_sort.cuh>
+#include <thrust/binary_search.h>
+#include <thrust/system/cuda/execution_policy.h>
+
+namespace {
+
+// Keys lie below 2^bits, or anywhere if that is their width. The peer is not told.
+template <class Key, bool Order> bench_row sort(harness &bench, const layout &at, int bits) {
+    const u64 n = at.count;
+    const pattern keys = at.keys;
+    const buffer<Key> in(at.room, at.input_skew), sorted(at.room, at.output_skew), expected(n);
+    const buffer<u32> order(Order ? at.room : 0, at.output_skew), places(Order ? n : 0),
+        expected_order(places.size());
+    fill(in.data(), at.room, [=] __device__(u64 i) {
+        const u64 key = key_at(keys, i, n, 1ULL << min(bits, 32));
+        return Key(bits > 32 ? key << 32 | u32(random_at(key)) : key);
+    });
+    const action ours = [&] {
+        must(gpucoll_sort(bench.ctx, at.input(in.span()), sorted.span(),
+                          Order ? order.span() : GPUCOLL_NONE));
+    };
+    const auto place = [] __device__(u64 i) { return u32(i); };
+    const action peer = [&] {
+        fill(places.data(), places.size(), place);
+        with_scratch([&](void *scratch, size_t &bytes) {
+            if constexpr (Order) {
+                return cub::DeviceRadixSort::SortPairs(scratch, bytes, in.data(), expected.data(),
+                                                       places.data(), expected_order.data(),
+                                                       int(n));
+            } else {
+                return cub::DeviceRadixSort::SortKeys(scratch, bytes, in.data(), expected.data(),
+                                                      int(n));
+            }
+        });
+    };
+    return bench.measure({(2.0 * sizeof(Key) + 4 * Order) * n, "CUB", {ours}, {peer}, [&] {
+                              return same(sorted.data(), expected.data(), n) &&
+                                     same(order.data(), expected_order.data(), places.size());
+                          }});
+}
+
+// Every query is there, and the peer need not check that. A `log_keys` of 0 asks for as many keys
+// as queries.
+template <class Key> bench_row search(harness &bench, const layout &at, int log_keys) {
+    const u64 n = at.count, size = log_keys ? 1ULL << log_keys : n;
+    const pattern keys = at.keys;
+    const buffer<Key> sorted(size, at.input_skew), queries(at.room, at.input_skew);
+    const buffer<u32> out(at.room, at.output_skew), expected(n);
+    Key *table = sorted.data();
+    fill(table, size, [] __device__(u64 i) { return Key(i * 7 + random_at(i) % 7); });
+    fill(queries.data(), at.room,
+         [=] __device__(u64 i) { return table[key_at(keys, i % n, n, size)]; });
+    const action peer = [&] {
+        thrust::lower_bound(thrust::cuda::par_nosync, table, table + size, queries.data(),
+                            queries.data() + n, expected.data());
+    };
+    return bench.measure(
+        {(sizeof(Key) + 4.0) * n + double(sizeof(Key)) * size,
+         "Thrust",
+         {[&] {
+             must(gpucoll_search(bench.ctx, sorted.span(), at.input(queries.span()), out.span()));
+         }},
+         {peer},
+         [&] { return same(out.data(), expected.data(), n); }});
+}
+
+} // namespace
+
+void order_rows(harness &bench) {
+    bench.row("sort I32", 26, RULE, with(sort<i32, false>, 32), GENERAL | SIZES | PATTERNS);
+    bench.row("sort I64 with order", 26, RULE, with(sort<i64, true>, 64), SIZES | PATTERNS);
+    bench.row("sort I64 below 2^22 with order", 26, 2, with(sort<i64, true>, 22));
+    bench.sweep("sort I32 with order", 26, with(sort<i32, true>, 32));
+    bench.sweep("sort I64", 26, with(sort<i64, false>, 64));
+    bench.row("search in 2^20", 26, 1.8, with(search<u32>, 20), GENERAL | SIZES | PATTERNS);
+    bench.row("search in as many", 26, 2.5, with(search<u32>, 0), SIZES | PATTERNS);
+    bench.sweep("search in as many I64", 26, with(search<i64>, 0));
+}
