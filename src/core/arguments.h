@@ -34,7 +34,7 @@ void gc_take_live_output(gc_call *call, const char *name, const gpucoll_span *sp
 /* A count, or a struct of them, which `*result` points to. NULL is left alone. */
 void gc_take_result(gc_call *call, const char *name, void *result, uint32_t bytes);
 /* A count that goes to just one operation, which only stores to it. If it is in host memory, it is
- * staged in the mailbox, and the call's `staging.posted` says so after gc_start. */
+ * staged in the mailbox. */
 void gc_take_stored_count(gc_call *call, const char *name, uint64_t **count);
 
 /* Each of these passes an argument that was left out. */

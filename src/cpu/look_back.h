@@ -31,6 +31,12 @@ typedef struct gc_chunked_job {
     uint64_t (*finish)(const void *job, gc_chunk *chunk, uint64_t carry);
 } gc_chunked_job;
 
+/* The `fold` of a job whose carry is a count. */
+static inline uint64_t gc_add_counts(const void *job, uint64_t carry, uint64_t sum) {
+    (void)job;
+    return carry + sum;
+}
+
 /* Takes `*carry` through every chunk. Returns false, with nothing done, if it gets no scratch. */
 bool gc_cpu_look_back(gc_task *task, const gc_chunked_job *work, uint64_t *carry);
 

@@ -90,11 +90,6 @@ static uint64_t measure(const void *shared, gc_chunk *chunk) {
     return flagged;
 }
 
-static uint64_t fold(const void *shared, uint64_t place, uint64_t flagged) {
-    (void)shared;
-    return place + flagged;
-}
-
 static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t place) {
     const selecting *self = shared;
     for (uint64_t i = chunk->index * self->chunk; i < chunk_end(self, chunk); i += STRETCH) {
@@ -121,7 +116,7 @@ static void cpu_select(gc_task *task, const gc_select_job *job) {
                                  .bytes =
                                      read + gc_min(self.n, self.room) * gc_size(job->in.type) / 2,
                                  .measure = measure,
-                                 .fold = fold,
+                                 .fold = gc_add_counts,
                                  .finish = finish};
     const uint64_t base = job->base ? *job->base : 0;
     uint64_t end = base;

@@ -68,11 +68,6 @@ static uint64_t sum_sizes(const void *shared, gc_chunk *chunk) {
     return sum;
 }
 
-static uint64_t add_sizes(const void *shared, uint64_t begin, uint64_t sum) {
-    (void)shared;
-    return begin + sum;
-}
-
 static uint64_t list_vectors(const void *shared, gc_chunk *chunk, uint64_t begin) {
     const locating *self = shared;
     const gc_locate_job job = *self->job;
@@ -91,9 +86,12 @@ static uint64_t list_vectors(const void *shared, gc_chunk *chunk, uint64_t begin
 
 static void cpu_locate(gc_task *task, const gc_locate_job *job) {
     const locating self = {job, gc_length_now(&job->length)};
-    const gc_chunked_job work = {
-        &self,       gc_div_up(self.n, CHUNK_REQUESTS), self.n * REQUEST_COST, sum_sizes, add_sizes,
-        list_vectors};
+    const gc_chunked_job work = {&self,
+                                 gc_div_up(self.n, CHUNK_REQUESTS),
+                                 self.n * REQUEST_COST,
+                                 sum_sizes,
+                                 gc_add_counts,
+                                 list_vectors};
     uint64_t total = 0;
     if (gc_cpu_look_back(task, &work, &total)) {
         gc_report(task->faults, gc_put_total(job, self.n, total));
