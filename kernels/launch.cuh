@@ -77,10 +77,9 @@ inline void transfer(gc_task *task, void *to, const void *from, uint64_t bytes) 
 }
 
 // Calls start(zeros), which launches a kernel that calls their `tidy`. There are no words if
-// `words` is 0, and `spare` is as in gc_cuda_zeros.
-template <class Start>
-void with_zeros(gc_task *task, uint64_t words, Start start, uint64_t *spare = nullptr) {
-    const gc_zeros taken = words ? gc_cuda_zeros(task, words, spare) : gc_zeros{};
+// `words` is 0.
+template <class Start> void with_zeros(gc_task *task, uint64_t words, Start start) {
+    const gc_zeros taken = words ? gc_cuda_zeros(task, words) : gc_zeros{};
     start(zeros{taken.words, taken.stale, taken.stale_words});
     if (!task->status && taken.dirty) {
         *taken.dirty = 0;

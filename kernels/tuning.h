@@ -26,6 +26,10 @@ struct tuning {
     // Values of 32 bits that a thread evaluates together, or half as many of 64. They share the
     // branches of an iterator's steps, and take a register for each 32 bits.
     static constexpr int evaluated_at_once = 16;
+    // Values that a lane has in flight when it writes those at a list of places.
+    static constexpr int listed_at_once = 8;
+    // From here on, one warp would take too long over its listed records.
+    uint32_t large_record_bytes = 512;
     // Elements of one byte are fetched into L2 this far ahead: more than the memory has in
     // flight, and little of the cache.
     unsigned bytes_ahead = 4 << 20;
@@ -85,8 +89,6 @@ struct tuning {
     // steps need more than a plain array.
     unsigned select_blocks = 5;
     unsigned select_iterator_blocks = 3;
-    // Values that a lane has in flight.
-    static constexpr int select_at_once = 8;
     // Where flags come from the values, a block holds two tiles. Two blocks with large ones beat
     // three with smaller ones by 3%.
     unsigned select_own_tile_bytes = 48 << 10;
@@ -97,8 +99,6 @@ struct tuning {
     unsigned select_count_blocks = 6;
     // Places that the count keeps for the write. With them, scratch stays below 2% of the flags.
     static constexpr unsigned select_kept_places = 16;
-    // From here on, one warp would take too long over its records.
-    uint32_t select_large_record_bytes = 512;
 
     // ---- Sort
 
@@ -133,6 +133,30 @@ struct tuning {
     // the keys with a query for this many of them.
     unsigned search_tree_queries_each = 1024;
     unsigned search_keys_per_query = 64;
+
+    // ---- Hash
+
+    // Keys that a thread loads before it probes for the first.
+    static constexpr int hash_find_keys = 4;
+    // The most stripes that a warp inserts in one tile.
+    static constexpr unsigned hash_stripes = 8;
+    unsigned hash_blocks = 6;
+    // One tile in this many looks back though it need not, which keeps the others' look-backs
+    // short.
+    static constexpr unsigned hash_resolved_tiles = 64;
+
+    // ---- Runs
+
+    // Writing is bound by latency, as a select's is. An iterator's steps need more registers.
+    unsigned runs_blocks = 5;
+    unsigned runs_iterator_blocks = 3;
+    // The most ranges of sizes, which one warp each sums, and whose totals one block then scans.
+    static constexpr unsigned repeat_ranges = 2048;
+    unsigned repeat_sum_blocks = 2;
+    // A shorter share would not repay the search for its start.
+    static constexpr uint64_t repeat_least_steps = 512;
+    // Shares of long runs take less time, which several rounds of blocks even out.
+    unsigned repeat_blocks = 24;
 
     // ---- Move
 
@@ -239,6 +263,8 @@ constexpr tuning tuning_for(int generation) {
         figures.select_count_blocks = 4;
         figures.search_blocks = 1;
         figures.copy_blocks = 4;
+        figures.hash_blocks = 4;
+        figures.runs_blocks = 4;
     }
     // Likewise for the generations whose multiprocessors hold 1536.
     if ((generation > 80 && generation < 90) || generation >= 110) {

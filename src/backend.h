@@ -47,7 +47,9 @@ typedef struct gc_backend {
 
     /* The families of operations; see ops/family.h. Only the code that uses one needs its jobs. */
     const struct gc_bitset_ops *bitset;
+    const struct gc_hash_ops *hash;
     const struct gc_move_ops *move;
+    const struct gc_runs_ops *runs;
     const struct gc_scan_ops *scan;
     const struct gc_select_ops *select;
     const struct gc_sort_ops *sort;

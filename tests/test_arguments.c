@@ -73,6 +73,7 @@ START_TEST(null_pointers) {
     REFUSED("`out` NULL", gpucoll_bitset_create(ctx, 1, NULL));
     REFUSED("`out` NULL", gpucoll_vecarray_create(ctx, GPUCOLL_U8, 1, 1, NULL));
     REFUSED("`out` NULL", gpucoll_fixedvec_create(ctx, GPUCOLL_U8, 1, 1, NULL));
+    REFUSED("`out` NULL", gpucoll_hashset_create(ctx, GPUCOLL_U8, 1, NULL));
 
     REFUSED("NULL", gpucoll_context_sync(NULL));
     REFUSED("NULL", gpucoll_context_trim(NULL));
@@ -86,7 +87,9 @@ START_TEST(null_pointers) {
                                     gpucoll_fixedvec_sizes(NULL),
                                     gpucoll_fixedvec_arena(NULL),
                                     gpucoll_fixedvec_items(NULL, 0),
+                                    gpucoll_hashset_keys(NULL),
                                     gpucoll_live(in, NULL),
+                                    gpucoll_live_offsets(in, NULL),
                                     gpucoll_constant(GPUCOLL_U32, NULL, 1)};
     for (size_t i = 0; i < COUNT_OF(of_null); i++) {
         REFUSED("`init` NULL", gpucoll_scan(ctx, in, ADD, INCLUSIVE, of_null[i], out, NONE));
@@ -153,6 +156,11 @@ START_TEST(bad_types_and_values) {
     REFUSED("`flags` record", gpucoll_select(ctx, in, records, out, NULL));
     REFUSED("`keys` F32", gpucoll_sort(ctx, floats, float_out, NONE));
     REFUSED("`queries` U64 U32", gpucoll_search(ctx, in, wide, out));
+    REFUSED("`sorted` record", gpucoll_search_bound(ctx, records, records, GPUCOLL_LEFT, out));
+    REFUSED("`side` 2", gpucoll_search_bound(ctx, in, in, (gpucoll_side)2, out));
+    REFUSED("`heads` U64 U32", gpucoll_runs(ctx, in, wide, NONE, NONE, NULL));
+    REFUSED("`offsets` F32", gpucoll_runs(ctx, in, NONE, float_out, NONE, NULL));
+    REFUSED("`sizes` F32", gpucoll_repeat(ctx, floats, out, NONE, NULL));
     REFUSED("`out` U8", gpucoll_scan(ctx, in, ADD, INCLUSIVE, NONE, flags, NONE));
     REFUSED("`totals` U64 U32", gpucoll_scan(ctx, in, ADD, INCLUSIVE, NONE, out, wide));
     REFUSED("`mode` 2", gpucoll_scan(ctx, in, ADD, (gpucoll_scan_mode)2, NONE, out, NONE));
@@ -182,6 +190,10 @@ START_TEST(bad_lengths) {
     REFUSED("`out` I32 4294967296",
             gpucoll_search(ctx, gpucoll_counting(GPUCOLL_U32, NULL, NULL, 1ULL << 32), in,
                            ROOM(I32, 3)));
+    const gpucoll_span many = gpucoll_counting(GPUCOLL_U32, NULL, NULL, 1ULL << 32);
+    REFUSED("`out` U32 4294967296", gpucoll_search_bound(ctx, many, in, GPUCOLL_LEFT, out));
+    REFUSED("`owners` 2 3", gpucoll_runs(ctx, in, NONE, NONE, small, NULL));
+    REFUSED("`owners` U32 4294967296", gpucoll_repeat(ctx, many, out, NONE, NULL));
     REFUSED("`init` 2 1", gpucoll_scan(ctx, in, ADD, INCLUSIVE, two, out, NONE));
     REFUSED("`total` 0 1", gpucoll_reduce(ctx, in, ADD, none));
     REFUSED("`totals` 2 3", gpucoll_scan_groups(ctx, in, 1, ADD, INCLUSIVE, NONE, out, small));
@@ -207,6 +219,8 @@ START_TEST(overlaps) {
     REFUSED("`out` `in`", gpucoll_select(ctx, head, other, head, NULL));
     REFUSED("`count` `out`", gpucoll_select(ctx, other, other, head, tail.data));
     REFUSED("`sorted` `keys`", gpucoll_sort(ctx, head, head, NONE));
+    REFUSED("`heads` `in`", gpucoll_runs(ctx, head, head, NONE, NONE, NULL));
+    REFUSED("`owners` `ranks`", gpucoll_repeat(ctx, other, head, tail, NULL));
     REFUSED("`out` `totals`", gpucoll_scan(ctx, other, ADD, INCLUSIVE, NONE, head, tail));
     REFUSED("`out` `init`",
             gpucoll_scan(ctx, other, ADD, INCLUSIVE, gpucoll_slice(all, 0, 1), head, NONE));
@@ -300,6 +314,32 @@ START_TEST(bad_fixedvec_arguments) {
 }
 END_TEST
 
+START_TEST(bad_hashset_arguments) {
+    gpucoll_hashset *set = NULL, *wide = NULL;
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 3, &set));
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U64, 3, &wide));
+    gpucoll_span in = SPAN(U32, 1, 2, 2), out = ROOM(U32, 3), keys = gpucoll_hashset_keys(set);
+    OK(gpucoll_hashset_insert_batch(set, in, NONE, NONE));
+    REFUSED("`type` 0", gpucoll_hashset_create(ctx, 0, 1, &set));
+    REFUSED("`type` F32 integer", gpucoll_hashset_create(ctx, GPUCOLL_F32, 1, &set));
+    REFUSED("`type` 65 64", gpucoll_hashset_create(ctx, GPUCOLL_RECORD(65), 1, &set));
+    REFUSED("`capacity` 1 2", gpucoll_hashset_resize(set, 1));
+    REFUSED("`dst` `src`", gpucoll_hashset_copy(set, set));
+    REFUSED("`src` U64 U32", gpucoll_hashset_copy(set, wide));
+    REFUSED("`out` NULL", gpucoll_hashset_usage(set, NULL));
+    REFUSED("`keys` U32 U64", gpucoll_hashset_find_batch(wide, in, out));
+    REFUSED("`ids` GPUCOLL_NONE", gpucoll_hashset_find_batch(set, in, NONE));
+    REFUSED("`ids` 2 3", gpucoll_hashset_insert_batch(set, in, ROOM(U32, 2), NONE));
+    REFUSED("`fresh` U32 U8", gpucoll_hashset_insert_batch(set, in, NONE, out));
+    REFUSED("`ids` `keys`", gpucoll_hashset_insert_batch(set, in, in, NONE));
+    REFUSED("`set` `keys` overlaps", gpucoll_hashset_insert_batch(set, keys, NONE, NONE));
+    REFUSED("`out` reading", gpucoll_copy(ctx, in, keys));
+    EXPECT_HOLDS(keys, 1, 2);
+    gpucoll_hashset_destroy(set);
+    gpucoll_hashset_destroy(wide);
+}
+END_TEST
+
 SUITE(EACH_BACKEND, null_pointers, bad_iterators, bad_types_and_values, bad_lengths, overlaps,
-      bad_bitset_arguments, bad_vecarray_arguments, bad_fixedvec_arguments,
+      bad_bitset_arguments, bad_vecarray_arguments, bad_fixedvec_arguments, bad_hashset_arguments,
       every_call_refuses_a_null_handle, every_span_of_every_call_is_checked)

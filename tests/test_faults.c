@@ -27,6 +27,11 @@ START_TEST(calls_on_arrays) {
           gpucoll_scan_segments(ctx, in, SPAN(U32, 0, 2), GPUCOLL_OP_ADD, GPUCOLL_INCLUSIVE, NONE,
                                 out, NONE));
     NAMES(OVERFLOW, "out", 2, gpucoll_select(ctx, in, table, ROOM(I32, 2), NULL));
+    NAMES(OVERFLOW, "heads", 2, gpucoll_runs(ctx, in, ROOM(I32, 2), ROOM(I32, 4), NONE, NULL));
+    NAMES(OVERFLOW, "offsets", 3, gpucoll_runs(ctx, in, out, ROOM(I32, 3), NONE, NULL));
+    NAMES(OVERFLOW, "ranks", 3, gpucoll_repeat(ctx, in, ROOM(I32, 8), out, NULL));
+    NAMES(OVERFLOW, "ranks", 2147483647, gpucoll_repeat(ctx, SPAN(U32, -1), NONE, out, NULL));
+    NAMES(OUT_OF_RANGE, "sizes", 0, gpucoll_repeat(ctx, SPAN(I32, -2), out, NONE, NULL));
 }
 END_TEST
 
@@ -43,6 +48,8 @@ START_TEST(calls_on_containers) {
     gpucoll_bitset *set = NULL;
     gpucoll_vecarray *array = NULL;
     gpucoll_fixedvec *vec = NULL;
+    gpucoll_hashset *keys = NULL;
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_I32, 1, &keys));
     OK(gpucoll_bitset_create(ctx, 4, &set));
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_I32, 3, 9, &array));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_I32, 6, 1, &vec));
@@ -63,6 +70,8 @@ START_TEST(calls_on_containers) {
     NAMES(OUT_OF_RANGE, "keys", 3, gpucoll_vecarray_group(array, far, near));
     NAMES(OUT_OF_RANGE, "ids", 6, gpucoll_fixedvec_push_batch(vec, far, near, NONE, NONE));
     NAMES(OVERFLOW, "vec", 1, gpucoll_fixedvec_push_batch(vec, near, near, NONE, NONE));
+    NAMES(OVERFLOW, "keys", 1, gpucoll_hashset_insert_batch(keys, far, NONE, NONE));
+    gpucoll_hashset_destroy(keys);
     gpucoll_bitset_destroy(set);
     gpucoll_vecarray_destroy(array);
     gpucoll_fixedvec_destroy(vec);

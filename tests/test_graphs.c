@@ -300,6 +300,7 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
     gpucoll_bitset *set = NULL;
     gpucoll_vecarray *array = NULL, *other_array = NULL;
     gpucoll_fixedvec *vec = NULL, *other_vec = NULL;
+    gpucoll_hashset *keys = NULL, *other_keys = NULL;
     gpucoll_texture *texture = NULL;
     uint64_t count = 0;
     OK(gpucoll_bitset_create(ctx, 9, &set));
@@ -307,6 +308,8 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 2, 2, &other_array));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 2, &vec));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 2, &other_vec));
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 2, &keys));
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 2, &other_keys));
     begin_capture();
     const gpucoll_status statuses[] = {
         gpucoll_context_sync(ctx),
@@ -322,6 +325,9 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
         gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 1, 1, &vec),
         gpucoll_fixedvec_resize(vec, 3, 3),
         gpucoll_fixedvec_copy(vec, other_vec),
+        gpucoll_hashset_create(ctx, GPUCOLL_U32, 1, &keys),
+        gpucoll_hashset_resize(keys, 3),
+        gpucoll_hashset_copy(keys, other_keys),
         gpucoll_copy(ctx, gpucoll_live(in, &count), out),
     };
     OK(gpucoll_copy(ctx, in, out));
@@ -339,6 +345,8 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
     gpucoll_vecarray_destroy(other_array);
     gpucoll_fixedvec_destroy(vec);
     gpucoll_fixedvec_destroy(other_vec);
+    gpucoll_hashset_destroy(keys);
+    gpucoll_hashset_destroy(other_keys);
 }
 END_TEST
 

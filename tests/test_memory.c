@@ -119,6 +119,8 @@ START_TEST(absurd_sizes_are_refused) {
     gpucoll_bitset *set = NULL;
     gpucoll_vecarray *array = NULL;
     gpucoll_fixedvec *vec = NULL;
+    gpucoll_hashset *keys = NULL;
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 3, &keys));
     OK(gpucoll_bitset_create(ctx, 5, &set));
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 2, 3, &array));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 3, &vec));
@@ -134,7 +136,11 @@ START_TEST(absurd_sizes_are_refused) {
         TOO_LARGE(gpucoll_vecarray_resize(array, *size, *size));
         TOO_LARGE(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 1 << 16, *size, &vec));
         TOO_LARGE(gpucoll_fixedvec_resize(vec, *size, 4));
+        TOO_LARGE(gpucoll_hashset_resize(keys, *size));
     }
+    TOO_LARGE(gpucoll_hashset_create(ctx, GPUCOLL_U8, UINT32_MAX, &keys));
+    EXPECT_EQ(gpucoll_hashset_keys(keys).count, 3);
+    gpucoll_hashset_destroy(keys);
     TOO_LARGE(gpucoll_vecarray_group(array, gpucoll_counting(GPUCOLL_U64, NULL, NULL, sizes[0]),
                                      gpucoll_counting(GPUCOLL_U32, NULL, NULL, sizes[0])));
     EXPECT_EQ(gpucoll_bitset_size(set), 5);

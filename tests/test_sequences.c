@@ -2,7 +2,8 @@
  * processes with different values of GPUCOLL_TEST_SEED can share a long run. */
 #include "trials/trials.h"
 
-static const struct family *const families[] = {&bitset_family, &vecarray_family, &fixedvec_family};
+static const struct family *const families[] = {&bitset_family, &vecarray_family, &fixedvec_family,
+                                                &hashset_family};
 
 static const struct trial *pick_trial(void) {
     for (;;) {

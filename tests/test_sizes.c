@@ -63,6 +63,46 @@ static void check_huge_scan(uint64_t n) {
     gpucoll_array_destroy(data);
 }
 
+static void check_huge_runs(uint64_t n) {
+    const uint64_t runs = (n - 1) / period + 1;
+    gpucoll_span positions = steps(0, 1, n), count = ROOM(U64, 1);
+    gpucoll_span owners = new_huge(GPUCOLL_U32, n), offsets = new_huge(GPUCOLL_U64, runs + 1);
+    gpucoll_span want = gpucoll_cast(gpucoll_map(positions, GPUCOLL_OP_DIV, &period), GPUCOLL_U32);
+    gpucoll_span lengths = gpucoll_constant(GPUCOLL_U64, &period, runs);
+    OK(gpucoll_repeat(ctx, lengths, owners, GPUCOLL_NONE, count.data));
+    EXPECT_STATUS(gpucoll_context_sync(ctx), GPUCOLL_ERROR_OVERFLOW);
+    EXPECT_HOLDS(count, (double)(runs * period));
+    EXPECT_SAME(owners, want);
+    OK(gpucoll_runs(ctx, owners, GPUCOLL_NONE, offsets, GPUCOLL_NONE, count.data));
+    EXPECT_HOLDS(count, (double)runs);
+    EXPECT_SAME(gpucoll_slice(offsets, 0, runs), steps(0, (int64_t)period, runs));
+    EXPECT_HOLDS(gpucoll_slice(offsets, runs, 1), (double)n);
+    OK(gpucoll_runs(ctx, owners, GPUCOLL_NONE, gpucoll_array(GPUCOLL_I32, offsets.data, runs + 1),
+                    GPUCOLL_NONE, NULL));
+    EXPECT_STATUS(gpucoll_context_sync(ctx), GPUCOLL_ERROR_OVERFLOW);
+    gpucoll_array_destroy(offsets);
+    gpucoll_array_destroy(owners);
+}
+
+/* New keys keep coming, past each 2^30 positions too. */
+static void check_huge_insert(uint64_t n) {
+    const uint64_t burst = 100003, kinds = (n - 1) / burst + 1;
+    gpucoll_span want =
+        gpucoll_cast(gpucoll_map(steps(0, 1, n), GPUCOLL_OP_DIV, &burst), GPUCOLL_U32);
+    gpucoll_span keys = new_huge(GPUCOLL_U16, n), ids = new_huge(GPUCOLL_U32, n);
+    gpucoll_hashset *set = NULL;
+    OK(gpucoll_copy(ctx, gpucoll_cast(gpucoll_map(want, GPUCOLL_OP_NEG, NULL), GPUCOLL_U16), keys));
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U16, kinds, &set));
+    OK(gpucoll_hashset_insert_batch(set, keys, ids, GPUCOLL_NONE));
+    EXPECT_SAME(ids, want);
+    OK(gpucoll_copy(ctx, gpucoll_constant(GPUCOLL_U32, &(uint32_t){0}, n), ids));
+    OK(gpucoll_hashset_find_batch(set, keys, ids));
+    EXPECT_SAME(ids, want);
+    gpucoll_hashset_destroy(set);
+    gpucoll_array_destroy(ids);
+    gpucoll_array_destroy(keys);
+}
+
 static void check_huge_moves(uint64_t n) {
     gpucoll_span pattern = new_pattern(n), out = new_huge(GPUCOLL_U8, n), count = ROOM(U64, 1);
     OK(gpucoll_select(ctx, pattern, pattern, out, count.data));
@@ -189,6 +229,9 @@ AT_EACH_SIZE(selects_and_gathers, check_huge_moves)
 AT_EACH_SIZE(scattered_gathers, check_huge_scattered_gather)
 AT_EACH_SIZE(scatter_reduces, check_huge_scatter_reduce)
 AT_EACH_SIZE(scans, check_huge_scan)
+AT_EACH_SIZE(runs_and_repeats, check_huge_runs)
+AT_EACH_SIZE(inserts, check_huge_insert)
 
 SUITE(number_from_environment("GPUCOLL_TEST_SMALL", 0) ? 0 : 1 << ON_DEVICE, sparse_bitsets,
-      dense_bitsets, selects_and_gathers, scans, scattered_gathers, scatter_reduces, sorts)
+      dense_bitsets, selects_and_gathers, scans, scattered_gathers, scatter_reduces, sorts,
+      runs_and_repeats, inserts)

@@ -11,6 +11,7 @@
 #include <gpucoll/view.h>
 
 #include <gpucoll/detail/collectives.cuh>
+#include <gpucoll/detail/hashset_ref.cuh>
 #include <gpucoll/detail/inline_vector.cuh>
 #include <gpucoll/detail/refs.cuh>
 #include <gpucoll/detail/texture_iterator.cuh>

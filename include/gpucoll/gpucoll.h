@@ -16,8 +16,8 @@
  *           share it and so must not run at once. Under capture, a call that would create, resize
  *           or wait is a bad argument and leaves the capture intact.
  * Sharing.  No kernel needs the whole GPU, and no call waits for another stream, except those
- *           that free memory: destroy, resize, trim and a vector container's copy wait for the
- *           whole device, as cudaFree does.
+ *           that free memory: destroy, resize, trim and the copy of a vector container or a hash
+ *           set wait for the whole device, as cudaFree does.
  * Errors.   A bad argument or a failed allocation is reported at once, and changes nothing. A size
  *           that cannot be allocated is OUT_OF_MEMORY, however large. No call aborts or exits, and
  *           none prints unless logging is turned on.
@@ -60,8 +60,10 @@
 #include <gpucoll/bitset.h>
 #include <gpucoll/context.h>
 #include <gpucoll/fixedvec.h>
+#include <gpucoll/hashset.h>
 #include <gpucoll/move.h>
 #include <gpucoll/order.h>
+#include <gpucoll/runs.h>
 #include <gpucoll/scan.h>
 #include <gpucoll/span.h>
 #include <gpucoll/status.h>

@@ -129,6 +129,12 @@ gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count);
  * ignored, except by claim_batch and pop_batch. */
 gpucoll_span gpucoll_live(gpucoll_span span, const uint64_t *count);
 
+/* gpucoll_live with one element more, which makes the offsets of `*count` segments:
+ *
+ *     gpucoll_runs(ctx, keys, heads, offsets, GPUCOLL_NONE, count);
+ *     gpucoll_scan_segments(ctx, values, gpucoll_live_offsets(offsets, count), ...); */
+gpucoll_span gpucoll_live_offsets(gpucoll_span offsets, const uint64_t *count);
+
 /* Iterators: computed as they are read. `value`, `start`, `step` and `operand` point to one host
  * value of the span's type, which is read at once. A chain holds up to five maps, casts and
  * lookups; a longer one is refused. */

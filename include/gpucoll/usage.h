@@ -1,4 +1,4 @@
-/* How full a vector container is. */
+/* How full a vector container or a hash set is. */
 #ifndef GPUCOLL_USAGE_H
 #define GPUCOLL_USAGE_H
 
@@ -10,7 +10,7 @@ extern "C" {
 
 typedef struct gpucoll_usage {
     uint64_t vectors;
-    uint64_t capacity; /* elements: of the whole arena, or of each fixed vector */
+    uint64_t capacity; /* elements: of the whole arena or set, or of each fixed vector */
     uint64_t used;    /* elements held, in all; in an arena, replaced vectors count until a clear */
     uint64_t demand;  /* the capacity that would have refused nothing; UINT64_MAX from 2^44 on */
     uint64_t refused; /* requests turned down for lack of room, since the last clear or resize */

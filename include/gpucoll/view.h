@@ -19,6 +19,7 @@
 
 #include <gpucoll/detail/bitset_view.h>
 #include <gpucoll/detail/fixedvec_view.h>
+#include <gpucoll/detail/hashset_view.h>
 #include <gpucoll/detail/texture_view.h>
 #include <gpucoll/detail/vecarray_view.h>
 
@@ -26,6 +27,7 @@
 
 #include <gpucoll/bitset.h>
 #include <gpucoll/fixedvec.h>
+#include <gpucoll/hashset.h>
 #include <gpucoll/texture.h>
 #include <gpucoll/vecarray.h>
 
@@ -46,6 +48,9 @@ gpucoll_vecarray_view gpucoll_vecarray_get_view(gpucoll_vecarray *array);
 
 /* A view that pushes, pops and finds elements. */
 gpucoll_fixedvec_view gpucoll_fixedvec_get_view(gpucoll_fixedvec *vec);
+
+/* A view that inserts and finds keys. */
+gpucoll_hashset_view gpucoll_hashset_get_view(gpucoll_hashset *set);
 
 /* A view that reads elements through the texture unit. */
 gpucoll_texture_view gpucoll_texture_get_view(const gpucoll_texture *texture);

@@ -89,6 +89,19 @@ GC_DEVICE uint32_t warp_sum(uint32_t value) {
 }
 #endif
 
+// How many numbers from 0 to n - 1 satisfy `holds`, which those up to some number do.
+template <class Holds> GC_DEVICE uint64_t warp_search(uint64_t n, Holds holds) {
+    uint64_t low = 0;
+    for (uint64_t high = n; low < high;) {
+        const uint64_t gap = (high - low) / 33 + 1;
+        const uint64_t mine = low + (lane() + 1) * gap - 1;
+        const unsigned passed = __popc(ballot(mine < high && holds(mine)));
+        high = passed < 32 ? gc_min(high, low + (passed + 1) * gap - 1) : high;
+        low += passed * gap;
+    }
+    return low;
+}
+
 template <class T> struct warp_place {
     T before; // the sum over the warps below
     T total;

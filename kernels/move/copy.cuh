@@ -1,9 +1,8 @@
 // Copies, for the launchers of any family.
 #pragma once
 
+#include "common/picking.cuh"
 #include "launch.cuh"
-#include "ops/array.h"
-#include "ops/input.h"
 
 namespace gc {
 
@@ -19,12 +18,5 @@ struct records_job {
 };
 
 void copy_records(gc_task *task, const records_job &job);
-
-// The widest piece in which an input's records move. A constant's lies among a kernel's parameters.
-inline uint32_t record_unit(const gc_input &in, const void *out) {
-    const bool constant = in.source == GC_SOURCE_CONSTANT && !in.steps;
-    return constant ? gc_unit(gc_size(in.type) | sizeof(uint64_t), nullptr, out)
-                    : gc_unit(gc_size(in.type), gc_rows(&in), out);
-}
 
 } // namespace gc

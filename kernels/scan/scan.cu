@@ -4,10 +4,10 @@
 // memory, and each lane scans 64 bytes of it in registers (warp_tile.cuh, scanner.cuh). The
 // variants differ in how a warp learns what came before it:
 //
-//   one_block.cuh     sums of arrays that fit one block's shared memory; its warps meet at a
-//   barrier lone_tiles.cuh    groups no longer than a warp tile, and totals of segments; no warp
-//   waits many_blocks.cuh   everything else, in pipeline.cuh; blocks trade totals through global
-//   memory reduce.cu         a total alone, which needs no order among the blocks
+//   one_block.cuh    sums of arrays that fit one block's shared memory; warps meet at a barrier
+//   lone_tiles.cuh   groups no longer than a warp tile, and totals of segments; no warp waits
+//   many_blocks.cuh  everything else, in pipeline.cuh; blocks trade totals through global memory
+//   reduce.cu        a total alone, which needs no order among the blocks
 //
 // Each adds in an order that depends on positions alone, so floats repeat bit for bit. Kernels are
 // compiled for each width, and once more for the sum of a plain array.

@@ -1,7 +1,7 @@
 // A select's job as its kernels take it.
 #pragma once
 
-#include "common/base.cuh"
+#include "common/picking.cuh"
 #include "ops/jobs/select.h"
 
 namespace gc {
@@ -27,18 +27,10 @@ struct output_range {
     }
 };
 
-// From the shortest code to the longest. Positions count from some integer. An array's elements
-// move in one piece, and records, which lie in an array too, in several.
-enum class value_form { positions, array, records, iterator };
-
-struct select_plan {
+struct select_plan : picking {
     gc_length length;
-    void *out;
     output_range range;
-    value_form values;
-    uint32_t unit; // the bytes of a piece
     uint32_t lead; // the place of the output's first element in its stripe
-    gc_input in;
     gc_input flags;
 };
 

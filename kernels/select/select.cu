@@ -18,14 +18,6 @@
 namespace gc {
 namespace {
 
-value_form form_of(const gc_input &in, uint32_t unit) {
-    if (gc_is_plain(&in)) {
-        return unit == gc_size(in.type) ? value_form::array : value_form::records;
-    }
-    const bool counts = in.source == GC_SOURCE_COUNTING && !in.steps && gc_is_index(in.type);
-    return counts ? value_form::positions : value_form::iterator;
-}
-
 // Tiles grow while there are enough of them to keep the device busy.
 unsigned flags_per_warp(const gc_task *task, uint64_t flags) {
     const tuning figures = tuned(task);
@@ -41,19 +33,18 @@ unsigned flags_per_warp(const gc_task *task, uint64_t flags) {
 }
 
 void select(gc_task *task, const gc_select_job &job, bool rebased) {
-    const uint32_t unit =
-        gc_is_record(job.in.type) ? record_unit(job.in, job.out) : gc_size(job.in.type);
-    const value_form values = form_of(job.in, unit);
-    const select_plan plan = {
-        job.length, job.out,  {job.room, job.base, job.count, job.quiet, rebased},
-        values,     unit,     (uint32_t)(reinterpret_cast<uintptr_t>(job.out) / unit % 32),
-        job.in,     job.flags};
+    const picking picked = picking::of(job.in, job.out);
+    const select_plan plan = {picked,
+                              job.length,
+                              {job.room, job.base, job.count, job.quiet, rebased},
+                              (uint32_t)(reinterpret_cast<uintptr_t>(job.out) / picked.unit % 32),
+                              job.flags};
     const flag_reader reader = flag_reader::of(job.flags);
     const unsigned warp_flags = flags_per_warp(task, job.length.bound + reader.lead);
-    const bool simple = !reader.evaluates() && values <= value_form::array;
+    const bool simple = !reader.evaluates() && plan.values <= value_form::array;
     if (is_own_select(plan)) {
         select_own(task, plan);
-    } else if (simple && unit <= 8 && job.length.bound <= tuned(task).select_short_flags) {
+    } else if (simple && plan.unit <= 8 && job.length.bound <= tuned(task).select_short_flags) {
         select_short(task, plan);
     } else if (simple && warp_flags == TILE_FLAGS && reader.form == flag_form::bits) {
         select_by_bits(task, plan, reader);
@@ -83,9 +74,8 @@ void select_large_records(gc_task *task, const gc_select_job &job) {
 } // namespace
 
 void cuda_select(gc_task *task, const gc_select_job *job) {
-    gc_size(job->in.type) >= tuned(task).select_large_record_bytes
-        ? select_large_records(task, *job)
-        : select(task, *job, false);
+    gc_size(job->in.type) >= tuned(task).large_record_bytes ? select_large_records(task, *job)
+                                                            : select(task, *job, false);
 }
 
 } // namespace gc

@@ -29,16 +29,7 @@ struct merge_path {
 
     // How many segments start before `step`, where segment r starts at begin(r) + r.
     GC_DEVICE uint64_t segments_before(uint64_t step) const {
-        uint64_t low = 0;
-        for (uint64_t high = segments; low < high;) {
-            const uint64_t gap = (high - low) / 33 + 1;
-            const uint64_t segment = low + (lane() + 1) * gap - 1;
-            const unsigned passed =
-                __popc(ballot(segment < high && begin(segment) + segment < step));
-            high = passed < 32 ? gc_min(high, low + (passed + 1) * gap - 1) : high;
-            low += passed * gap;
-        }
-        return low;
+        return warp_search(segments, [&](uint64_t r) { return begin(r) + r < step; });
     }
 };
 

@@ -40,7 +40,7 @@ static bool open_argument(gc_call *call, const char *name, const gpucoll_span *g
                       gc_name_type(type).text, wanted);
 }
 
-static void join_length(gc_call *call, const char *name, const gpucoll_span *span, uint64_t skip,
+static void join_length(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
                         gc_length *length) {
     if (!GC_REQUIRE(call, length->bound == UINT64_MAX || length->bound == span->count,
                     "`%s` has %" PRIu64 " elements, but must have %" PRIu64, name, span->count,

@@ -49,6 +49,13 @@ void gc_explain_room(gc_call *call, const char *argument, uint64_t room) {
     gc_explain(call, GC_NO_ROOM, argument, "has too little room: it is full at", room);
 }
 
+void gc_explain_narrow(gc_call *call, const char *argument, gpucoll_type type) {
+    if (type) {
+        gc_explain(call, GC_TOO_NARROW, argument, "cannot hold a number above",
+                   gc_largest_number(type));
+    }
+}
+
 static gc_capture capture_of(gc_task *task) {
     return task->backend->capture ? task->backend->capture(task) : GC_CAPTURE_NONE;
 }

@@ -49,6 +49,8 @@ void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char 
 /* The commonest causes. */
 void gc_explain_indices(gc_call *call, const char *argument, uint64_t count);
 void gc_explain_room(gc_call *call, const char *argument, uint64_t room);
+/* For an output of an index type, which may have been left out. */
+void gc_explain_narrow(gc_call *call, const char *argument, gpucoll_type type);
 
 /* Fails the call if its stream is being captured. */
 bool gc_may_wait(gc_call *call);

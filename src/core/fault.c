@@ -53,7 +53,7 @@ void gc_faults_note(gc_fault_log *log, gc_cause cause) {
  * and any OUT_OF_RANGE before an OVERFLOW. */
 static void describe(gc_task *task, const gc_fault_log *log, uint64_t word) {
     const gc_fault fault = 1U << (63 - __builtin_clzll(word & gc_low_bits(GC_FAULT_BITS)));
-    const bool overflow = fault & (GC_NO_ROOM | GC_NARROW_OFFSETS);
+    const bool overflow = fault & (GC_NO_ROOM | GC_TOO_NARROW);
     const gpucoll_status status = overflow ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_ERROR_OUT_OF_RANGE;
     for (const gc_cause *cause = log->cause; cause < log->cause + GC_KEPT_CAUSES; cause++) {
         const uint64_t tag = cause->call * GC_MAX_CALL_NAMES << GC_FAULT_BITS;

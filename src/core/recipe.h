@@ -27,7 +27,7 @@ typedef struct gc_recipe {
     uint8_t steps;
     bool read_only;
     gpucoll_type source_type;
-    uint64_t live_skip;
+    int64_t live_skip;
     uint64_t first;
     uint64_t value[2];
     const gpucoll_texture_view *texture;

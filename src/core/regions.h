@@ -11,8 +11,8 @@ typedef enum gc_role {
     GC_ROLE_CONTAINER, /* a container that the call only reads */
     GC_ROLE_CHANGED,   /* a container that it changes; this and the roles below write */
     GC_ROLE_WRITTEN,   /* an output that is written in full */
-    GC_ROLE_COUNTED,   /* an output that is written up to the call's count */
-    GC_ROLE_UPDATED    /* an output that is written here and there */
+    GC_ROLE_COUNTED, /* an output that is written up to the call's count, plus its extent's extra */
+    GC_ROLE_UPDATED  /* an output that is written here and there */
 } gc_role;
 
 /* How many elements a length n calls for: n / per rounded up, plus `extra`. */
@@ -36,7 +36,7 @@ typedef struct gc_region {
     uint32_t size;
     gc_extent extent;
     void **user;   /* the pointer through which the back end will reach it */
-    uint64_t skip; /* of a live count */
+    int64_t skip;  /* of a live count */
     bool in_place; /* it may coincide with another such region */
     bool posted;   /* a count that is staged in the mailbox */
     bool on_host;  /* on a GPU's context */

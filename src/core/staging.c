@@ -26,7 +26,7 @@ static void settle_length(gc_task *task, const gc_region *live) {
     uint64_t count = 0;
     gc_read(task, &count, live->data, sizeof count);
     gc_length *length = live->extent.length;
-    *length = (gc_length){.bound = gc_min(length->bound, count - gc_min(count, live->skip))};
+    *length = (gc_length){.bound = gc_min(length->bound, gc_count_after(count, live->skip))};
 }
 
 static uint64_t reached(const gc_region *region) {
@@ -78,9 +78,10 @@ void gc_stage_out(gc_task *task, const gc_regions *regions, const gc_staging *st
         if (!region->staged || region->role < GC_ROLE_WRITTEN) {
             continue;
         }
-        const uint64_t count =
-            gc_min(reached(region),
-                   region->role == GC_ROLE_COUNTED ? read_count(task, staging) : UINT64_MAX);
+        uint64_t count = reached(region);
+        if (region->role == GC_ROLE_COUNTED) {
+            count = gc_min(count, read_count(task, staging) + (uint64_t)region->extent.extra);
+        }
         if (count) {
             GC_TASK_DO(task, transfer, region->data, region->staged, count * region->size);
         }

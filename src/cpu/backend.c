@@ -50,7 +50,9 @@ static void close_cpu(gc_task *task, gc_device *device) {
 }
 
 extern const struct gc_bitset_ops gc_cpu_bitset_ops;
+extern const struct gc_hash_ops gc_cpu_hash_ops;
 extern const struct gc_move_ops gc_cpu_move_ops;
+extern const struct gc_runs_ops gc_cpu_runs_ops;
 extern const struct gc_scan_ops gc_cpu_scan_ops;
 extern const struct gc_select_ops gc_cpu_select_ops;
 extern const struct gc_sort_ops gc_cpu_sort_ops;
@@ -66,7 +68,9 @@ const gc_backend gc_cpu_backend = {
     .clear = gc_cpu_clear,
     .transfer = gc_cpu_transfer,
     .bitset = &gc_cpu_bitset_ops,
+    .hash = &gc_cpu_hash_ops,
     .move = &gc_cpu_move_ops,
+    .runs = &gc_cpu_runs_ops,
     .scan = &gc_cpu_scan_ops,
     .select = &gc_cpu_select_ops,
     .sort = &gc_cpu_sort_ops,

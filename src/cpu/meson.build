@@ -22,8 +22,9 @@ endforeach
 
 cpu_dep = declare_dependency(
   sources: files(
-    'backend.c', 'bitset.c', 'helpers.c', 'locate.c', 'look_back.c', 'memory.c', 'move.c',
-    'scan.c', 'scatter.c', 'select.c', 'sort.c', 'threads.c', 'vectors.c',
+    'backend.c', 'bitset.c', 'hash.c', 'helpers.c', 'listing.c', 'locate.c', 'look_back.c',
+    'memory.c', 'move.c', 'repeat.c', 'runs.c', 'scan.c', 'scatter.c', 'search.c', 'select.c',
+    'sort.c', 'threads.c', 'vectors.c',
   ),
   link_with: cpu_loops,
   dependencies: [openmp_dep, cc.find_library('dl')],

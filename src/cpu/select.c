@@ -1,6 +1,7 @@
 /* Select turns a stretch of flags into masks, counts them, and lists what they mark. */
 #include "ops/jobs/select.h"
 #include "family.h"
+#include "listing.h"
 #include "look_back.h"
 
 /* A stretch's masks fill a chunk's notes. A bitset is cheap to read twice, and has little to read,
@@ -16,65 +17,19 @@ typedef struct selecting {
     bool bitset;
 } selecting;
 
-typedef struct stretch {
-    uint64_t first;
-    const uint64_t *masks;
-    uint64_t words;
-    uint64_t flagged;
-} stretch;
-
 /* If `noted`, the masks are in the chunk's notes already. */
-static stretch read_stretch(const selecting *self, gc_chunk *chunk, uint64_t first, bool noted) {
+static gc_marks read_stretch(const selecting *self, gc_chunk *chunk, uint64_t first, bool noted) {
     const gc_input *flags = &self->job->flags;
     const uint64_t n = gc_min(STRETCH, self->n - first);
-    stretch part = {first, chunk->notes, gc_div_up(n, 64), 0};
+    gc_marks part = {first, chunk->notes, gc_div_up(n, 64), 0};
     if (self->bitset && !flags->first && !flags->value[0] && n % 64 == 0 &&
         (uintptr_t)flags->data % sizeof(uint64_t) == 0) {
         part.masks = (const uint64_t *)flags->data + first / 64;
     } else if (!noted) {
         chunk->fault |= self->loops->pack(flags, first, n, chunk->notes);
     }
-    part.flagged = self->loops->count(part.masks, part.words);
+    part.count = self->loops->count(part.masks, part.words);
     return part;
-}
-
-/* Any input: lists positions, and evaluates it there. */
-static gc_fault pick(const selecting *self, gc_listing all, uint64_t first) {
-    uint64_t positions[GC_TILE];
-    gc_fault fault = 0;
-    while (all.limit) {
-        gc_listing tile = {.masks = all.masks, .size = sizeof *positions, .out = positions};
-        while (tile.words < all.words && tile.limit < GC_TILE / 4) {
-            const uint64_t words = gc_min((GC_TILE - tile.limit) / 64, all.words - tile.words);
-            tile.limit += self->loops->count(all.masks + tile.words, words);
-            tile.words += words;
-        }
-        tile.limit = gc_min(tile.limit, all.limit);
-        self->loops->list_places(&tile, first);
-        fault |= self->loops->pick(&self->job->in, positions, (int)tile.limit, all.out);
-        first += tile.words * 64;
-        all.masks += tile.words;
-        all.words -= tile.words;
-        all.limit -= tile.limit;
-        all.out = (char *)all.out + tile.limit * all.size;
-    }
-    return fault;
-}
-
-static gc_fault write_stretch(const selecting *self, const stretch *part, uint64_t place) {
-    const gc_input *in = &self->job->in;
-    const uint32_t size = gc_size(in->type);
-    const gc_listing listing = {part->masks, part->words, gc_min(part->flagged, self->room - place),
-                                size, (char *)self->job->out + place * size};
-    if (gc_is_plain(in) && !gc_is_record(in->type)) {
-        self->loops->list_values(&listing, (const char *)in->data + part->first * size);
-    } else if (in->source == GC_SOURCE_COUNTING && !in->steps && in->value[1] == 1 && size >= 4 &&
-               !gc_is_float(in->type)) {
-        self->loops->list_places(&listing, in->value[0] + in->first + part->first);
-    } else {
-        return pick(self, listing, part->first);
-    }
-    return 0;
 }
 
 static uint64_t chunk_end(const selecting *self, const gc_chunk *chunk) {
@@ -85,7 +40,7 @@ static uint64_t measure(const void *shared, gc_chunk *chunk) {
     const selecting *self = shared;
     uint64_t flagged = 0;
     for (uint64_t i = chunk->index * self->chunk; i < chunk_end(self, chunk); i += STRETCH) {
-        flagged += read_stretch(self, chunk, i, false).flagged;
+        flagged += read_stretch(self, chunk, i, false).count;
     }
     return flagged;
 }
@@ -93,11 +48,10 @@ static uint64_t measure(const void *shared, gc_chunk *chunk) {
 static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t place) {
     const selecting *self = shared;
     for (uint64_t i = chunk->index * self->chunk; i < chunk_end(self, chunk); i += STRETCH) {
-        const stretch part = read_stretch(self, chunk, i, chunk->measured && !self->bitset);
-        if (part.flagged && place < self->room) {
-            chunk->fault |= write_stretch(self, &part, place);
-        }
-        place += part.flagged;
+        const gc_marks part = read_stretch(self, chunk, i, chunk->measured && !self->bitset);
+        chunk->fault |= gc_cpu_list(self->loops, &self->job->in, &part,
+                                    (gc_array){self->job->out, self->room, 0}, place);
+        place += part.count;
     }
     return place;
 }

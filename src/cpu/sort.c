@@ -3,6 +3,7 @@
 #include "ops/jobs/sort.h"
 #include "family.h"
 #include "ops/search.h"
+#include "search.h"
 
 enum { SHORT_DIGIT = 8, LONG_DIGIT = 11, LONG_FROM = 1 << 12, KEY_COST = 16 };
 
@@ -195,43 +196,4 @@ static void cpu_sort(gc_task *task, const gc_sort_job *job) {
     }
 }
 
-/* A few queries at a time, so that their loads overlap. The job's lengths are in their `bound`s. */
-GC_INLINE void search_sized(uint32_t size, gc_search_job job, uint64_t begin, uint64_t end) {
-    enum { FEW = 16 };
-    const uint64_t sign = gc_sign_bit(job.sorted.type);
-    const uint64_t n = job.sorted_length.bound;
-    for (uint64_t first = begin; first < end; first += FEW) {
-        const uint64_t count = gc_min(FEW, end - first);
-        uint64_t query[FEW];
-        uint64_t place[FEW] = {0};
-        for (uint64_t k = 0; k < count; k++) {
-            query[k] = gc_load_bits(job.queries.data, size, first + k) ^ sign;
-        }
-        for (uint64_t left = n; left > 1; left -= left / 2) {
-            for (uint64_t k = 0; k < count; k++) {
-                const uint64_t key = gc_load_bits(job.sorted.data, size, place[k] + left / 2 - 1);
-                place[k] += left / 2 & (0 - (uint64_t)((key ^ sign) < query[k]));
-            }
-        }
-        for (uint64_t k = 0; k < count; k++) {
-            const bool found =
-                n && (gc_load_bits(job.sorted.data, size, place[k]) ^ sign) == query[k];
-            gc_put_index(&job.out, first + k, found ? place[k] : GC_NO_INDEX);
-        }
-    }
-}
-
-static gc_fault search_range(const void *shared, uint64_t begin, uint64_t end) {
-    const gc_search_job *job = shared;
-    GC_IS_WIDE_INDEX(job->sorted.type) ? search_sized(8, *job, begin, end)
-                                       : search_sized(4, *job, begin, end);
-    return 0;
-}
-
-static void cpu_search(gc_task *task, const gc_search_job *job) {
-    gc_search_job now = *job;
-    now.sorted_length.bound = gc_length_now(&job->sorted_length);
-    gc_cpu_spread(task, gc_length_now(&job->length), GC_ITEM_COST, search_range, &now);
-}
-
-const gc_sort_ops gc_cpu_sort_ops = {GC_SORT_OPERATIONS(GC_CPU_ENTRY)};
+const gc_sort_ops gc_cpu_sort_ops = {.sort = cpu_sort, .search = gc_cpu_search};

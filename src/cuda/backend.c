@@ -7,7 +7,9 @@
 #include "texture.h"
 
 extern const struct gc_bitset_ops gc_cuda_bitset_ops;
+extern const struct gc_hash_ops gc_cuda_hash_ops;
 extern const struct gc_move_ops gc_cuda_move_ops;
+extern const struct gc_runs_ops gc_cuda_runs_ops;
 extern const struct gc_scan_ops gc_cuda_scan_ops;
 extern const struct gc_select_ops gc_cuda_select_ops;
 extern const struct gc_sort_ops gc_cuda_sort_ops;
@@ -35,7 +37,9 @@ const gc_backend gc_cuda_backend = {
     .bind = gc_cuda_bind,
     .unbind = gc_cuda_unbind,
     .bitset = &gc_cuda_bitset_ops,
+    .hash = &gc_cuda_hash_ops,
     .move = &gc_cuda_move_ops,
+    .runs = &gc_cuda_runs_ops,
     .scan = &gc_cuda_scan_ops,
     .select = &gc_cuda_select_ops,
     .sort = &gc_cuda_sort_ops,

@@ -45,11 +45,11 @@ gc_scan_state gc_cuda_scan_state(gc_task *task, uint64_t words, uint64_t *spare)
     return state;
 }
 
-gc_zeros gc_cuda_zeros(gc_task *task, uint64_t words, uint64_t *spare) {
+gc_zeros gc_cuda_zeros(gc_task *task, uint64_t words) {
     gc_kept *kept = &gc_gpu_of(task)->kept;
     const int place = words <= GC_KEPT_WORDS ? find_stream(task, kept) : GC_KEPT_STREAMS;
     if (place == GC_KEPT_STREAMS) {
-        const gc_zeros own = {.words = spare ? spare : gc_scratch(task, words, sizeof *spare)};
+        const gc_zeros own = {.words = gc_scratch(task, words, sizeof(uint64_t))};
         clear_words(task, own.words, words);
         return own;
     }

@@ -33,8 +33,8 @@ typedef struct gc_zeros {
     uint32_t *dirty; /* unless NULL, gets 0 once that kernel has been launched */
 } gc_zeros;
 
-/* As gc_cuda_scan_state. They last until the next such request. */
-gc_zeros gc_cuda_zeros(gc_task *task, uint64_t words, uint64_t *spare);
+/* At least `words` words. They last until the next such request. */
+gc_zeros gc_cuda_zeros(gc_task *task, uint64_t words);
 
 /* Scratch for the call in progress, or NULL if the stream keeps too little. */
 void *gc_cuda_take_kept(gc_task *task, uint64_t bytes);

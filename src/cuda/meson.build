@@ -6,6 +6,7 @@ foreach name : [
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select_short', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
   'move/scatter_slices', 'move/slices', 'move/move',
+  'hash/insert', 'hash/hash', 'runs/runs', 'runs/repeat',
   'bitset/bit_batch', 'bitset/combine', 'bitset/pack', 'bitset/bitset',
   'vectors/allocate', 'vectors/ends', 'vectors/locate', 'vectors/ragged', 'vectors/vectors',
   'context', 'launch',

@@ -90,9 +90,14 @@ GC_INLINE void gc_put_index(const gc_array *indices, uint64_t i, uint64_t index)
     }
 }
 
+/* The largest number that an index type can hold. */
+GC_INLINE uint64_t gc_largest_number(gpucoll_type type) {
+    return gc_low_bits(8 * gc_size(type) - gc_is_signed(type));
+}
+
 /* The largest position that an index type can tell from no index. */
 GC_INLINE uint64_t gc_largest_index(gpucoll_type type) {
-    return gc_is_signed(type) ? gc_sign_bit(type) - 1 : gc_wrap(type, GC_NO_INDEX) - 1;
+    return gc_largest_number(type) - !gc_is_signed(type);
 }
 
 #endif

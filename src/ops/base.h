@@ -20,10 +20,8 @@
 /* On a GPU, only an unrolled loop over an array leaves that array in registers. */
 #ifdef __CUDA_ARCH__
 #define GC_UNROLL _Pragma("unroll")
-#define GC_ROLLED _Pragma("unroll 1")
 #else
 #define GC_UNROLL
-#define GC_ROLLED
 #endif
 
 GC_INLINE uint64_t gc_min(uint64_t a, uint64_t b) {
@@ -34,6 +32,10 @@ GC_INLINE uint64_t gc_max(uint64_t a, uint64_t b) {
 }
 GC_INLINE uint64_t gc_div_up(uint64_t a, uint64_t b) {
     return a / b + (a % b != 0);
+}
+
+GC_INLINE uint64_t gc_saturating_add(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
 }
 
 GC_INLINE uint32_t gc_popcount(uint64_t bits) {

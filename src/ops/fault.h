@@ -9,7 +9,7 @@ typedef uint32_t gc_fault;
 enum {
     /* These two are an OVERFLOW. */
     GC_NO_ROOM = 1 << 0,
-    GC_NARROW_OFFSETS = 1 << 1,
+    GC_TOO_NARROW = 1 << 1, /* of an output's type */
     /* The rest are OUT_OF_RANGE. */
     GC_BAD_SIZE = 1 << 2,
     GC_BAD_OFFSETS = 1 << 3,

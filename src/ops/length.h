@@ -12,7 +12,7 @@ typedef struct gc_length {
     uint64_t bound;
     struct {
         const uint64_t *count;
-        uint64_t skip;
+        int64_t skip; /* -1 adds an element */
     } live[GC_MAX_LIVE];
 } gc_length;
 
@@ -29,6 +29,12 @@ GC_INLINE bool gc_is_live(const gc_length *length) {
     return length->live[0].count != NULL;
 }
 
+/* No span has 2^63 elements, so a count that large may be cut before the skip comes off. */
+GC_INLINE uint64_t gc_count_after(uint64_t count, int64_t skip) {
+    const int64_t left = (int64_t)gc_min(count, INT64_MAX - 1) - skip;
+    return left > 0 ? (uint64_t)left : 0;
+}
+
 GC_INLINE uint64_t gc_length_now(const gc_length *length) {
     uint64_t n = length->bound;
     GC_UNROLL
@@ -36,8 +42,7 @@ GC_INLINE uint64_t gc_length_now(const gc_length *length) {
         if (!length->live[k].count) {
             break;
         }
-        const uint64_t count = *length->live[k].count;
-        n = gc_min(n, count - gc_min(count, length->live[k].skip));
+        n = gc_min(n, gc_count_after(*length->live[k].count, length->live[k].skip));
     }
     return n;
 }

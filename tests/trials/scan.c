@@ -114,7 +114,12 @@ void check_segments(gpucoll_type type, gpucoll_op op, uint64_t n) {
     if (broken) {
         break_offsets(offset_type, starts, runs, s.length.live);
     }
+    const bool by_segments = bounds.is_live && one_in(2);
+    bounds.is_live = bounds.is_live && !by_segments;
     struct input offsets = input_of("offsets", offset_type, starts, &bounds);
+    if (by_segments) {
+        offsets.span = gpucoll_live_offsets(offsets.span, live_count_of(runs));
+    }
     pick_outputs(&s, bounds.count - 1);
 
     CALL(gpucoll_scan_segments(ctx, s.in.span, offsets.span, op, s.mode, s.init.span, s.out->span,

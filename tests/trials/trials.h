@@ -13,7 +13,8 @@ struct family {
     void (*release)(void);
     void *handles; /* the array of the two */
 };
-extern const struct family no_family, bitset_family, vecarray_family, fixedvec_family;
+extern const struct family no_family, bitset_family, vecarray_family, fixedvec_family,
+    hashset_family;
 
 enum {
     WAITS = 1, /* even on device memory */
@@ -78,5 +79,6 @@ void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n);
 void prepare_bitsets(uint64_t bits);
 void prepare_vecarrays(gpucoll_type type, uint64_t vectors, uint64_t capacity);
 void prepare_fixedvecs(gpucoll_type type, uint64_t vectors, uint64_t capacity);
+void prepare_hashsets(gpucoll_type type, uint64_t capacity);
 
 #endif

@@ -11,7 +11,7 @@ race_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-raced = ['bitset_view', 'fixedvec_view', 'texture_view', 'vecarray_view']
+raced = ['bitset_view', 'fixedvec_view', 'hashset_view', 'texture_view', 'vecarray_view']
 foreach name : raced + ['view_layout']
   view_programs += [[name, ['test_' + name + '.c'], [], true]]
 endforeach

@@ -7,7 +7,7 @@
 
 /* The result of a call that gives -1 or NULL. Other pointers are given as places in their arena. */
 #define NOTHING (~(uint64_t)0)
-/* Added to the hint that find_near leaves, if it returns true. */
+/* Added to the hint that find_near leaves, if it returns true, and to a fresh key's id. */
 #define FOUND ((uint64_t)1 << 62)
 
 /* `id` is a bit, a hint, a vector or an element. `arg` is a size, or where the value is in `bytes`,
@@ -41,6 +41,9 @@ enum verb {
     VEC_BACK,
     VEC_RESIZE,
     VEC_CLEAR,
+    SET_INSERT,
+    SET_FIND,
+    SET_SIZE,
     TEXTURE_READ
 };
 
@@ -53,6 +56,7 @@ struct views {
     gpucoll_bitset_const_view const_bits;
     gpucoll_vecarray_view array;
     gpucoll_fixedvec_view vec;
+    gpucoll_hashset_view set;
     gpucoll_texture_view texture;
     void *bytes;
 };
@@ -83,6 +87,12 @@ GPUCOLL_INLINE void *alloc_and_fill(gpucoll_vecarray_view array, uint64_t id, ui
     for (uint64_t i = 0; elements && i < size; i++)
         elements[i] = (uint32_t)id;
     return elements;
+}
+
+GPUCOLL_INLINE uint64_t insert_key(gpucoll_hashset_view set, const void *key) {
+    bool fresh = true;
+    uint64_t id = (uint64_t)gpucoll_hashset_view_insert(set, key, &fresh);
+    return fresh ? FOUND + id : id;
 }
 
 #define IN_ARENA(view, pointer) place_in((view).arena, (view).element_size, pointer)
@@ -120,6 +130,9 @@ GPUCOLL_INLINE uint64_t perform(struct views v, struct view_call call) {
     case VEC_BACK: return IN_ARENA(v.vec, gpucoll_fixedvec_view_back(v.vec, id));
     case VEC_RESIZE: return gpucoll_fixedvec_view_resize(v.vec, id, arg);
     case VEC_CLEAR: return gpucoll_fixedvec_view_clear(v.vec, id);
+    case SET_INSERT: return insert_key(v.set, (char *)v.bytes + arg);
+    case SET_FIND: return (uint64_t)gpucoll_hashset_view_find(v.set, (char *)v.bytes + arg);
+    case SET_SIZE: return gpucoll_hashset_view_size(v.set);
     case TEXTURE_READ: return gpucoll_texture_view_read(v.texture, id, VALUE);
     }
     return NOTHING;

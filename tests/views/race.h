@@ -28,7 +28,7 @@ uint64_t one_call(enum verb verb, uint64_t id, uint64_t arg);
 void launch_calls(struct views v, struct view_call *calls, uint64_t count);
 const char *kernel_error(void);
 
-/* A vecarray's or a fixedvec's usage. */
+/* A container's usage. */
 #define EXPECT_USAGE(get_usage, container, want_used, want_demand, want_refused)                   \
     do {                                                                                           \
         gpucoll_usage usage;                                                                       \

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 using gpucoll::fixedvec_ref;
+using gpucoll::hashset_ref;
 using gpucoll::inline_vector;
 using gpucoll::vecarray_ref;
 
@@ -161,6 +162,42 @@ START_TEST(a_block_pushes_into_shared_memory) {
 }
 END_TEST
 
-SUITE(EACH_BACKEND, a_fixedvec_ref_is_a_vector, a_vecarray_ref_is_a_vector,
-      an_inline_vector_is_a_vector, a_crowd_pushes_into_an_inline_vector,
-      a_block_pushes_into_shared_memory)
+struct cell {
+    int16_t at[7];
+};
+
+template <class Key> static void check_hashset_ref(Key first, Key second, Key third) {
+    gpucoll_hashset *set = nullptr;
+    ck_assert(OK(gpucoll_hashset_create(ctx, GPUCOLL_RECORD(sizeof(Key)), 2, &set)));
+    const gpucoll_hashset_view view = gpucoll_hashset_get_view(set);
+    expect_holds(1, [=] __host__ __device__(uint64_t) {
+        const hashset_ref<Key> keys(view);
+        const hashset_ref<const Key> reader(view);
+        const hashset_ref<uint16_t> other(view);
+        bool fresh = false;
+        REQUIRE(keys.valid() && keys.empty() && keys.capacity() == 2);
+        REQUIRE(keys.insert(first, &fresh) == 0 && fresh);
+        REQUIRE(keys.insert(second) == 1 && keys.size() == 2);
+        REQUIRE(keys.insert(first, &fresh) == 0 && !fresh);
+        REQUIRE(keys.insert(third) == -1 && !reader.contains(third) && reader.find(second) == 1);
+        REQUIRE(!other.valid() && other.empty() && other.insert(0) == -1 && !other.contains(0));
+        return 0;
+    });
+    const Key asked[] = {second, third, first};
+    int32_t ids[3] = {};
+    OK(gpucoll_hashset_find_batch(set, gpucoll_array(GPUCOLL_RECORD(sizeof(Key)), asked, 3),
+                                  GPUCOLL_ARRAY(ids, 3)));
+    EXPECT(ids[0] == 1 && ids[1] == -1 && ids[2] == 0);
+    gpucoll_hashset_destroy(set);
+}
+
+START_TEST(a_hashset_ref_numbers_keys) {
+    check_hashset_ref<int8_t>(-1, 0, 1);
+    check_hashset_ref<uint64_t>(0, UINT64_MAX, 1ULL << 63);
+    check_hashset_ref<cell>({{1, 2}}, {}, {{1, 2, 0, 0, 0, 0, 3}});
+}
+END_TEST
+
+SUITE(EACH_BACKEND, a_hashset_ref_numbers_keys, a_fixedvec_ref_is_a_vector,
+      a_vecarray_ref_is_a_vector, an_inline_vector_is_a_vector,
+      a_crowd_pushes_into_an_inline_vector, a_block_pushes_into_shared_memory)

@@ -55,6 +55,27 @@ START_TEST(fixedvec_layout_is_fixed) {
 }
 END_TEST
 
+START_TEST(hashset_layout_is_fixed) {
+    EXPECT_EQ(sizeof(gpucoll_detail_hashset_state), 64);
+    EXPECT_AT(gpucoll_detail_hashset_state, used, 0);
+    EXPECT_AT(gpucoll_detail_hashset_state, refused_in_batches, 8);
+    EXPECT_AT(gpucoll_detail_hashset_state, refused_in_views, 16);
+    EXPECT_AT(gpucoll_detail_hashset_state, batch_demand, 24);
+    EXPECT_AT(gpucoll_detail_hashset_state, reserved, 32);
+
+    EXPECT_EQ(sizeof(gpucoll_hashset_view), 80);
+    EXPECT_AT(gpucoll_hashset_view, state, 0);
+    EXPECT_AT(gpucoll_hashset_view, slots, 8);
+    EXPECT_AT(gpucoll_hashset_view, keys, 16);
+    EXPECT_AT(gpucoll_hashset_view, slot_count, 24);
+    EXPECT_AT(gpucoll_hashset_view, capacity, 32);
+    EXPECT_AT(gpucoll_hashset_view, seed, 40);
+    EXPECT_AT(gpucoll_hashset_view, key_size, 48);
+    EXPECT_AT(gpucoll_hashset_view, form, 52);
+    EXPECT_AT(gpucoll_hashset_view, reserved, 56);
+}
+END_TEST
+
 START_TEST(texture_layout_is_fixed) {
     EXPECT_EQ(sizeof(gpucoll_texture_view), 64);
     EXPECT_AT(gpucoll_texture_view, data, 0);
@@ -73,22 +94,27 @@ START_TEST(reserved_words_are_zero) {
     gpucoll_bitset *set = NULL;
     gpucoll_vecarray *array = NULL;
     gpucoll_fixedvec *vec = NULL;
+    gpucoll_hashset *keys = NULL;
     gpucoll_texture *texture = NULL;
     OK(gpucoll_bitset_create(ctx, 9, &set));
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_U32, 2, 9, &array));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_U32, 2, 9, &vec));
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 9, &keys));
     OK(gpucoll_texture_create(ctx, gpucoll_vecarray_arena(array), &texture));
     const gpucoll_bitset_view bits = gpucoll_bitset_get_view(set);
     const gpucoll_bitset_const_view const_bits = gpucoll_bitset_get_const_view(set);
     const gpucoll_vecarray_view arena = gpucoll_vecarray_get_view(array);
     const gpucoll_fixedvec_view rows = gpucoll_fixedvec_get_view(vec);
+    const gpucoll_hashset_view table = gpucoll_hashset_get_view(keys);
     const gpucoll_texture_view texels = gpucoll_texture_get_view(texture);
     ck_assert_mem_eq(bits.reserved, zeros, sizeof bits.reserved);
     ck_assert_mem_eq(const_bits.reserved, zeros, sizeof const_bits.reserved);
     ck_assert_mem_eq(arena.reserved, zeros, sizeof arena.reserved);
     ck_assert_mem_eq(rows.reserved, zeros, sizeof rows.reserved);
+    ck_assert_mem_eq(table.reserved, zeros, sizeof table.reserved);
     ck_assert_mem_eq(texels.reserved, zeros, sizeof texels.reserved);
     gpucoll_texture_destroy(texture);
+    gpucoll_hashset_destroy(keys);
     gpucoll_fixedvec_destroy(vec);
     gpucoll_vecarray_destroy(array);
     gpucoll_bitset_destroy(set);
@@ -96,4 +122,4 @@ START_TEST(reserved_words_are_zero) {
 END_TEST
 
 SUITE(EACH_BACKEND, bitset_layout_is_fixed, vecarray_layout_is_fixed, fixedvec_layout_is_fixed,
-      texture_layout_is_fixed, reserved_words_are_zero)
+      hashset_layout_is_fixed, texture_layout_is_fixed, reserved_words_are_zero)

@@ -70,4 +70,10 @@ GPUCOLL_INLINE uint64_t gpucoll_detail_max64(uint64_t *at, uint64_t value) {
 #endif
 }
 
+/* Lowers a word that is known to be above `ceiling`, or to have been lowered to it already. */
+GPUCOLL_INLINE void gpucoll_detail_pull_back(uint64_t *at, uint64_t ceiling) {
+    GPUCOLL_DETAIL_PICK((void)atomicMin((unsigned long long *)at, (unsigned long long)ceiling),
+                        gpucoll_detail_store64(at, ceiling));
+}
+
 #endif

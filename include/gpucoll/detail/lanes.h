@@ -109,4 +109,11 @@ __device__ __forceinline__ Counter fetch_add_together(Counter *counter, Counter 
 } // namespace gpucoll
 
 #endif
+
+/* Adds 1 to a counter that many threads share, and returns the value that it found. */
+GPUCOLL_INLINE uint64_t gpucoll_detail_count_one(uint64_t *counter) {
+    return GPUCOLL_DETAIL_PICK(gpucoll::detail::fetch_add_together(counter, (uint64_t)1),
+                               gpucoll_detail_add64(counter, 1));
+}
+
 #endif

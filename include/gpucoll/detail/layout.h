@@ -60,6 +60,27 @@ typedef struct gpucoll_fixedvec_view {
     uint64_t reserved[3];
 } gpucoll_fixedvec_view;
 
+typedef struct gpucoll_detail_hashset_state {
+    uint64_t used; /* passes the capacity for a moment while a view call is refused */
+    uint64_t refused_in_batches;
+    uint64_t refused_in_views;
+    uint64_t batch_demand;
+    uint64_t reserved[4];
+} gpucoll_detail_hashset_state;
+
+/* detail/hashset_table.h describes the slots. */
+typedef struct gpucoll_hashset_view {
+    gpucoll_detail_hashset_state *state;
+    void *slots;
+    void *keys;
+    uint64_t slot_count; /* above the capacity; one more slot follows them */
+    uint64_t capacity;
+    uint64_t seed;
+    uint32_t key_size;
+    uint32_t form;
+    uint64_t reserved[3];
+} gpucoll_hashset_view;
+
 /* Element i < reach is the element_size / texel_size texels from lead + i * that number on. Texels
  * are unsigned integers of 1, 2 or 4 bytes, or two or four of 4 bytes. The other elements are read
  * from `data`, which is aligned to `texel_size`. */

@@ -6,12 +6,6 @@
 #include <gpucoll/detail/lanes.h>
 #include <gpucoll/detail/layout.h>
 
-/* Lowers a word that is known to be above `ceiling`, or to have been lowered to it already. */
-GPUCOLL_INLINE void gpucoll_detail_pull_back(uint64_t *at, uint64_t ceiling) {
-    GPUCOLL_DETAIL_PICK((void)atomicMin((unsigned long long *)at, (unsigned long long)ceiling),
-                        gpucoll_detail_store64(at, ceiling));
-}
-
 /* Gives vector `id` `size` elements, which hold undefined values, and returns them. One caller per
  * id. An exact fit succeeds. The first request that does not fit, and every later one until a clear
  * or resize, is refused: NULL, and an empty vector. A bad id gives NULL and takes no room. */

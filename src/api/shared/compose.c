@@ -44,8 +44,7 @@ void gc_add_lookup(gc_input *in, gpucoll_type type, gc_table table, gpucoll_boun
         (gc_step){.kind = GC_STEP_LOOKUP, .rule = (uint8_t)bounds, .type = type, .table = table});
 }
 
-/* Small records that are aligned move as numbers, on the back ends' fastest paths. */
-static void move_as_numbers(gc_input *in, const void *out) {
+void gc_move_as_numbers(gc_input *in, const void *out) {
     const uint32_t size = gc_size(in->type);
     if (!gc_is_record(in->type) || size > 8 || gc_unit(size, gc_rows(in), out) != size) {
         return;
@@ -67,7 +66,7 @@ static void copy(gc_call *call, const gc_input *in, gc_length length, void *out,
         return;
     }
     gc_copy_job job = {*in, length, out, may_fail};
-    move_as_numbers(&job.in, out);
+    gc_move_as_numbers(&job.in, out);
     GC_DO(call, move->copy, &job);
 }
 
@@ -80,7 +79,7 @@ void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void 
 }
 
 void gc_do_select(gc_call *call, gc_select_job *job) {
-    move_as_numbers(&job->in, job->out);
+    gc_move_as_numbers(&job->in, job->out);
     GC_DO(call, select->select, job);
 }
 

@@ -14,6 +14,8 @@ gpucoll_type gc_position_type(uint64_t positions);
 void gc_add_map(gc_input *in, gpucoll_op op, uint64_t operand);
 void gc_add_cast(gc_input *in, gpucoll_type type);
 void gc_add_lookup(gc_input *in, gpucoll_type type, gc_table table, gpucoll_bounds bounds);
+/* Small records that are aligned move as numbers, on the back ends' fastest paths. */
+void gc_move_as_numbers(gc_input *in, const void *out);
 
 void gc_do_copy(gc_call *call, const gc_input *in, gc_length length, void *out);
 /* For a call that has changed nothing yet. This copy may take scratch to go faster. */

@@ -84,10 +84,7 @@ static void expand(gc_call *call, const gc_vectors *self, gc_locate_job *lookup,
     gc_explain_room(call,
                     copy->values.type && copy->values.count == lookup->room ? "values" : "owners",
                     lookup->room);
-    if (lookup->offsets.type) {
-        gc_explain(call, GC_NARROW_OFFSETS, "offsets", "cannot hold an offset above",
-                   gc_neutral(GPUCOLL_OP_MIN, lookup->offsets.type));
-    }
+    gc_explain_narrow(call, "offsets", lookup->offsets.type);
     GC_DO(call, vectors->locate, lookup);
 
     copy->begins = lookup->begins;

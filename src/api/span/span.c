@@ -36,21 +36,29 @@ gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count) {
     if (skipped_bytes) {
         span.data = (char *)span.data + skipped_bytes;
     }
-    recipe.live_skip += span.live_count ? first : 0;
+    recipe.live_skip += span.live_count ? (int64_t)first : 0;
     span.count = count;
     return gc_span_close(span, &recipe);
 }
 
-gpucoll_span gpucoll_live(gpucoll_span span, const uint64_t *count) {
+static gpucoll_span live(const char *name, gpucoll_span span, const uint64_t *count, int64_t skip) {
     gc_recipe recipe;
     if (!gc_span_open(&span, &recipe)) {
         return span;
     }
     if (!count || span.live_count) {
-        return gc_span_refuse("gpucoll_live was given %s",
+        return gc_span_refuse("%s was given %s", name,
                               count ? "a span that is live already" : "a NULL count");
     }
     span.live_count = count;
-    recipe.live_skip = 0;
+    recipe.live_skip = skip;
     return gc_span_close(span, &recipe);
+}
+
+gpucoll_span gpucoll_live(gpucoll_span span, const uint64_t *count) {
+    return live(__func__, span, count, 0);
+}
+
+gpucoll_span gpucoll_live_offsets(gpucoll_span offsets, const uint64_t *count) {
+    return live(__func__, offsets, count, -1);
 }

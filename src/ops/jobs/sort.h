@@ -31,14 +31,41 @@ typedef struct gc_sort_job {
     gc_array home;
 } gc_sort_job;
 
-/* out[i] is the first place of queries[i] in `sorted`, or no index. The two have one type. */
+typedef enum gc_answer {
+    GC_FIRST_PLACE, /* or no index */
+    GC_KEYS_BELOW,
+    GC_KEYS_NOT_ABOVE
+} gc_answer;
+
+/* out[i] is the answer for queries[i] in `sorted`. The two have one type of number. */
 typedef struct gc_search_job {
+    gc_answer answer;
     gc_array sorted;
     gc_length sorted_length;
     gc_array queries;
     gc_length length;
     gc_array out;
 } gc_search_job;
+
+/* Every answer comes from the first key that is at least this one. It wraps to 0 if the query is
+ * the largest of its width, and then no key is above it. */
+GC_INLINE uint64_t gc_sought(gc_answer answer, uint64_t query) {
+    return query + (answer == GC_KEYS_NOT_ABOVE);
+}
+
+/* For n keys, not 0. `place` is that of the first that is at least `sought`, or else of the last,
+ * and `key` is the one there. */
+GC_INLINE uint64_t gc_answer_at(gc_answer answer, uint64_t n, uint64_t sought, uint64_t place,
+                                uint64_t key) {
+    if (answer == GC_FIRST_PLACE) {
+        return key == sought ? place : GC_NO_INDEX;
+    }
+    return key < sought || (answer == GC_KEYS_NOT_ABOVE && !sought) ? n : place;
+}
+
+GC_INLINE uint64_t gc_answer_of_none(gc_answer answer) {
+    return answer == GC_FIRST_PLACE ? GC_NO_INDEX : 0;
+}
 
 #define GC_SORT_OPERATIONS(X)                                                                      \
     X(sort, gc_sort_job)                                                                           \

@@ -38,7 +38,7 @@ GC_INLINE gc_fault gc_put_total(const gc_locate_job *job, uint64_t n, uint64_t t
     *job->total = total;
     gc_put_index(&job->offsets, n, total);
     const bool cut = job->offsets.type && gc_wrap(job->offsets.type, total) != total;
-    return (cut ? GC_NARROW_OFFSETS : 0) | (total > job->room ? GC_NO_ROOM : 0);
+    return (cut ? GC_TOO_NARROW : 0) | (total > job->room ? GC_NO_ROOM : 0);
 }
 
 /* Visits the places from begins[0] up to `end`. Place e belongs to the last segment r with

@@ -3,16 +3,8 @@
 #define GC_OPS_JOBS_VECTORS_VECARRAY_H
 
 #include "ops/search.h"
+#include "ops/usage.h"
 #include "requests.h"
-#include <gpucoll/usage.h>
-
-GC_INLINE void gc_put_usage(gpucoll_usage *out, uint64_t vectors, uint64_t capacity, uint64_t used,
-                            uint64_t demand, uint64_t refused) {
-    const gpucoll_usage usage = {
-        vectors, capacity, used, demand < GPUCOLL_DETAIL_DEMAND_LIMIT ? demand : UINT64_MAX,
-        refused, {0, 0, 0}};
-    *out = usage;
-}
 
 GC_INLINE uint64_t gc_arena_used(const gpucoll_detail_vecarray_state *state, uint64_t capacity) {
     return state->cursor <= capacity ? state->cursor : state->stopped_at;

@@ -1,0 +1,48 @@
+// The hash set's batch calls. Each thread probes for its own keys, with the code of the public
+// view.
+//
+//   here       a find, which reads a table at rest
+//   insert.cu  an insert, in one pass with two look-backs
+//
+// Kernels are compiled for each of the table's three forms, and not for each size of key.
+#include "common/tile.cuh"
+#include "hash.cuh"
+#include "items.cuh"
+
+namespace gc {
+namespace {
+
+constexpr int PER_THREAD = tuning::hash_find_keys;
+constexpr unsigned TILE = THREADS * PER_THREAD;
+
+template <uint32_t Form>
+__global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job plan) {
+    const formed_job<Form> job(plan);
+    for_tiles<TILE>(gc_length_now(&plan.length), [&](uint64_t base, unsigned valid) GC_IN_LINE {
+        typename formed_job<Form>::Word words[PER_THREAD];
+#pragma unroll
+        for (int k = 0; k < PER_THREAD; k++) {
+            words[k] = job.word(base + min(striped(k), valid - 1));
+        }
+#pragma unroll
+        for (int k = 0; k < PER_THREAD; k++) {
+            if (striped(k) < valid) {
+                const uint64_t i = base + striped(k);
+                gpucoll_detail_probe probe = job.probe(i, words[k]);
+                job.put_id(i, gpucoll_detail_seek(&job.view, &probe, GPUCOLL_DETAIL_AT_REST));
+            }
+            __syncwarp();
+        }
+    });
+}
+
+} // namespace
+
+void cuda_find(gc_task *task, const gc_hash_job *job) {
+    launch(task, GC_FOR_FORM(find_kernel, job->view), {blocks_for(task, job->length, TILE)}, *job);
+}
+
+} // namespace gc
+
+extern "C" const gc_hash_ops gc_cuda_hash_ops = {GC_HASH_OPERATIONS(GC_LAUNCHER_ENTRY)
+                                                     GC_HASH_ITEMS(GC_ITEM_ENTRY)};
