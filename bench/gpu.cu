@@ -35,6 +35,8 @@ int main(int argc, char **argv) try {
     record_rows(bench);
     scatter_rows(bench);
     order_rows(bench);
+    hash_rows(bench);
+    run_rows(bench);
     bitset_rows(bench);
     bitset_word_rows(bench);
     bitset_query_rows(bench);

@@ -12,19 +12,24 @@ executable('cpu_busy', 'cpu_busy.c', dependencies: [gpucoll_dep, openmp_dep])
 if have_cuda and get_option('examples')
   gpu_bench_sources = files(
     'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu', 'gpu.cu',
-    'harness.cu', 'memory.cu', 'order.cu', 'peers_move.cu', 'peers_scan.cu', 'peers_sort.cu',
-    'records.cu', 'reduce.cu', 'scan.cu', 'scatter.cu', 'search.cu', 'select.cu', 'sharing.cu',
-    'vector_moves.cu', 'vectors.cu', 'views.cu',
+    'harness.cu', 'hash.cu', 'memory.cu', 'order.cu', 'peers_move.cu', 'peers_scan.cu',
+    'peers_sort.cu', 'records.cu', 'reduce.cu', 'runs.cu', 'scan.cu', 'scatter.cu', 'search.cu',
+    'select.cu', 'sharing.cu', 'vector_moves.cu', 'vectors.cu', 'views.cu',
   )
   bench_args = ['--extended-lambda', '-I' + meson.project_source_root() / 'examples']
   cccl_args = []
   if get_option('cccl') != ''
     cccl_args = ['-I' + get_option('cccl'), '-DCUB_WRAPPED_NAMESPACE=newer', '-DTHRUST_WRAPPED_NAMESPACE=newer']
   endif
+  cuco_args = []
+  if get_option('cuco') != ''
+    cuco_args = ['-isystem', get_option('cuco'), '-DBENCH_HAS_CUCO', '--expt-relaxed-constexpr']
+  endif
   executable(
     'gpu',
     cuda_objects.process(gpu_bench_sources, extra_args: bench_args),
     cuda_objects.process('peers_cccl.cu', extra_args: bench_args + cccl_args),
+    cuda_objects.process('peers_cuco.cu', extra_args: bench_args + cuco_args),
     dependencies: [graph_dep, cuda_dep],
   )
 endif

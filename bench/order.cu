@@ -44,13 +44,16 @@ template <class Key, bool Order> bench_row sort(harness &bench, const layout &at
 
 // Every query is there, and the peer need not check that. A `log_keys` of 0 asks for as many keys
 // as queries.
-template <class Key> bench_row search(harness &bench, const layout &at, int log_keys) {
+template <class Key, bool Bound = false>
+bench_row search(harness &bench, const layout &at, int log_keys) {
     const u64 n = at.count, size = log_keys ? 1ULL << log_keys : n;
     const pattern keys = at.keys;
     const buffer<Key> sorted(size, at.input_skew), queries(at.room, at.input_skew);
     const buffer<u32> out(at.room, at.output_skew), expected(n);
     Key *table = sorted.data();
-    fill(table, size, [] __device__(u64 i) { return Key(i * 7 + random_at(i) % 7); });
+    fill(table, size, [] __device__(u64 i) {
+        return std::is_integral_v<Key> ? Key(i * 7 + random_at(i) % 7) : Key(i) - Key(size / 2);
+    });
     fill(queries.data(), at.room,
          [=] __device__(u64 i) { return table[key_at(keys, i % n, n, size)]; });
     const action peer = [&] {
@@ -61,7 +64,10 @@ template <class Key> bench_row search(harness &bench, const layout &at, int log_
         {(sizeof(Key) + 4.0) * n + double(sizeof(Key)) * size,
          "Thrust",
          {[&] {
-             must(gpucoll_search(bench.ctx, sorted.span(), at.input(queries.span()), out.span()));
+             const gpucoll_span asked = at.input(queries.span());
+             must(Bound ? gpucoll_search_bound(bench.ctx, sorted.span(), asked, GPUCOLL_LEFT,
+                                               out.span())
+                        : gpucoll_search(bench.ctx, sorted.span(), asked, out.span()));
          }},
          {peer},
          [&] { return same(out.data(), expected.data(), n); }});
@@ -77,5 +83,6 @@ void order_rows(harness &bench) {
     bench.sweep("sort I64", 26, with(sort<i64, false>, 64));
     bench.row("search in 2^20", 26, 1.8, with(search<u32>, 20), GENERAL | SIZES | PATTERNS);
     bench.row("search in as many", 26, 2.5, with(search<u32>, 0), SIZES | PATTERNS);
+    bench.row("search_bound in 2^20 F32", 26, RULE, with(search<float, true>, 20));
     bench.sweep("search in as many I64", 26, with(search<i64>, 0));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data.cuh"
+#include <array>
 #include <functional>
 
 template <class T> void cub_inclusive_sum(const T *in, T *out, u64 n);
@@ -14,6 +15,15 @@ void cub_sort_pairs(const u32 *keys, const u32 *values, int key_bits, u32 *sorte
 // Empty unless the build has a CCCL with this scan.
 template <class T>
 std::function<void()> cccl_segmented_sum(const T *in, const u32 *offsets, u64 segments, T *out);
+
+// A map from each of n keys to one of its positions, which `find` writes out for each key.
+struct peer_map {
+    std::function<void()> clear, insert, find;
+};
+// Maps that probe with one thread and with four. They are empty unless the build has cuCollections.
+template <class Key>
+std::array<peer_map, 2> cuco_maps(const Key *keys, u64 n, u64 distinct, u32 *out);
+bool has_cuco();
 
 // Two ways to list the set bits: select among all positions, or scan the words' counts into
 // `starts` and then let a thread write each word's.

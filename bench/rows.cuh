@@ -11,6 +11,8 @@ void gather_rows(harness &bench);
 void record_rows(harness &bench);
 void scatter_rows(harness &bench);
 void order_rows(harness &bench);
+void hash_rows(harness &bench);
+void run_rows(harness &bench);
 void bitset_rows(harness &bench);
 void bitset_word_rows(harness &bench);
 void bitset_query_rows(harness &bench);
