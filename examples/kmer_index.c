@@ -19,7 +19,7 @@ static const char help[] =
     "  -k LENGTH  from 1 to 31; 16 by default\n"
     "\n"
     "Both files are FASTA or FASTQ, plain or gzipped; - is standard input. Only the forward\n"
-    "strand counts, and k-mers with a letter other than A, C, G or T are left out.\n"
+    "strand counts. U reads as T; k-mers with a letter other than A, C, G or T are left out.\n"
     "GPUCOLL_BACKEND=cpu or cuda chooses the back end.\n";
 
 /* Reads are looked up in batches of about this many k-mers, so their number costs no memory. */

@@ -51,7 +51,9 @@ static int base_of(int c) {
     case 'G':
     case 'g': return BASE_G;
     case 'T':
-    case 't': return BASE_T;
+    case 't':
+    case 'U':
+    case 'u': return BASE_T;
     default: return isalpha(c) || c == '-' || c == '.' || c == '*' ? BASE_OTHER : BASE_END;
     }
 }

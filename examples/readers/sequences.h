@@ -19,7 +19,7 @@ typedef struct sequence_reader {
 /* Starts the next record. False at the end, and at a problem, which the input keeps. A file with no
  * record is a problem. */
 bool sequence_next(sequence_reader *reader);
-/* The record's next base. Call it until BASE_END, and no further. */
+/* The record's next base, with RNA's U as T. Call it until BASE_END, and no further. */
 int sequence_base(sequence_reader *reader);
 
 #endif

@@ -133,6 +133,7 @@ class Sequences(Case):
             ">a\nACGTAC\n>b\nGTANACG\n",
             "\ufeff>a one\r\nacg\r\nTAC\r\n\r\n>b\r\ngta\r\nnacg",
             "; note\n>a\nACG TAC \n;note\n>empty\n>b\nGTA-ACG\n",
+            ">rna\nACGUAC\n>b\nguanacg\n",
             ">a\nACGTAC>b\nGTANACG\n",
             "@a\nACGTAC\n+a\n@+>III\n@none\n\n+\n\n@b\nGTAN\nACG\n+\nIIII\n@II\n\n",
             gzip.compress(b">a\nACGTAC\n") + gzip.compress(b">b\nGTANACG\n"),
@@ -143,6 +144,13 @@ class Sequences(Case):
                     self.output("kmer_index", "-k", 3, path, path),
                     "kmers: 6\nhits: 10\nreads with a hit: 2\n",
                 )
+
+    def test_rna_matches_dna(self):
+        dna = DATA / "dwv.fasta"
+        rna = self.file(dna.read_text().replace("T", "U"))
+        expected = self.output("kmer_index", dna, dna)
+        self.assertEqual(self.output("kmer_index", rna, dna), expected)
+        self.assertEqual(self.output("kmer_index", dna, rna), expected)
 
     def test_refusals(self):
         for content, message in [
