@@ -47,11 +47,27 @@ static bool is_title(char *const *cells, size_t count) {
     return filled <= AXES && !starts_like_number(cells[0], strlen(cells[0]));
 }
 
-static bool take_coordinate(const hit_reader *reader, char *cell, float *value) {
-    /* Where semicolons or tabs part the cells, a comma is a decimal mark. */
-    char *mark = reader->separator == ',' ? NULL : strchr(cell, ',');
-    if (mark)
+/* A header's further rows give units or types. */
+static bool holds_a_number(char *const *cells, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (starts_like_number(cells[i], strlen(cells[i])))
+            return true;
+    return false;
+}
+
+static bool take_coordinate(hit_reader *reader, char *cell, float *value) {
+    char *mark = strpbrk(cell, ".,");
+    if (mark) {
+        /* Where semicolons or tabs part the cells, a comma may be the decimal mark. */
+        if ((*mark == ',' && reader->separator == ',') || strpbrk(mark + 1, ".,") ||
+            (reader->mark && *mark != reader->mark))
+            return input_fail(reader->in,
+                              "'%.40s' has a thousands separator, or not the file's decimal mark",
+                              cell);
+        reader->mark = *mark;
+        reader->mark_is_sure |= !has_thousands(cell, strlen(cell));
         *mark = '.';
+    }
     char *end;
     *value = strtof(cell, &end);
     return (end != cell && !*end && isfinite(*value)) ||
@@ -73,6 +89,7 @@ static bool take_hit(hit_reader *reader, char *const *cells, uint64_t *module,
         *module = *module << id_bits[k] | id;
     }
     reader->hits++;
+    reader->under_header = false;
     return true;
 }
 
@@ -90,11 +107,13 @@ bool hit_next(hit_reader *reader, uint64_t *module, hit_position *position) {
         const char *missing = find_columns(cells, count, column);
         /* Files that were joined have a header each. */
         if (!missing) {
-            *reader = (hit_reader){in, reader->hits, separator, count, {0}};
+            reader->separator = separator;
+            reader->width = count;
+            reader->under_header = true;
             memcpy(reader->column, column, sizeof column);
         } else if (!reader->separator && !is_title(cells, count)) {
             return input_fail(in, "expected a header with a column named %s", missing);
-        } else if (!reader->separator) {
+        } else if (!reader->separator || (reader->under_header && !holds_a_number(cells, count))) {
             input_note_header(in);
         } else if (count != reader->width) {
             return input_fail(in, "%zu cells, but the header has %zu", count, reader->width);
@@ -105,5 +124,8 @@ bool hit_next(hit_reader *reader, uint64_t *module, hit_position *position) {
     if (reader->hits == 0)
         input_fail(in,
                    "no hit found under a header with x, y, z, volume_id, layer_id and module_id");
+    if (reader->mark == ',' && !reader->mark_is_sure)
+        input_fail(in, "every comma in a coordinate may be a thousands separator or a decimal "
+                       "mark; write plain digits and decimal points");
     return false;
 }

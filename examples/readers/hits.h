@@ -18,6 +18,9 @@ typedef struct hit_reader {
     char separator; /* 0 until the header has been read */
     size_t width;
     size_t column[HIT_COLUMNS];
+    bool under_header; /* no hit has come since the latest header */
+    char mark;         /* the coordinates' decimal mark; 0 until one has it */
+    bool mark_is_sure; /* it has stood where no thousands separator could */
 } hit_reader;
 
 /* `module` packs the three ids. False at the end, and at a problem, which the input keeps. A file

@@ -48,8 +48,12 @@ bool input_fail(input *in, const char *format, ...) {
     return false;
 }
 
+void input_note(const input *in, const char *note) {
+    warnx("%s:%" PRIu64 ": %s", in->name, in->line, note);
+}
+
 void input_note_header(const input *in) {
-    warnx("%s:%" PRIu64 ": read as a header or title", in->name, in->line);
+    input_note(in, "read as a header or title");
 }
 
 static bool at_line_start(const input *in) {
@@ -161,6 +165,23 @@ number_kind parse_number(const char *text, size_t length, uint64_t *value) {
     return fits ? NUMBER_OK : NUMBER_TOO_LARGE;
 }
 
+bool has_thousands(const char *text, size_t length) {
+    const char *end = text + length;
+    text += length > 0 && (*text == '+' || *text == '-');
+    const char *at = skip_digits(text, end);
+    if (at == text || at - text > 3 || *text == '0' || at == end || !strchr(",. '", *at))
+        return false;
+    const char mark = *at;
+    ptrdiff_t group = 0;
+    for (; at < end && *at == mark; at += 1 + group) {
+        const bool after_thousands = group == 3;
+        group = skip_digits(at + 1, end) - (at + 1);
+        if (group != 3 && (group != 2 || after_thousands || mark != ','))
+            return false;
+    }
+    return group == 3 && (at == end || (strchr(".,", *at) && skip_digits(at + 1, end) == end));
+}
+
 bool input_number(input *in, const char *text, size_t length, uint64_t most, uint64_t *value) {
     number_kind kind = parse_number(text, length, value);
     if (kind == NUMBER_OK && *value <= most)
@@ -168,8 +189,9 @@ bool input_number(input *in, const char *text, size_t length, uint64_t most, uin
     int shown = length < 40 ? (int)length : 40;
     const char *cut = length > 40 ? "..." : "";
     if (kind == NUMBER_MALFORMED)
-        return input_fail(in, "'%.*s%s' is not a whole number of 0 or more, in plain digits", shown,
-                          text, cut);
+        return input_fail(in, "'%.*s%s' is not a whole number of 0 or more, in plain digits%s",
+                          shown, text, cut,
+                          has_thousands(text, length) ? "; remove thousands separators" : "");
     return input_fail(in, "%.*s%s is above the limit of %" PRIu64, shown, text, cut, most);
 }
 

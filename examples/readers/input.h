@@ -15,7 +15,7 @@ typedef struct input {
     const char *name;
     uint64_t line;     /* the number, from 1, of the line that the latest byte is on */
     int latest;        /* the latest byte as the file has it */
-    char problem[256]; /* empty until a failure */
+    char problem[320]; /* empty until a failure */
     char text[INPUT_LINE_LIMIT + 1];
 } input;
 
@@ -31,7 +31,9 @@ int input_byte(input *in);
 const char *input_line(input *in);
 /* Keeps the first problem, and returns false. */
 bool input_fail(input *in, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Says on standard error that this line was passed over as a header or title. */
+/* Says on standard error how this line was read. */
+void input_note(const input *in, const char *note);
+/* Notes that this line was passed over as a header or title. */
 void input_note_header(const input *in);
 
 typedef enum number_kind { NUMBER_OK, NUMBER_TOO_LARGE, NUMBER_MALFORMED } number_kind;
@@ -40,6 +42,9 @@ typedef enum number_kind { NUMBER_OK, NUMBER_TOO_LARGE, NUMBER_MALFORMED } numbe
 number_kind parse_number(const char *text, size_t length, uint64_t *value);
 /* The same, with a failure that shows the text unless it is a number up to `most`. */
 bool input_number(input *in, const char *text, size_t length, uint64_t most, uint64_t *value);
+/* Whether the text is a number with marks between its thousands: "1,234", "1 234,5", "1'234" or
+ * "1,23,456". */
+bool has_thousands(const char *text, size_t length);
 /* Whether the text starts as a number of any kind does, and so is no name. */
 bool starts_like_number(const char *text, size_t length);
 /* Whether the text after a '#' makes it "#N/A" or the like: a lost value, and no comment. */

@@ -15,18 +15,26 @@ static const char *const tables[] = {
     "module_id;layer_id;volume_id;x;y;z\n4294967295;65535;0;0;0,25;-8\n",
     "x\ty\tz\tnote\tvolume_id\tlayer_id\tmodule_id\n-1.5\t2\t300\t\t7\t2\t1\n"
     "0\t0.25\t-8\tlast one\t0\t65535\t4294967295\n",
+    "x,y,z,volume_id,layer_id,module_id\nmm,mm,mm,,,\n-1.5,2,300,7,2,1\n"
+    "0,0.25,-8,0,65535,4294967295\n",
 };
+
+static input *open_text(const char *text) {
+    char path[] = "hits-XXXXXX";
+    const int file = mkstemp(path);
+    ck_assert_int_eq(write(file, text, strlen(text)), strlen(text));
+    close(file);
+    input *in = input_open(path);
+    unlink(path);
+    in->name = "table";
+    return in;
+}
 
 START_TEST(saved_tables_read_alike) {
     for (size_t k = 0; k < COUNT_OF(tables); k++) {
         clear_notes();
         note("table %zu", k);
-        char path[] = "hits-XXXXXX";
-        const int file = mkstemp(path);
-        ck_assert_int_eq(write(file, tables[k], strlen(tables[k])), strlen(tables[k]));
-        close(file);
-        hit_reader reader = {.in = input_open(path)};
-        unlink(path);
+        hit_reader reader = {.in = open_text(tables[k])};
         uint64_t module = 0;
         hit_position at = {0};
         EXPECT(hit_next(&reader, &module, &at) && at.x == -1.5 && at.y == 2 && at.z == 300);
@@ -40,4 +48,24 @@ START_TEST(saved_tables_read_alike) {
 }
 END_TEST
 
-SUITE(1 << ON_CPU, saved_tables_read_alike)
+START_TEST(thousands_pass_for_no_fraction) {
+    static const char *const doubtful[] = {
+        "x,y,z,volume_id,layer_id,module_id\n\"1,234\",0,0,7,2,1\n",
+        "x;y;z;volume_id;layer_id;module_id\n1,234;0;0;7;2;1\n",
+        "x;y;z;volume_id;layer_id;module_id\n1.234;0,5;0;7;2;1\n",
+        "x;y;z;volume_id;layer_id;module_id\n1.234,5;0;0;7;2;1\n",
+    };
+    for (size_t k = 0; k < COUNT_OF(doubtful); k++) {
+        clear_notes();
+        note("table %zu", k);
+        hit_reader reader = {.in = open_text(doubtful[k])};
+        hit_position at;
+        for (uint64_t module; hit_next(&reader, &module, &at);)
+            continue;
+        EXPECT(strstr(reader.in->problem, "thousands separator"));
+        input_close(reader.in);
+    }
+}
+END_TEST
+
+SUITE(1 << ON_CPU, saved_tables_read_alike, thousands_pass_for_no_fraction)

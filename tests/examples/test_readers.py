@@ -112,6 +112,39 @@ class IntegerLists(Case):
                     "total: 6\nunion: 4\nand: 2\nxor: 2\n",
                 )
 
+    def test_a_number_is_never_cut_up(self):
+        for content, message in [
+            ('"1,234"\n"5,678"\n', "1: '1,234'"),
+            ('7,"1,234,567",8', "1: '1,234,567'"),
+            ("['1,234']\n7\n", "1: '1,234'"),
+            ('"1,23,456"', "1: '1,23,456'"),
+            ('"1,234.00"', "1: '1,234.00'"),
+            ('"1 234"', "1: '1 234'"),
+            ('"2,5"', "1: '2,5'"),
+            ("7;1,234\n8\n", "1: '1,234'"),
+            ("1'234", "1: '1'234'"),
+            ("1,000", "1: '1,000'"),
+            ("7\n1,234\n5,678\n", "3: '1,234'"),
+            ("7 1,234", "1: '1,234'"),
+        ]:
+            with self.subTest(content):
+                self.assert_refused(
+                    f"input.txt:{message} may be one number", "bitmap_query", self.file(content)
+                )
+
+    def test_lists_that_resemble_one_number(self):
+        for content, total in [
+            ("1,234\n", 2),
+            ('"1","234"\n"5","678"\n', 4),
+            ("1, 234\n5, 678\n", 4),
+            ("1,234\n5,67\n", 4),
+            ("[[1,234],[5,678]]", 4),
+            ("100 200 300\n400 500 600\n", 6),
+            ('"1,3,70"', 3),
+        ]:
+            with self.subTest(content):
+                self.assertIn(f"total: {total}\n", self.output("bitmap_query", self.file(content)))
+
     def test_refusals(self):
         for content, message in [
             ("1,2\n3,x\n", "2: 'x' is not"),
