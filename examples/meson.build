@@ -13,8 +13,8 @@ if have_examples
     link_with: static_library(
       'examples',
       'bfs_job.c', 'common.c', 'components.c', 'renumber.c',
-      'readers/edges.c', 'readers/hits.c', 'readers/input.c',
-      'readers/integers.c', 'readers/sequences.c',
+      'readers/cells.c', 'readers/edges.c', 'readers/formats.c', 'readers/hits.c',
+      'readers/input.c', 'readers/integers.c', 'readers/sequences.c', 'readers/titles.c',
       dependencies: [gpucoll_dep, zlib_dep],
     ),
     dependencies: [graph_dep, zlib_dep],

@@ -2,248 +2,168 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
-
-/* So much text before any edge is a graph of names, or no graph. */
-enum { TITLE_LIMIT = 16, CELL_LIMIT = 64 };
-
-typedef struct cell {
-    const char *text;
-    size_t length;
-} cell;
-
-typedef struct row {
-    cell cells[CELL_LIMIT];
-    size_t count;
-    char separator; /* ' ' stands for any run of blanks */
-} row;
-
-/* ---- lines into cells ---- */
-
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
-static bool is_quote(char c) {
-    return c == '"' || c == '\'';
-}
-
-static bool is_comment(const char *text) {
-    return text[0] == '#' ? !is_spreadsheet_error(text + 1)
-                          : text[0] == '%' || (text[0] == '/' && text[1] == '/');
-}
-
-/* Past the quoted text that starts here, in which a doubled quote stands for itself. */
-static const char *skip_quoted(const char *text) {
-    const char *end = text;
-    for (const char *close; is_quote(*text) && *end == *text && (close = strchr(end + 1, *text));)
-        end = close + 1;
-    return end;
-}
-
-static cell trim(const char *text, const char *end) {
-    for (;; text++, end--) {
-        while (text < end && is_blank(*text))
-            text++;
-        while (text < end && is_blank(end[-1]))
-            end--;
-        if (end - text < 2 || !is_quote(*text) || end[-1] != *text)
-            return (cell){text, (size_t)(end - text)};
-    }
-}
-
-/* What follows the first value separates them all. Any other mark stays inside its cell, so that
- * "1,234;5" is an error and not an edge from 1 to 234. */
-static char separator_of_values(const char *line) {
-    line = skip_quoted(line + strspn(line, " \t"));
-    while (*line && !is_blank(*line) && *line != ',' && *line != ';')
-        line++;
-    while (is_blank(*line))
-        line++;
-    return (char)(*line == ',' || *line == ';' ? *line : ' ');
-}
-
-/* Names may hold spaces. */
-static char separator_of_names(const char *line) {
-    const char *mark = strpbrk(line, ",;\t");
-    return (char)(mark ? *mark : ' ');
-}
-
-static bool separates(char separator, char c) {
-    return separator == ' ' ? is_blank(c) : c == separator;
-}
-
-static void split(const char *line, char separator, row *out) {
-    out->separator = separator;
-    for (out->count = 0; out->count < CELL_LIMIT; line++) {
-        while (*line == ' ' || (*line == '\t' && separator != '\t'))
-            line++;
-        if (separator == ' ' && !*line)
-            return;
-        const char *start = line;
-        line = skip_quoted(line);
-        while (*line && !separates(separator, *line) && !(is_blank(*line) && is_comment(line + 1)))
-            line++;
-        out->cells[out->count++] = trim(start, line);
-        if (!separates(separator, *line))
-            return;
-    }
-}
-
-static cell cell_at(const row *r, size_t column) {
-    return column < r->count ? r->cells[column] : (cell){"", 0};
-}
 
 /* ---- what comes before the edges ---- */
 
-/* Compares by letters and digits alone, in any case: "Source ID" is "sourceid". */
-static bool is_named(cell c, const char *const *names) {
-    char name[32];
-    size_t length = 0;
-    for (size_t i = 0; i < c.length && length + 1 < sizeof name; i++)
-        if (!strchr(" _-.:", c.text[i]))
-            name[length++] = c.text[i];
-    name[length] = '\0';
-    while (*names && strcasecmp(name, *names) != 0)
-        names++;
-    return *names != NULL;
-}
-
-static size_t find_column(const row *header, const char *const *names) {
-    size_t column = 0;
-    while (column < header->count && !is_named(header->cells[column], names))
-        column++;
-    return column;
-}
-
-/* The ids are in the first two columns, unless the header names them or starts with the row numbers
- * that pandas and R write. */
-static void choose_columns(edge_reader *reader, const char *line) {
-    static const char *const sources[] = {"source", "sourceid", "src",        "from", "fromid",
-                                          "id1",    "node1",    "fromnodeid", NULL};
-    static const char *const targets[] = {"target",      "targetid", "dst",  "dest",
-                                          "destination", "to",       "toid", "id2",
-                                          "node2",       "tonodeid", NULL};
-    static const char *const row_numbers[] = {"", "unnamed0", "index", "row", NULL};
-    row header;
-    split(line, separator_of_names(line), &header);
-    size_t source = find_column(&header, sources), target = find_column(&header, targets);
-    if (source == header.count || target == header.count) {
-        source = header.count > 2 && is_named(header.cells[0], row_numbers) ? 1 : 0;
-        target = source + 1;
-    }
-    reader->column[0] = source;
-    reader->column[1] = target;
-    reader->separator = (char)(source + target > 1 ? header.separator : 0);
-}
-
-static bool holds_an_id(const char *line, char separator) {
-    row r;
-    split(line, separator, &r);
-    cell first = cell_at(&r, 0), second = cell_at(&r, 1);
-    uint64_t id;
-    size_t sign = second.length > 0 && second.text[0] == '-';
-    return starts_like_number(first.text, first.length) ||
-           parse_number(second.text + sign, second.length - sign, &id) != NUMBER_MALFORMED;
-}
-
-/* A line with a number where an id belongs is an edge, if only a damaged one, and never a title. */
-static bool is_title(const edge_reader *reader, const char *line) {
-    if (holds_an_id(line, separator_of_values(line)) || holds_an_id(line, separator_of_names(line)))
-        return false;
-    if (!reader->separator)
-        return true;
-    /* Under a header, an edge's first cells may be labels. */
-    row r;
-    split(line, reader->separator, &r);
-    cell id = cell_at(&r, reader->column[0]);
-    return !starts_like_number(id.text, id.length);
-}
-
-static void take_title(edge_reader *reader, const char *line) {
-    input_note_header(reader->in);
-    reader->titles++;
-    snprintf(reader->header, sizeof reader->header, "%s", line);
-    choose_columns(reader, line);
+static bool is_before_data(const edge_reader *reader) {
+    return reader->edges == 0 && !reader->has_size;
 }
 
 static void take_comment(edge_reader *reader, const char *text) {
-    text += strspn(text, "% ");
-    if (reader->edges > 0 || strncasecmp(text, "MatrixMarket", strlen("MatrixMarket")) != 0)
-        return;
-    reader->is_matrix = true;
-    if (!strcasestr(text, "coordinate"))
-        input_fail(reader->in, "only Matrix Market's coordinate format lists edges");
-}
-
-static void take_size(edge_reader *reader, const row *r) {
-    for (size_t i = 0; i < 3; i++) {
-        cell c = cell_at(r, i);
-        if (parse_number(c.text, c.length, &reader->size[i]) != NUMBER_OK)
-            input_fail(reader->in, "expected a Matrix Market size line: rows, columns and entries");
+    const banner b = banner_of(text);
+    if (b == BANNER_ONE_SIDED || b == BANNER_TWO_SIDED) {
+        const bool is_two_sided = b == BANNER_TWO_SIDED;
+        if (reader->edges > 0 && is_two_sided != reader->is_two_sided)
+            input_fail(reader->in, "a bipartite graph is joined to one that is not");
+        reader->has_banner = true;
+        reader->is_two_sided |= is_two_sided;
+    } else if (b == BANNER_COORDINATE && !is_before_data(reader)) {
+        input_fail(reader->in, "a Matrix Market banner below the data; a file holds one matrix");
+    } else if (b != BANNER_NONE && !reader->is_matrix) {
+        if (b == BANNER_OTHER_MATRIX)
+            input_fail(reader->in,
+                       "only Matrix Market's coordinate format lists edges, not '%.60s'", text);
+        reader->is_matrix = true;
     }
-    reader->has_size = true;
 }
 
-/* Some collections leave the banner out. A wrong guess shows, as the entries are counted. */
-static bool is_named_matrix(const char *name) {
-    const char *suffix = strcasestr(name, ".mtx");
-    return suffix && (!suffix[4] || strcasecmp(suffix + 4, ".gz") == 0);
+static void take_size(edge_reader *reader, const char *line) {
+    row r;
+    split(line, separator_of_values(line), &r);
+    for (size_t i = 0; i < 3; i++)
+        if (!is_whole(cell_at(&r, i), &reader->size[i]))
+            input_fail(reader->in, "expected a Matrix Market size line: rows, columns and entries");
+    reader->has_size = reader->has_banner = true;
+    reader->is_two_sided |= reader->size[0] != reader->size[1];
+}
+
+/* ---- rows that only look like edges ---- */
+
+/* Refuses a format that a name or shape suggests, unless the file says that it lists edges. */
+static void refuse_guess(edge_reader *reader, const char *format) {
+    if (format && !reader->has_banner && !reader->layout.is_named)
+        input_fail(reader->in,
+                   "the file looks like %s; convert it to an edge list, or if it is one, name its "
+                   "columns in a header: source and target",
+                   format);
+}
+
+/* "1 234", a tab and "5" would read as an edge from 1 to 234. */
+static void refuse_spaced_thousands(edge_reader *reader, const char *line) {
+    row r;
+    split(line, '\t', &r);
+    for (size_t i = 0; i < 2; i++) {
+        const cell c = cell_at(&r, reader->layout.column[i]);
+        uint64_t id;
+        if (has_thousands(c.text, c.length))
+            input_number(reader->in, c.text, c.length, UINT64_MAX, &id);
+    }
+}
+
+static void check_row(edge_reader *reader, const char *line, const row *r) {
+    const layout *l = &reader->layout;
+    if (r->separator == ' ' && strchr(line, '\t') && strchr(line, ' '))
+        refuse_spaced_thousands(reader, line);
+    uint64_t extra;
+    if (l->is_named && is_whole(cell_at(r, l->width), &extra))
+        input_fail(reader->in,
+                   "%zu cells, but the header has %zu; name every column, and remove thousands "
+                   "separators",
+                   r->count, l->width);
+    /* Under a header, a row may leave its last cells out. A title's words are no such header. */
+    if (l->separator != ' ' && r->count <= l->width && reader->shape.width <= l->width)
+        return;
+    refuse_guess(reader, format_of_row(&reader->shape, line, r));
+    if (reader->edges == 0 && !l->is_named && cell_at(r, 2).length > 0)
+        input_note(reader->in, "only two columns are read as ids; the others are ignored");
 }
 
 /* ---- edges ---- */
 
-static bool take_edge(edge_reader *reader, const char *line, const row *r, uint64_t ends[2]) {
+static void start_edges(edge_reader *reader, const char *line) {
+    /* A matrix's entries are row, column and value under any title. */
+    reader->layout = reader->has_size ? (layout){.column = {0, 1}}
+                                      : titles_choose(&reader->titles, reader->in, line);
+    reader->is_two_sided |= reader->layout.is_two_sided;
+    refuse_guess(reader, format_of_name(reader->in->name));
+    if (reader->is_two_sided)
+        input_note(reader->in,
+                   "the two sides are different vertices; 10^19 is added to the second's ids");
+}
+
+static bool take_ids(edge_reader *reader, const char *line, const row *r, uint64_t ends[2]) {
     input *in = reader->in;
-    if (reader->edges == 0)
-        reader->width = r->count;
+    const uint64_t side_limits[2] = {SECOND_SIDE - 1, UINT64_MAX - SECOND_SIDE};
     /* Tabs in a row may align the ids, but not if a value has gone missing as well. */
-    bool has_gap = r->separator == ' ' && r->count < reader->width &&
+    bool has_gap = r->separator == ' ' && r->count < reader->shape.width &&
                    (line[0] == '\t' || strncmp(line + strcspn(line, "\t"), "\t\t", 2) == 0);
     for (size_t i = 0; i < 2; i++) {
-        cell id = cell_at(r, reader->separator ? reader->column[i] : i);
+        cell id = cell_at(r, reader->layout.column[i]);
         if (id.length == 0 || has_gap)
-            return input_fail(in, "expected two vertex ids, but found '%.60s'", line);
-        if (!input_number(in, id.text, id.length, UINT64_MAX, &ends[i]))
+            return input_fail(in, "expected two vertex ids, but found '%.60s'%s", line,
+                              r->count == 1 ? "; METIS and adjacency lists are not read" : "");
+        if (!input_number(in, id.text, id.length,
+                          reader->is_two_sided ? side_limits[i] : UINT64_MAX, &ends[i]))
             return false;
         if (reader->has_size && ends[i] > reader->size[i])
             return input_fail(in, "%" PRIu64 " is past the size line's %" PRIu64, ends[i],
                               reader->size[i]);
     }
+    return true;
+}
+
+static bool take_edge(edge_reader *reader, const char *line, uint64_t ends[2]) {
+    input *in = reader->in;
+    const layout *l = &reader->layout;
+    if (reader->edges == 0)
+        start_edges(reader, line);
+    row r;
+    const bool has_moved = l->column[0] + l->column[1] > 1;
+    split(line, has_moved ? l->separator : separator_of_values(line), &r);
+    if (!take_ids(reader, line, &r, ends))
+        return false;
+    if (!reader->has_banner)
+        check_row(reader, line, &r);
     if (reader->has_size && reader->edges == reader->size[2])
         return input_fail(in, "more entries than the size line's %" PRIu64, reader->size[2]);
+    shape_add(&reader->shape, line, &r, l->column[0], ends);
+    ends[1] += reader->is_two_sided ? SECOND_SIDE : 0;
     reader->edges++;
-    return true;
+    return !in->problem[0];
 }
 
 bool edge_next(edge_reader *reader, uint64_t ends[2]) {
     input *in = reader->in;
     for (const char *line; (line = input_line(in));) {
         const char *text = line + strspn(line, " \t\"'");
-        if (is_comment(text)) {
+        if (is_comment(text) && !(is_before_data(reader) && is_numbered_header(line))) {
             take_comment(reader, text);
             continue;
         }
-        if (!text[strspn(text, " \t\"',;")] || strcmp(line, reader->header) == 0)
+        if (!text[strspn(text, " \t\"',;")]) {
+            reader->titles.detached = reader->titles.count;
             continue;
+        }
+        if (titles_hold(&reader->titles, line))
+            continue;
+        if (!is_before_data(reader))
+            return take_edge(reader, line, ends);
 
-        bool before_data = reader->edges == 0 && !reader->has_size;
-        if (before_data && reader->titles < TITLE_LIMIT && is_title(reader, line)) {
-            take_title(reader, line);
+        const char *format = format_of_line(text);
+        if (format)
+            return input_fail(in, "the file looks like %s; convert it to an edge list", format);
+        if (titles_take(&reader->titles, in, line))
             continue;
-        }
-        row r;
-        split(line, reader->separator ? reader->separator : separator_of_values(line), &r);
-        if (before_data && (reader->is_matrix || is_named_matrix(in->name))) {
-            take_size(reader, &r);
-            continue;
-        }
-        return take_edge(reader, line, &r, ends);
+        /* A matrix may lack its banner. A wrong guess shows, as the entries are counted. */
+        if (!reader->is_matrix && !is_matrix_name(in->name))
+            return take_edge(reader, line, ends);
+        take_size(reader, line);
     }
     if (reader->edges < reader->size[2])
         input_fail(in, "the file ends after %" PRIu64 " of the size line's %" PRIu64 " entries",
                    reader->edges, reader->size[2]);
     if (reader->edges == 0)
-        input_fail(in, "no edge found; an edge is a line with two whole numbers");
+        return input_fail(in, "no edge found; an edge is a line with two whole numbers");
+    refuse_guess(reader, format_of_shape(&reader->shape));
     return false;
 }

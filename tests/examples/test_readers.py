@@ -7,6 +7,7 @@ from harness import DATA, KARATE, Case, main, run
 TEXT = (DATA / "karate.txt").read_text()
 EDGES = [line.split() for line in TEXT.splitlines() if line[0] != "#"]
 MATRIX = "%%MatrixMarket matrix coordinate pattern symmetric\n% note\n"
+TRIANGLE = "3 3\n2 3\n1 3\n1 2\n"  # in METIS form
 PATH = "vertices: 3\nedges: 2\nsource: 1\nreached: 3\nlevels: 1 1 1\n"
 
 
@@ -35,6 +36,10 @@ class EdgeLists(Case):
             "r row names": '"","a","b"\n' + rows('"{n}",{a},{b}\n'),
             "named columns": "Id,Target,Source\n" + rows("{n},{b},{a}\n"),
             "labels first": "Edge name\tSource\tTarget\n" + rows("the edge\t{a}\t{b}\n"),
+            "r write.table": '"a" "b"\n' + rows('"{n}" {a} {b}\n'),
+            "numbered rows": "#,Source,Target\n" + rows("{n},{a},{b}\n"),
+            "some weights left out": "a,b,w\n" + csv.replace("\n", ",7\n", 5),
+            "empty weights": rows("{a}\t{b}\t\n").replace("\t\n", "\t7\n", 5),
             "joined files": "\ufeffa,b\n" + csv.replace("\n1,", "\n\ufeffa,b\n1,", 1),
         }
         for name, content in forms.items():
@@ -49,6 +54,90 @@ class EdgeLists(Case):
         body = "9 9 2\n2 1\n3 2\n"
         self.assertEqual(self.output("bfs", self.file(MATRIX + body)), PATH)
         self.assertEqual(self.output("bfs", self.file(body, "bare.mtx")), PATH)
+
+    def test_two_sides_have_their_own_ids(self):
+        apart = "vertices: 4\nedges: 2\nsource: 1\nreached: 2\nlevels: 1 1\ncomponents: 2\n"
+        general = "%%MatrixMarket matrix coordinate pattern general\n"
+        for content in [
+            "% bip unweighted\n1 2\n2 1\n",
+            "% bip posweighted\n% 2 2 2\n1 2 5\n% bip posweighted\n2 1 5\n",
+            '"% bip unweighted",\n1,2\n2,1\n',
+            general + "2 3 2\n1 2\n2 3\n",
+            general + "% kind: bipartite graph\n2 2 2\n1 2\n2 1\n",
+            "userId,movieId,rating\n1,2,4.5\n2,1,3\n",
+        ]:
+            with self.subTest(content):
+                self.assertEqual(self.output("bfs", "--components", self.file(content)), apart)
+
+    def test_a_source_on_the_second_side(self):
+        path = self.file("% bip unweighted\n1 1\n2 1\n")
+        self.assertIn("10^19 is added", run("bfs", path)[2])
+        self.assertIn("levels: 1 1 1\n", self.output("bfs", "--source", 1, path))
+        self.assertIn("levels: 1 2\n", self.output("bfs", "--source", 10**19 + 1, path))
+
+    def test_other_formats_are_named(self):
+        for name, content, form in [
+            ("triangle.graph", TRIANGLE, "METIS"),
+            ("edge.METIS.gz", gzip.compress(b"2 1\n2\n1\n"), "METIS"),
+            ("a.hgr", "2 3\n1 2\n2 3\n", "hMETIS"),
+            ("a.adjlist", "1 2 3\n2 3 4\n", "an adjacency list"),
+            ("a.tgf", "1 10\n2 20\n#\n1 2\n", "Trivial Graph Format"),
+            ("a", TRIANGLE, "METIS"),
+            ("a", "4 6 0\n2 3 4\n1 3 4\n1 2 4\n1 2 3\n", "METIS"),
+            ("a", "4 4\n2 3 4\n1 3\n1 2\n1\n", "METIS or an adjacency list"),
+            ("a", "5 3\n1 2\n2 3\n4 5\n", "METIS or a list under its counts"),
+            ("a", "4 4 3\n2 1 7\n3 1 7\n4 2 7\n", "Matrix Market without its banner"),
+            ("a", "0 1 1\n1 0 1\n1 1 0\n", "an adjacency matrix"),
+            ("a", ",a,b,c\na,0,5,2\nb,5,0,9\nc,2,9,0\n", "an adjacency matrix"),
+            ("a", "1: 2 3\n", "an adjacency list"),
+            ("a", "c a remark\np edge 2 1\ne 1 2\n", "DIMACS"),
+            ("a", "*Vertices 2\n1 7\n2 8\n*Edges\n1 2\n", "Pajek"),
+            ("a", "graph [\n  node [\n", "GML"),
+            ("a", "digraph G {\n1 -> 2\n}\n", "Graphviz DOT"),
+            ("a", '<?xml version="1.0"?>\n', "XML"),
+            ("a", "[[1, 2], [2, 3]]\n", "JSON"),
+            ("a", "DL n=2\ndata:\n0 1\n1 0\n", "UCINET DL"),
+            ("a", "nodedef>name,size\n1,5\n", "GDF"),
+            ("a", "NAME: a\nNODE_COORD_SECTION\n1 40 50\n", "TSPLIB"),
+        ]:
+            with self.subTest(name=name, content=content):
+                self.assert_refused("looks like " + form, "bfs", self.file(content, name))
+        self.assert_refused("METIS", "bfs", "-", stdin=b"3 2\n2\n1 3\n2\n")
+
+    def test_a_header_or_banner_overrules_a_guess(self):
+        for top in ["source target\n", "% sym unweighted\n"]:
+            self.assertIn("edges: 4\n", self.output("bfs", self.file(top + TRIANGLE, "a.graph")))
+
+    def test_further_header_rows_move_no_column(self):
+        apart = "vertices: 4\nedges: 2\nsource: 1\nreached: 2\nlevels: 1 1\n"
+        plain, numbered = "1,2,7\n3,4,7\n", "7,1,2\n7,3,4\n"
+        for content in [
+            "Source,Target,Weight\n,,kg\n" + plain,
+            "a,b,w\n,,kg\n" + plain,
+            "Source,Target,Weight\n,id,kg\n" + plain,
+            "Weight,Source,Target\nkg,id,id\n" + numbered,
+            ",Ends,Ends\nSource,Target,Weight\n" + plain,
+            ",a,b\nindex,,\n" + numbered,
+            "Links from pages to pages\na,b,w\n" + plain,
+            "Cats, dogs, and mice\n\n,a,b\n" + numbered,
+            "a,b,w\n,,kg\n1,2,7\na,b,w\n,,kg\n3,4,7\n",
+        ]:
+            with self.subTest(content):
+                self.assertEqual(self.output("bfs", self.file(content)), apart)
+
+    def test_a_remark_is_no_banner(self):
+        edges = "2 1\n3 2\n"
+        for remark in [
+            "% MatrixMarket export\n",
+            "% MatrixMarket matrix coordinate files were its source\n",
+            "% bip is not what this is\n",
+        ]:
+            for content in [MATRIX + remark + "3 3 2\n" + edges, remark + edges]:
+                with self.subTest(content):
+                    self.assertEqual(self.output("bfs", self.file(content)), PATH)
+        for top in [MATRIX[1:], "% " + MATRIX[2:], MATRIX + "%%MatrixMarket export\n"]:
+            with self.subTest(top):
+                self.assertEqual(self.output("bfs", self.file(top + "3 3 2\n" + edges)), PATH)
 
     def test_a_header_is_reported(self):
         self.assertIn("input.txt:2: read as a header", run("bfs", self.file("\na b\n1 2\n"))[2])
@@ -74,6 +163,14 @@ class EdgeLists(Case):
             ("1.5 2\n", "1: '1.5' is not"),
             ("1.000;2\n", "1: '1.000' is not"),
             ("1,234;5\n", "1: '234;5' is not"),
+            ('"1,234","5"\n', "1: '1,234' is not a whole number of 0 or more, in plain digits; re"),
+            ("1 234\t5\n", "1: '1 234' is not"),
+            ("source,target\n1,234,5\n", "2: 3 cells, but the header has 2"),
+            ("a,b,w\n,id,kg\n1,2,7\n", "3: the header rows above disagree"),
+            ("% sym\n1 2\n% bip\n1 2\n", "3: a bipartite graph is joined"),
+            (f"% bip\n{10**19} 1\n", f"2: {10**19} is above the limit"),
+            (f"% bip\n1 {2**64 - 10**19}\n", f"2: {2**64 - 10**19} is above the limit"),
+            ("1 2\n" + MATRIX, "2: a Matrix Market banner below the data"),
             ("1,1.23457E+11\n", "1: '1.23457E+11' is not"),
             (f"1 {2**64}\n", f"1: {2**64} is above the limit"),
             ("1 2\n" + "9" * 2**21, "2: the line is longer than the limit"),
