@@ -25,8 +25,8 @@ static const char *find_format(sign *signs, const char *text) {
     return signs->format;
 }
 
-/* A spreadsheet adds quotes and empty cells. */
-#define GAP "[ \t,;\"]"
+/* A spreadsheet adds quotes and empty cells, and a web page no-break spaces. */
+#define GAP "[ \t,;\"\xC2\xA0]"
 #define WEIGHTS "(" GAP "+[a-z]*(weighted|positive|signed|dynamic))?" GAP "*$"
 #define MATRIX "matrixmarket" GAP "+matrix" GAP "+"
 #define FIELD "(" GAP "+(real|double|integer|complex|pattern)(" GAP "+[a-z-]+)?)?" GAP "*$"

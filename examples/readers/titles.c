@@ -39,8 +39,10 @@ static layout layout_of(const char *line) {
         l.column[0] = header.count > 2 && is_named(header.cells[0], row_numbers) ? 1 : 0;
         l.column[1] = l.column[0] + 1;
     }
-    /* A row of units, such as ",,kg", has nothing above an id. */
-    if (!cell_at(&header, l.column[0]).length || !cell_at(&header, l.column[1]).length)
+    /* A row of units, such as ",,kg" or "-,-,kg", has no name above an id. */
+    static const char *const blank[] = {"", NULL};
+    if (is_named(cell_at(&header, l.column[0]), blank) ||
+        is_named(cell_at(&header, l.column[1]), blank))
         l.width = 0;
     return l;
 }

@@ -61,6 +61,7 @@ class EdgeLists(Case):
         for content in [
             "% bip unweighted\n1 2\n2 1\n",
             "% bip posweighted\n% 2 2 2\n1 2 5\n% bip posweighted\n2 1 5\n",
+            "% bip\u00a0unweighted\n1 2\n2 1\n",
             '"% bip unweighted",\n1,2\n2,1\n',
             general + "2 3 2\n1 2\n2 3\n",
             general + "% kind: bipartite graph\n2 2 2\n1 2\n2 1\n",
@@ -114,6 +115,7 @@ class EdgeLists(Case):
         for content in [
             "Source,Target,Weight\n,,kg\n" + plain,
             "a,b,w\n,,kg\n" + plain,
+            "a,b,w\n-,-,kg\n" + plain,
             "Source,Target,Weight\n,id,kg\n" + plain,
             "Weight,Source,Target\nkg,id,id\n" + numbered,
             ",Ends,Ends\nSource,Target,Weight\n" + plain,
