@@ -24,6 +24,7 @@ static _Noreturn void help(void) {
            "  --help             show this text\n"
            "\n"
            "Ids are whole numbers from 0 to 2^64 - 1, and a line holds at most 1 MiB.\n"
+           "In a bipartite graph, 10^19 is added to the ids of the second side.\n"
            "GPUCOLL_BACKEND=cpu or cuda chooses the back end.\n",
            name, name);
     exit(finish_output());
@@ -84,21 +85,20 @@ gpucoll_span edges_generate(gpucoll_context *ctx, unsigned scale, int share, int
 }
 
 gpucoll_span bfs_renumber(gpucoll_context *ctx, bfs_job *job, gpucoll_span sparse,
-                          gpucoll_span ids) {
+                          gpucoll_hashset *distinct) {
+    gpucoll_span ids = gpucoll_hashset_keys(distinct), source = GPUCOLL_ARRAY(&job->source, 1);
     if (!job->has_source)
-        must(gpucoll_copy(ctx, gpucoll_cast(gpucoll_slice(ids, 0, 1), GPUCOLL_U64),
-                          gpucoll_array(GPUCOLL_U64, &job->source, 1)));
-    gpucoll_span edges = renumber(ctx, ids, sparse);
-    must(gpucoll_search(ctx, gpucoll_cast(ids, GPUCOLL_U64),
-                        gpucoll_constant(GPUCOLL_U64, &job->source, 1),
-                        gpucoll_array(GPUCOLL_U32, &job->source_number, 1)));
-    if (job->source_number == UINT32_MAX)
+        must(gpucoll_reduce(ctx, ids, GPUCOLL_OP_MIN, source));
+    must(gpucoll_hashset_find_batch(distinct, gpucoll_cast(source, ids.type),
+                                    GPUCOLL_ARRAY(&job->source_number, 1)));
+    if (job->source_number == UINT32_MAX || (ids.type == GPUCOLL_U32 && job->source > UINT32_MAX))
         errx(1, "the source %" PRIu64 " is on no edge", job->source);
+    gpucoll_span edges = renumber(ctx, distinct, sparse);
     job->vertices = ids.count;
     job->edges = edges.count / 2;
     job->level_sizes = allocate(job->vertices, sizeof *job->level_sizes);
     gpucoll_array_destroy(sparse);
-    gpucoll_array_destroy(ids);
+    gpucoll_hashset_destroy(distinct);
     return edges;
 }
 

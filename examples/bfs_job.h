@@ -29,11 +29,11 @@ gpucoll_span edges_targets(gpucoll_span edges);
 /* Share number `share` of `shares` of the Kronecker graph. */
 gpucoll_span edges_generate(gpucoll_context *ctx, unsigned scale, int share, int shares);
 
-/* Returns `sparse` with each id replaced by its place among the ascending `ids`, so that memory
- * follows the edges and not the largest id, and destroys both. Fills in the job's source and sizes,
- * and allocates its `level_sizes`. */
+/* Returns `sparse` with each id replaced by its number in `distinct`, so that memory follows the
+ * edges and not the largest id, and destroys both. Fills in the job's source and sizes, and
+ * allocates its `level_sizes`. */
 gpucoll_span bfs_renumber(gpucoll_context *ctx, bfs_job *job, gpucoll_span sparse,
-                          gpucoll_span ids);
+                          gpucoll_hashset *distinct);
 void bfs_print(const bfs_job *job);
 
 #endif

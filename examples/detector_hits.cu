@@ -67,14 +67,15 @@ static void launch(Kernel kernel, uint64_t threads, Arguments... arguments) {
 
 static void file_hits(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span hits,
                       uint64_t capacity) {
-    const gpucoll_span distinct = distinct_keys(ctx, keys);
+    gpucoll_hashset *distinct = distinct_keys(ctx, keys);
     const gpucoll_span numbers = renumber(ctx, distinct, keys);
     const gpucoll_span farthest = new_array(ctx, GPUCOLL_F32, hits.count);
     const auto *module_of = static_cast<const uint32_t *>(numbers.data);
     const auto *positions = static_cast<const hit_position *>(hits.data);
     gpucoll_fixedvec *modules;
     gpucoll_bitset *waiting;
-    must(gpucoll_fixedvec_create(ctx, hits.type, distinct.count, capacity, &modules));
+    must(gpucoll_fixedvec_create(ctx, hits.type, gpucoll_hashset_keys(distinct).count, capacity,
+                                 &modules));
     must(gpucoll_bitset_create(ctx, hits.count, &waiting));
     must(gpucoll_bitset_fill(waiting, 0, hits.count, GPUCOLL_FILL_SET));
 
@@ -101,8 +102,9 @@ static void file_hits(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span hits
 
     gpucoll_bitset_destroy(waiting);
     gpucoll_fixedvec_destroy(modules);
-    for (const gpucoll_span &array : {distinct, numbers, farthest})
-        gpucoll_array_destroy(array);
+    gpucoll_hashset_destroy(distinct);
+    gpucoll_array_destroy(numbers);
+    gpucoll_array_destroy(farthest);
 }
 
 int main(int argc, char **argv) {

@@ -26,7 +26,7 @@ static const char help[] =
 enum { BATCH_KMERS = 1 << 22 };
 
 typedef struct kmer_index {
-    gpucoll_span kmers;          /* distinct and ascending */
+    gpucoll_hashset *kmers;
     gpucoll_vecarray *positions; /* one vector for each of them */
 } kmer_index;
 
@@ -60,7 +60,8 @@ static kmer_index index_genome(gpucoll_context *ctx, const char *path, unsigned 
 
     kmer_index index = {.kmers = distinct_keys(ctx, list_span(&kmers))};
     gpucoll_span ids = renumber(ctx, index.kmers, list_span(&kmers));
-    must(gpucoll_vecarray_create(ctx, GPUCOLL_U64, index.kmers.count, ids.count, &index.positions));
+    must(gpucoll_vecarray_create(ctx, GPUCOLL_U64, gpucoll_hashset_keys(index.kmers).count,
+                                 ids.count, &index.positions));
     must(gpucoll_vecarray_group(index.positions, ids, list_span(&positions)));
     gpucoll_array_destroy(ids);
     free(kmers.items);
@@ -68,9 +69,9 @@ static kmer_index index_genome(gpucoll_context *ctx, const char *path, unsigned 
     return index;
 }
 
-/* Seed i is from read number owners[i], which is below `reads`. */
+/* Seed i is from read number owners[i], and the numbers ascend. */
 static void look_up(gpucoll_context *ctx, const kmer_index *index, gpucoll_span seeds,
-                    gpucoll_span owners, uint64_t reads, tally *sum) {
+                    gpucoll_span owners, tally *sum) {
     /* A seed that the genome lacks gets no index, which expand reads as an empty vector. An
      * aligner would pass an array here for the positions; counting them needs none. */
     uint64_t hits = 0, found = 0, reads_hit = 0;
@@ -79,16 +80,13 @@ static void look_up(gpucoll_context *ctx, const kmer_index *index, gpucoll_span 
                                  &hits));
 
     gpucoll_span lucky = new_array(ctx, owners.type, owners.count);
-    gpucoll_bitset *has_hit;
     must(gpucoll_select(ctx, owners, gpucoll_map_int(ids, GPUCOLL_OP_NE, UINT32_MAX), lucky,
                         &found));
-    must(gpucoll_bitset_create(ctx, reads, &has_hit));
-    must(gpucoll_bitset_set_batch(has_hit, gpucoll_slice(lucky, 0, found), GPUCOLL_NONE));
-    must(gpucoll_bitset_count(has_hit, &reads_hit));
+    must(gpucoll_runs(ctx, gpucoll_slice(lucky, 0, found), GPUCOLL_NONE, GPUCOLL_NONE, GPUCOLL_NONE,
+                      &reads_hit));
     sum->hits += hits;
     sum->reads += reads_hit;
 
-    gpucoll_bitset_destroy(has_hit);
     gpucoll_array_destroy(lucky);
     gpucoll_array_destroy(ids);
 }
@@ -102,7 +100,7 @@ static tally look_up_reads(gpucoll_context *ctx, const kmer_index *index, const 
         uint64_t reads = 0;
         while (seeds.count < BATCH_KMERS && (more = sequence_next(&reader)))
             take_kmers(&reader, k, &seeds, &owners, reads++, 0);
-        look_up(ctx, index, list_span(&seeds), list_span(&owners), reads, &sum);
+        look_up(ctx, index, list_span(&seeds), list_span(&owners), &sum);
     }
     input_finish(reader.in);
     free(seeds.items);
@@ -134,7 +132,7 @@ int main(int argc, char **argv) {
            gpucoll_vecarray_arena(index.positions).count, sum.hits, sum.reads);
 
     gpucoll_vecarray_destroy(index.positions);
-    gpucoll_array_destroy(index.kmers);
+    gpucoll_hashset_destroy(index.kmers);
     gpucoll_context_destroy(ctx);
     return finish_output();
 }

@@ -69,11 +69,13 @@ static gpucoll_span pool(gpucoll_context *ctx, gpucoll_span mine) {
     return all;
 }
 
-/* The ids on anyone's edges, which are the same on every rank. */
-static gpucoll_span pool_ids(gpucoll_context *ctx, gpucoll_span edges) {
-    gpucoll_span mine = distinct_keys(ctx, edges), all = pool(ctx, mine);
-    gpucoll_span ids = distinct_keys(ctx, all);
-    gpucoll_array_destroy(mine);
+/* The ids on anyone's edges. Every rank inserts them in the same order, and so numbers them alike.
+ */
+static gpucoll_hashset *pool_ids(gpucoll_context *ctx, gpucoll_span edges) {
+    gpucoll_hashset *mine = distinct_keys(ctx, edges);
+    gpucoll_span all = pool(ctx, gpucoll_hashset_keys(mine));
+    gpucoll_hashset_destroy(mine);
+    gpucoll_hashset *ids = distinct_keys(ctx, all);
     gpucoll_array_destroy(all);
     return ids;
 }

@@ -218,9 +218,11 @@ void find_large_records(gc_task *task, const gc_runs_job &job) {
 } // namespace
 
 void cuda_runs(gc_task *task, const gc_runs_job *job) {
-    job->heads.count &&gc_size(job->in.type) >= tuned(task).large_record_bytes
-        ? find_large_records(task, *job)
-        : find_runs(task, *job, job->in);
+    if (job->heads.count && gc_size(job->in.type) >= tuned(task).large_record_bytes) {
+        find_large_records(task, *job);
+    } else {
+        find_runs(task, *job, job->in);
+    }
 }
 
 } // namespace gc

@@ -77,7 +77,7 @@ static const char every_name[] =
     "#include <gpucoll/device.cuh>\n"
     "using namespace gpucoll;\n"
     "__global__ void use(gpucoll_texture_view ones, gpucoll_vecarray_view array,\n"
-    "                    gpucoll_fixedvec_view out) {\n"
+    "                    gpucoll_fixedvec_view out, gpucoll_hashset_view set) {\n"
     "    __shared__ uint32_t counter;\n"
     "    if (threadIdx.x == 0) counter = 0;\n"
     "    __syncthreads();\n"
@@ -91,6 +91,9 @@ static const char every_name[] =
     "    const uint32_t later = warp_alloc(&counter, 1) + warp_alloc_if<2>(&counter, true);\n"
     "    vecarray_ref<double> mine(array, id);\n"
     "    if (later == 0 || !mine.alloc(1)) return;\n"
+    "    const hashset_ref<uint32_t> keys(set);\n"
+    "    const int64_t number = keys.insert(id % 5);\n"
+    "    if (number < 0 || keys.find(id % 5) != number) return;\n"
     "    mine[0] = parts[0] + parts[1] + parts[2];\n"
     "    fixedvec_ref<double>(out, id).push_back(mine[0]);\n"
     "}\n";
@@ -102,16 +105,21 @@ START_TEST(device_cuh_needs_only_the_toolkit) {
     gpucoll_vecarray *array = NULL;
     gpucoll_fixedvec *vec = NULL;
     OK(gpucoll_copy(ctx, gpucoll_constant(GPUCOLL_F64, &one, THREADS), ones));
+    gpucoll_hashset *set = NULL;
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 5, &set));
+    gpucoll_hashset_view keys = gpucoll_hashset_get_view(set);
     OK(gpucoll_texture_create(ctx, ones, &texture));
     OK(gpucoll_vecarray_create(ctx, GPUCOLL_F64, THREADS, THREADS, &array));
     OK(gpucoll_fixedvec_create(ctx, GPUCOLL_F64, THREADS, 1, &vec));
     views.texture = gpucoll_texture_get_view(texture);
     views.array = gpucoll_vecarray_get_view(array);
     views.vec = gpucoll_fixedvec_get_view(vec);
-    compile_and_run(every_name, true, "use", (void *[]){&views.texture, &views.array, &views.vec});
+    compile_and_run(every_name, true, "use",
+                    (void *[]){&views.texture, &views.array, &views.vec, &keys});
     const double *got = download(gpucoll_fixedvec_arena(vec));
     for (uint64_t i = 0; i < THREADS && place != ON_CPU; i++)
         EXPECT_EQ((uint64_t)got[i], i % 32 + 1 + i % 4 * 100 + (i % 2 + 1) * 1000);
+    gpucoll_hashset_destroy(set);
     gpucoll_fixedvec_destroy(vec);
     gpucoll_vecarray_destroy(array);
     gpucoll_texture_destroy(texture);
