@@ -51,7 +51,7 @@ bench_row search(harness &bench, const layout &at, int log_keys) {
     const buffer<Key> sorted(size, at.input_skew), queries(at.room, at.input_skew);
     const buffer<u32> out(at.room, at.output_skew), expected(n);
     Key *table = sorted.data();
-    fill(table, size, [] __device__(u64 i) {
+    fill(table, size, [=] __device__(u64 i) {
         return std::is_integral_v<Key> ? Key(i * 7 + random_at(i) % 7) : Key(i) - Key(size / 2);
     });
     fill(queries.data(), at.room,

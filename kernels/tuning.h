@@ -139,7 +139,7 @@ struct tuning {
     // Keys that a thread loads before it probes for the first.
     static constexpr int hash_find_keys = 4;
     // The most stripes that a warp inserts in one tile.
-    static constexpr unsigned hash_stripes = 8;
+    static constexpr unsigned hash_stripes = 4;
     unsigned hash_blocks = 6;
     // One tile in this many looks back though it need not, which keeps the others' look-backs
     // short.

@@ -3,7 +3,8 @@
 //
 // Tiles are drawn by ticket. One whose keys all have ids is a find, and waits for nothing. Any
 // other looks back twice: until all earlier tiles have made their claims, and then for the number
-// of first occurrences in them. So a new key's slot is fetched once, and gets its id while it is
+// of first occurrences in them. Some key among those always has a long probe, so the block first
+// makes the claims of its next tile. A new key's slot is fetched once, and gets its id while it is
 // still in L2.
 //
 // A second kernel then accepts the batch, or withdraws it.
@@ -28,6 +29,7 @@ struct insert_plan {
     uint64_t origin;
     unsigned stripes; // for each warp in a tile
     tally *counts;
+    int lag;
     look_back claims;
     look_back firsts;
 };
@@ -38,7 +40,7 @@ template <uint32_t Form> struct inserter {
     const formed_job<Form> job;
     const uint64_t used;
     uint32_t &unreported; // the block's claims that are not in the tally yet
-    uint64_t (&slots)[tuning::hash_stripes][THREADS];
+    uint64_t (*slots)[THREADS]; // of the tile in hand, for each stripe
     bool overflows = false;
 
     GC_DEVICE uint64_t report_claims() const {
@@ -170,11 +172,10 @@ template <uint32_t Form> struct inserter {
 template <uint32_t Form>
 __global__
 __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER insert_plan plan) {
-    __shared__ uint64_t slots[tuning::hash_stripes][THREADS];
+    __shared__ uint64_t slots[2][tuning::hash_stripes][THREADS];
     __shared__ uint32_t warp_totals[WARPS];
     __shared__ uint32_t unreported;
-    inserter<Form> self = {plan, formed_job<Form>(plan.job), plan.job.view.state->used, unreported,
-                           slots};
+    inserter<Form> self = {plan, formed_job<Form>(plan.job), plan.job.view.state->used, unreported, nullptr};
     if (threadIdx.x == 0) {
         unreported = 0;
     }
@@ -184,33 +185,48 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
     const uint64_t n = gc_min(gc_length_now(&plan.job.length), plan.origin + GC_MOST_CLAIMS);
     const unsigned tile_size = THREADS * plan.stripes;
     const unsigned tiles = ((unsigned)(n - gc_min(n, plan.origin)) + tile_size - 1) / tile_size;
-    plan.firsts.for_tiles(tiles, [&](uint64_t tile) GC_IN_LINE {
-        const uint64_t first =
-            plan.origin + ((unsigned)tile * tile_size + warp() * plan.stripes * 32 + lane());
-        const uint32_t waiting = self.find_or_claim(first, n);
+    const auto first_of = [&](unsigned tile) {
+        return plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
+    };
+    plan.firsts.memory.tidy();
+    // The tile that has made its claims but has no ids yet, or `tiles`.
+    unsigned held = tiles;
+    uint32_t held_waiting = 0;
+#pragma unroll 1
+    for (unsigned turn = 0, tile = 0; tile < tiles; turn++) {
+        tile = (unsigned)tickets{plan.firsts.memory.words}.draw(turn, tiles);
+        self.slots = slots[turn % 2];
+        const uint32_t waiting = tile < tiles ? self.find_or_claim(first_of(tile), n) : 0;
         // The fence also drops the slots that L1 holds from before they had ids.
         if (waiting) {
             __threadfence();
         }
-        const bool any_waits = __syncthreads_or(waiting);
-        plan.claims.publish(tile, 0);
-        if (!any_waits && tile % tuning::hash_resolved_tiles) {
-            plan.firsts.publish(tile, 0);
-            return;
+        const bool holds = __syncthreads_or(waiting) || tile % tuning::hash_resolved_tiles == 0;
+        if (tile < tiles) {
+            plan.claims.publish(tile, 0);
+            if (!holds) {
+                plan.firsts.publish(tile, 0);
+            }
         }
-        if (threadIdx.x == THREADS - 1) {
-            self.report_claims();
+        if (!plan.lag) { held = holds ? tile : tiles; held_waiting = waiting; }
+        if (held < tiles) {
+            if (threadIdx.x == THREADS - 1) {
+                self.report_claims();
+            }
+            plan.claims.resolve(held, 0);
+            self.slots = slots[(turn + plan.lag) % 2];
+            const uint32_t firsts = self.find_firsts(first_of(held), held_waiting);
+            const warp_place<uint32_t> place =
+                sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
+            plan.firsts.publish(held, place.total);
+            const uint64_t next =
+                self.used + plan.counts->earlier + plan.firsts.resolve(held, place.total);
+            self.number(first_of(held), held_waiting, firsts, next + place.before);
+            self.overflows |= next + place.total > plan.job.view.capacity;
         }
-        plan.claims.resolve(tile, 0);
-        const uint32_t firsts = self.find_firsts(first, waiting);
-        const warp_place<uint32_t> place =
-            sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
-        plan.firsts.publish(tile, place.total);
-        const uint64_t next =
-            self.used + plan.counts->earlier + plan.firsts.resolve(tile, place.total);
-        self.number(first, waiting, firsts, next + place.before);
-        self.overflows |= next + place.total > plan.job.view.capacity;
-    });
+        held = holds && plan.lag ? tile : tiles;
+        held_waiting = waiting;
+    }
 }
 
 __global__ __launch_bounds__(THREADS) void close_kernel(GC_PARAMETER gc_hash_job job, tally *counts,
@@ -259,7 +275,7 @@ void cuda_insert(gc_task *task, const gc_hash_job *job) {
             }
             launch(
                 task, GC_FOR_FORM(insert_kernel, job->view), {gc_min(tiles, blocks)},
-                {*job, origin, stripes, counts, {{memory.words + states, nullptr, 0}}, {memory}});
+                {*job, origin, stripes, counts, knob("X_LAG",1), {{memory.words + states, nullptr, 0}}, {memory}});
         }
         launch(task, close_kernel, {gc_min(tiles, blocks)}, *job, counts, task->faults);
     });

@@ -18,8 +18,7 @@ constexpr unsigned TILE = WARPS * WARP_TILE;
 struct runs_plan {
     gc_runs_job job;
     gc_key_rule rule;
-    uint32_t unit;  // in which records are compared
-    unsigned ahead; // elements, by which a warp fetches into L2
+    uint32_t unit; // in which records are compared
     picking heads;
     picking offsets;
 };
@@ -148,11 +147,10 @@ __global__ __launch_bounds__(
         const auto valid = (unsigned)gc_min(n - gc_min(n, base), WARP_TILE);
         gc_fault fault = 0;
         uint32_t mine = 0;
+        prefetch_source(job.in, base, valid, n);
         if (valid && Evaluates) {
-            prefetch_source(job.in, base, valid, n);
             mine = mark_evaluated(plan, base, valid, fault);
         } else if (valid) {
-            prefetch_elements(job.in.data, plan.unit, base + plan.ahead, WARP_TILE, n);
             with_number(plan.unit,
                         [&](auto unit) { mine = mark_numbers<decltype(unit)>(plan, base, valid); });
         }
@@ -187,7 +185,6 @@ void find_runs(gc_task *task, const gc_runs_job &job, const gc_input &heads) {
         job,
         gc_key_rule_of(job.in.type),
         records ? (uint32_t)gc_min(record_unit(job.in, nullptr), 8) : gc_size(job.in.type),
-        (unsigned)(getenv("X_AHEAD") ? atoi(getenv("X_AHEAD")) : 660) * TILE,
         picking::of(heads, job.heads.data),
         picking::of(gc_counting_input(gc_unsigned(GC_IS_WIDE_INDEX(job.offsets.type) ? 8 : 4)),
                     job.offsets.data)};

@@ -5,7 +5,6 @@
 #include "core/recipe.h"
 #include "ops/jobs/hash.h"
 #include <gpucoll/view.h>
-#include <stdlib.h>
 #include <time.h>
 
 struct gpucoll_hashset {
@@ -24,7 +23,7 @@ static uint32_t form_of(const gpucoll_hashset *set) {
 
 /* A full set fills 40% of them. Fewer make probes longer, and more make the cache hold less. */
 static uint64_t slot_count(const gpucoll_hashset *set) {
-    return set->capacity * (getenv("X_SLOTS") ? atoi(getenv("X_SLOTS")) : 10) / 4 + 1;
+    return set->capacity * 5 / 2 + 1;
 }
 
 static uint64_t keys_offset(const gpucoll_hashset *set) {
