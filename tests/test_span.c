@@ -10,11 +10,11 @@ static void copy_gives(gpucoll_span in, const double *values, uint64_t count) {
 }
 
 START_TEST(types_have_sizes) {
-    for (gpucoll_type type = GPUCOLL_U8; type <= GPUCOLL_F64; type++) {
+    for (gpucoll_type type = GPUCOLL_U8; type <= GPUCOLL_BF16; type++) {
         EXPECT_EQ(gpucoll_type_size(type), width_of(type));
     }
     EXPECT_EQ(gpucoll_type_size(GPUCOLL_RECORD((1 << 24) - 1)), (1 << 24) - 1);
-    const gpucoll_type others[] = {0,   GPUCOLL_F64 + 1,   255,
+    const gpucoll_type others[] = {0,   GPUCOLL_BF16 + 1,  255,
                                    257, GPUCOLL_RECORD(0), GPUCOLL_RECORD(1 << 24)};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         EXPECT_EQ(gpucoll_type_size(others[i]), 0);
@@ -46,8 +46,8 @@ END_TEST
 
 START_TEST(casts_join_every_pair_of_types) {
     enum { COUNT = 1500 };
-    for (gpucoll_type from = GPUCOLL_U8; from <= GPUCOLL_F64; from++) {
-        for (gpucoll_type to = GPUCOLL_U8; to <= GPUCOLL_F64; to++) {
+    for (gpucoll_type from = GPUCOLL_U8; from <= GPUCOLL_BF16; from++) {
+        for (gpucoll_type to = GPUCOLL_U8; to <= GPUCOLL_BF16; to++) {
             start_over();
             struct array *in = new_array("in", from, COUNT, draw_elements(from, COUNT));
             struct array *out = output("out", to, COUNT);

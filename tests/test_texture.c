@@ -31,7 +31,7 @@ static void check_texture(gpucoll_type type) {
 
 START_TEST(textures_read_every_type_from_any_offset) {
     for (int round = 0; round < 3; round++) {
-        for (gpucoll_type type = GPUCOLL_U8; type <= GPUCOLL_F64; type++) {
+        for (gpucoll_type type = GPUCOLL_U8; type <= GPUCOLL_BF16; type++) {
             check_texture(type);
         }
         for (uint32_t bytes = 1; bytes <= 48; bytes += bytes < 8 ? 1 : 4) {

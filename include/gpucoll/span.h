@@ -19,7 +19,13 @@ enum {
     GPUCOLL_U64 = 7,
     GPUCOLL_I64 = 8,
     GPUCOLL_F32 = 9,
-    GPUCOLL_F64 = 10
+    GPUCOLL_F64 = 10,
+    /* IEEE binary16, and bfloat16. Whatever only moves elements takes them, as do casts, flags,
+     * keys, runs, rows, weights and the inputs of scans and reductions. Maps, zips, counting and
+     * the outputs of scans refuse them. A cast to one rounds once, to nearest even, also from 64
+     * bits. Too large a value becomes infinite, and denormals stay. */
+    GPUCOLL_F16 = 11,
+    GPUCOLL_BF16 = 12
 };
 /* Any struct or row of 1 to 2^24 - 1 bytes. Records are moved, never computed on. */
 #define GPUCOLL_RECORD(bytes) ((uint64_t)(bytes) >> 24 ? 0u : (gpucoll_type)(bytes) << 8)

@@ -3,6 +3,7 @@
 // that have 64 bits.
 #pragma once
 
+#include "ops/half.h"
 #include "ops/lookup.h"
 #include "units.cuh"
 #include "warp.cuh"
@@ -255,8 +256,28 @@ GC_DEVICE void floats_to_integers(gpucoll_type from, gpucoll_type to, Values &v)
     }
 }
 
+template <class Values>
+GC_DEVICE void round_to_halves(gpucoll_type from, gpucoll_type to, Values &v) {
+    if (from != GPUCOLL_F32) {
+        v.fill([&](int k) { return gc_odd_f32(from, v.template get<uint64_t>(k)); });
+    }
+    if (to == GPUCOLL_F16) {
+        v.fill([&](int k) { return gc_round_to_half(GPUCOLL_F16, v.low[k]); });
+    } else {
+        v.fill([&](int k) { return gc_round_to_half(GPUCOLL_BF16, v.low[k]); });
+    }
+}
+
 template <class Values> GC_DEVICE void convert(gpucoll_type from, gpucoll_type to, Values &v) {
-    if (!gc_is_float(from)) {
+    if (from == GPUCOLL_F16) {
+        v.fill([&](int k) { return gc_widen_half(GPUCOLL_F16, v.low[k]); });
+    } else if (from == GPUCOLL_BF16) {
+        v.fill([&](int k) { return gc_widen_half(GPUCOLL_BF16, v.low[k]); });
+    }
+    from = gc_work_type(from);
+    if (gc_is_half(to)) {
+        round_to_halves(from, to, v);
+    } else if (!gc_is_float(from)) {
         if (to == GPUCOLL_F32) {
             integers_to_floats<float>(from, v);
         } else if (v.has_64_bits(to) && to == GPUCOLL_F64) {

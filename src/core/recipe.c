@@ -16,6 +16,9 @@ const char *gc_op_objection(gpucoll_op op, gpucoll_type type) {
     if (gc_is_record(type)) {
         return "does not apply to records";
     }
+    if (gc_is_half(type)) {
+        return "does not apply to F16 or BF16: cast them to F32";
+    }
     return gc_op_is(op, GC_OP_INTEGERS) && gc_is_float(type) ? "does not apply to floats" : NULL;
 }
 

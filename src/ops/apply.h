@@ -4,6 +4,7 @@
 #ifndef GC_OPS_APPLY_H
 #define GC_OPS_APPLY_H
 
+#include "half.h"
 #include "operators.h"
 
 #define GC_COMPARE(outcomes, x, y)                                                                 \
@@ -104,6 +105,14 @@ GC_INLINE uint64_t gc_saturate(double number, gpucoll_type type) {
 }
 
 GC_INLINE uint64_t gc_convert(gpucoll_type from, gpucoll_type to, uint64_t value) {
+    if (gc_is_half(from)) {
+        value = gc_widen_half(from, (uint32_t)value);
+        from = GPUCOLL_F32;
+    }
+    if (gc_is_half(to)) {
+        return gc_round_to_half(to,
+                                from == GPUCOLL_F32 ? (uint32_t)value : gc_odd_f32(from, value));
+    }
     if (gc_is_float(from)) {
         const double number = from == GPUCOLL_F32 ? gc_f32(value) : gc_f64(value);
         return to == GPUCOLL_F32   ? gc_of_f32((float)number)

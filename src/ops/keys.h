@@ -3,7 +3,7 @@
 #ifndef GC_OPS_KEYS_H
 #define GC_OPS_KEYS_H
 
-#include "types.h"
+#include "half.h"
 
 typedef struct gc_key_rule {
     uint64_t sign;     /* 0 for an unsigned type */
@@ -15,8 +15,10 @@ GC_INLINE gc_key_rule gc_key_rule_of(gpucoll_type type) {
     gc_key_rule rule = {gc_sign_bit(type), 0};
     if (gc_is_float(type)) {
         rule.sign = gc_truth_mask(type) + 1;
-        rule.infinity = type == GPUCOLL_F32 ? gc_of_f32(__builtin_huge_valf())
-                                            : gc_of_f64(__builtin_huge_val());
+        rule.infinity = type == GPUCOLL_F64   ? gc_of_f64(__builtin_huge_val())
+                        : type == GPUCOLL_F32 ? (uint64_t)GC_F32_INFINITY
+                        : type == GPUCOLL_F16 ? (uint64_t)GC_F16_INFINITY
+                                              : (uint64_t)GC_BF16_INFINITY;
     }
     return rule;
 }

@@ -11,7 +11,8 @@ enum {
     GC_TYPE_UNSIGNED = 1 << 0,
     GC_TYPE_SIGNED = 1 << 1,
     GC_TYPE_FLOAT = 1 << 2,
-    GC_TYPE_INDEX = 1 << 3 /* serves for indices, ids, sizes and offsets */
+    GC_TYPE_INDEX = 1 << 3, /* serves for indices, ids, sizes and offsets */
+    GC_TYPE_HALF = 1 << 4   /* is stored, compared and cast, but has no arithmetic */
 };
 
 /* X(name, size, traits, argument): a row for each type of number. */
@@ -25,7 +26,9 @@ enum {
     X(U64, 8, GC_TYPE_UNSIGNED | GC_TYPE_INDEX, argument)                                          \
     X(I64, 8, GC_TYPE_SIGNED | GC_TYPE_INDEX, argument)                                            \
     X(F32, 4, GC_TYPE_FLOAT, argument)                                                             \
-    X(F64, 8, GC_TYPE_FLOAT, argument)
+    X(F64, 8, GC_TYPE_FLOAT, argument)                                                             \
+    X(F16, 2, GC_TYPE_FLOAT | GC_TYPE_HALF, argument)                                              \
+    X(BF16, 2, GC_TYPE_FLOAT | GC_TYPE_HALF, argument)
 
 /* Kernels ask about types in their inner loops. So the compiler folds each column of the table into
  * one constant, with a bit or four for each type, and a question costs a shift and no load. */
@@ -48,6 +51,9 @@ GC_INLINE bool gc_is_number(gpucoll_type type) {
 }
 GC_INLINE bool gc_is_float(gpucoll_type type) {
     return gc_type_is(type, GC_TYPE_FLOAT);
+}
+GC_INLINE bool gc_is_half(gpucoll_type type) {
+    return gc_type_is(type, GC_TYPE_HALF);
 }
 GC_INLINE bool gc_is_signed(gpucoll_type type) {
     return gc_type_is(type, GC_TYPE_SIGNED);

@@ -23,7 +23,7 @@ gpucoll_span offer(const char *name, gpucoll_span span) {
     } else if (how == 2 && has_memory && !is_record(span.type)) {
         span.data = (char *)span.data + 1;
     } else if (how == 3 && has_memory) {
-        span.type = GPUCOLL_F64 + 1;
+        span.type = GPUCOLL_BF16 + 1;
     } else {
         return how == 4 ? gpucoll_live(span, NULL) : gpucoll_slice(span, 1, span.count);
     }
@@ -154,7 +154,7 @@ struct input input_of(const char *name, gpucoll_type type, void *values, struct 
         in.span = as_slice(name, &in, length);
     } else if (form == 2) {
         in.span = as_lookup(name, &in, length);
-    } else if (form == 3 && !is_record(type)) {
+    } else if (form == 3 && !is_record(type) && !is_half(type)) {
         in.span = as_map(name, &in, length);
     } else if (form == 4 && !is_record(type)) {
         in.span = as_cast(name, &in, length);

@@ -36,7 +36,7 @@ static void start_chain(struct chain *chain) {
             chain->values[i] = value;
         }
         note(" constant %s %#" PRIx64, type_name(chain->type), value);
-    } else if (source == 1 && chain->count < 1 << 21) {
+    } else if (source == 1 && !is_half(chain->type) && chain->count < 1 << 21) {
         start_counting(chain);
     } else if (source == 2 && !style.repeatable) {
         chain->type = GPUCOLL_U8;
@@ -98,7 +98,7 @@ static void add_lookup(struct chain *chain, gpucoll_type type, bool may_fault) {
 static void add_step(struct chain *chain, bool may_fault) {
     if (is_index(chain->type) && one_in(2)) {
         add_lookup(chain, pick_number_type(), may_fault);
-    } else if (one_in(3)) {
+    } else if (is_half(chain->type) || one_in(3)) {
         add_cast(chain, pick_number_type());
     } else {
         add_map(chain);

@@ -91,7 +91,10 @@ void draw_bytes(void *bytes, size_t count) {
 }
 
 gpucoll_type pick_number_type(void) {
-    return GPUCOLL_U8 + (gpucoll_type)pick(10);
+    return GPUCOLL_U8 + (gpucoll_type)pick(GPUCOLL_BF16);
+}
+gpucoll_type pick_arithmetic_type(void) {
+    return GPUCOLL_U8 + (gpucoll_type)pick(GPUCOLL_F64);
 }
 gpucoll_type pick_index_type(void) {
     return GPUCOLL_U32 + (gpucoll_type)pick(4);

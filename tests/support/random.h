@@ -29,6 +29,8 @@ uint64_t draw_value(gpucoll_type type);
 void draw_bytes(void *bytes, size_t count);
 
 gpucoll_type pick_number_type(void);
+/* Any but a half. */
+gpucoll_type pick_arithmetic_type(void);
 gpucoll_type pick_index_type(void);
 /* A number of 32 or 64 bits. */
 gpucoll_type pick_wide_type(void);

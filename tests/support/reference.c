@@ -4,13 +4,13 @@
 #include <string.h>
 
 size_t width_of(gpucoll_type type) {
-    static const size_t widths[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    static const size_t widths[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2};
     return is_record(type) ? type >> 8 : widths[type];
 }
 
 const char *type_name(gpucoll_type type) {
-    static const char *const names[] = {"none", "U8",  "I8",  "U16", "I16", "U32",
-                                        "I32",  "U64", "I64", "F32", "F64"};
+    static const char *const names[] = {"none", "U8",  "I8",  "U16", "I16", "U32", "I32",
+                                        "U64",  "I64", "F32", "F64", "F16", "BF16"};
     return is_record(type) ? "record" : names[type];
 }
 
@@ -66,8 +66,48 @@ static uint64_t float_bits(float value) {
     return number.bits;
 }
 
+/* A half is a sign, an exponent and a fraction. Its magnitude's bits count the numbers from 0 up.
+ */
+struct half_format {
+    int fraction_bits, least_exponent;
+    uint64_t infinity;
+};
+
+static struct half_format format_of(gpucoll_type type) {
+    return type == GPUCOLL_F16 ? (struct half_format){10, -14, 0x7C00}
+                               : (struct half_format){7, -126, 0x7F80};
+}
+
+static double of_half(gpucoll_type type, uint64_t bits) {
+    const struct half_format f = format_of(type);
+    const uint64_t rank = bits & 0x7FFF, steps = larger(rank >> f.fraction_bits, 1) - 1;
+    const double magnitude = rank > f.infinity ? NAN
+                             : rank == f.infinity
+                                 ? INFINITY
+                                 : ldexp((double)(rank - (steps << f.fraction_bits)),
+                                         f.least_exponent + (int)steps - f.fraction_bits);
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+/* A long double holds any number of the other types exactly. */
+static uint64_t to_half(gpucoll_type type, long double value) {
+    const struct half_format f = format_of(type);
+    const uint64_t sign = signbit(value) ? 0x8000 : 0;
+    if (!isfinite(value)) {
+        return sign | f.infinity | (isnan(value) != 0);
+    }
+    const int exponent =
+        value == 0 || ilogbl(value) < f.least_exponent ? f.least_exponent : ilogbl(value);
+    const uint64_t units = (uint64_t)rintl(ldexpl(fabsl(value), f.fraction_bits - exponent));
+    return sign | smaller(units + ((uint64_t)(exponent - f.least_exponent) << f.fraction_bits),
+                          f.infinity);
+}
+
 double to_double(gpucoll_type type, uint64_t value) {
     union number number = {value};
+    if (is_half(type)) {
+        return of_half(type, value);
+    }
     if (is_float(type)) {
         return type == GPUCOLL_F32 ? number.f32 : number.f64;
     }
@@ -83,6 +123,9 @@ static uint64_t lowest(gpucoll_type type) {
 }
 
 uint64_t from_double(gpucoll_type type, double value) {
+    if (is_half(type)) {
+        return to_half(type, value);
+    }
     if (is_float(type)) {
         return type == GPUCOLL_F32 ? float_bits((float)value) : (union number){.f64 = value}.bits;
     }
@@ -103,6 +146,9 @@ uint64_t convert(gpucoll_type from, uint64_t value, gpucoll_type to) {
         return wrap(to, value);
     }
     /* Going through a double would round a 64-bit integer twice. */
+    if (!is_float(from) && is_half(to)) {
+        return to_half(to, is_signed(from) ? (long double)(int64_t)value : (long double)value);
+    }
     if (!is_float(from) && to == GPUCOLL_F32) {
         return float_bits(is_signed(from) ? (float)(int64_t)value : (float)value);
     }

@@ -11,8 +11,11 @@
 static inline bool is_record(gpucoll_type type) {
     return type > 255;
 }
+static inline bool is_half(gpucoll_type type) {
+    return type == GPUCOLL_F16 || type == GPUCOLL_BF16;
+}
 static inline bool is_float(gpucoll_type type) {
-    return type == GPUCOLL_F32 || type == GPUCOLL_F64;
+    return type == GPUCOLL_F32 || type == GPUCOLL_F64 || is_half(type);
 }
 static inline bool is_signed(gpucoll_type type) {
     return type <= GPUCOLL_I64 && type % 2 == 0;

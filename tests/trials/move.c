@@ -50,7 +50,7 @@ void check_zip(gpucoll_type type, gpucoll_op op, uint64_t n) {
 }
 
 static void try_zip(uint64_t n) {
-    gpucoll_type type = pick_number_type();
+    gpucoll_type type = pick_arithmetic_type();
     check_zip(type, pick_op(type, GPUCOLL_OP_GE), n);
 }
 TRIAL(zip, no, 0)
@@ -247,7 +247,7 @@ TRIAL(select, no, VAST)
 /* The flags are the values themselves, or a map of them. */
 static void try_select_where(uint64_t n) {
     struct length length = pick_length(n, 1);
-    const gpucoll_type type = one_in(4) ? pick_number_type() : pick_wide_type();
+    const gpucoll_type type = one_in(4) ? pick_arithmetic_type() : pick_wide_type();
     struct input in = {.type = type, .values = draw_elements(type, length.count)};
     const gpucoll_span array = new_array("in", type, length.count, in.values)->span;
     in.span = offer("in", make_live(array, &length, 0));

@@ -40,6 +40,10 @@ gpucoll_span gpucoll_counting(gpucoll_type type, const void *start, const void *
         return gc_span_refuse("gpucoll_counting was given type %" PRIu32 ", which is not numeric",
                               type);
     }
+    if (gc_is_half(type)) {
+        return gc_span_refuse("gpucoll_counting cannot count in %s: cast a count in F32",
+                              gc_name_type(type).text);
+    }
     const gc_recipe recipe = {
         .source = GC_SOURCE_COUNTING,
         .source_type = type,

@@ -45,7 +45,7 @@ GC_INLINE void cast_as(gpucoll_type from, gpucoll_type to, const void *in, size_
 
 #define ZIP_CASE(name, traits, type)                                                               \
     case GPUCOLL_OP_##name:                                                                        \
-        return gc_is_float(type) && GC_OP_INTEGERS & (traits)                                      \
+        return gc_is_half(type) || (gc_is_float(type) && GC_OP_INTEGERS & (traits))                \
                    ? 0                                                                             \
                    : zip_as(GPUCOLL_OP_##name, type, a, b, n, out);
 #define DEFINE_ZIP(name, size, traits, unused)                                                     \
@@ -64,9 +64,23 @@ static gc_fault zip_arrays(gpucoll_op op, gpucoll_type type, const void *a, cons
     return 0;
 }
 
+/* Casts between halves and integers are too rare for a loop each. */
+static __attribute__((noinline)) void cast_rarely(gpucoll_type from, gpucoll_type to,
+                                                  const void *in, size_t n, void *out) {
+    cast_as(from, to, in, n, out);
+}
+
+GC_INLINE void cast_pair(gpucoll_type from, gpucoll_type to, const void *in, size_t n, void *out) {
+    if ((gc_is_half(from) || gc_is_half(to)) && gc_is_float(from) != gc_is_float(to)) {
+        cast_rarely(from, to, in, n, out);
+    } else {
+        cast_as(from, to, in, n, out);
+    }
+}
+
 GC_INLINE void cast_from(gpucoll_type from, gpucoll_type to, const void *in, size_t n, void *out) {
 #define TO_CASE(name, size, traits, unused)                                                        \
-    case GPUCOLL_##name: cast_as(from, GPUCOLL_##name, in, n, out); break;
+    case GPUCOLL_##name: cast_pair(from, GPUCOLL_##name, in, n, out); break;
     switch (to) { GC_TYPES(TO_CASE, ) }
 }
 
