@@ -61,6 +61,49 @@ START_TEST(casts_join_every_pair_of_types) {
 }
 END_TEST
 
+/* Each half, the numbers midway to the next one, and their closest neighbours. */
+START_TEST(halves_round_once_to_nearest_even) {
+    const uint64_t count = small_sizes ? 1 << 12 : 1 << 16;
+    for (gpucoll_type half = GPUCOLL_F16; half <= GPUCOLL_BF16; half++) {
+        for (gpucoll_type wide = GPUCOLL_F32; wide <= GPUCOLL_F64; wide++) {
+            start_over();
+            struct array *in = new_array("in", wide, 4 * count, NULL);
+            struct array *out = output("out", half, 4 * count);
+            for (uint64_t bits = 0; bits < count; bits++) {
+                const double low = to_double(half, bits), high = to_double(half, bits + 1);
+                const uint64_t middle = from_double(wide, (low + high) / 2);
+                put(in, 4 * bits, from_double(wide, low));
+                for (uint64_t k = 1; k < 4; k++) {
+                    put(in, 4 * bits + k, middle + k - 2);
+                }
+            }
+            CALL(gpucoll_copy(ctx, gpucoll_cast(in->span, half), out->span));
+            for (uint64_t i = 0; i < 4 * count; i++) {
+                put(out, i, convert(wide, load(wide, in->want, i), half));
+            }
+            VERIFY();
+        }
+    }
+    start_over();
+    copy_gives(gpucoll_cast(SPAN(F64, 65519.99, 65520, 2049, 2049.000001, 0x1.8p-24), GPUCOLL_F16),
+               DOUBLES(65504, INFINITY, 2048, 2050, 0x1p-23));
+    const uint64_t just_past_a_tie = (257ULL << 55) + 1;
+    copy_gives(gpucoll_cast(gpucoll_constant(GPUCOLL_U64, &just_past_a_tie, 1), GPUCOLL_BF16),
+               DOUBLES(258 * 0x1p55));
+}
+END_TEST
+
+START_TEST(halves_have_no_arithmetic) {
+    const gpucoll_span halves = SPAN(F16, 1, 2), out = ROOM(F16, 2);
+    const gpucoll_op add = GPUCOLL_OP_ADD;
+    REFUSED("F16", gpucoll_copy(ctx, gpucoll_map_real(halves, add, 1), out));
+    REFUSED("F16", gpucoll_copy(ctx, gpucoll_counting(GPUCOLL_F16, NULL, NULL, 2), out));
+    REFUSED("F16", gpucoll_zip(ctx, halves, add, halves, out));
+    REFUSED("out F16",
+            gpucoll_scan(ctx, halves, add, GPUCOLL_INCLUSIVE, GPUCOLL_NONE, out, GPUCOLL_NONE));
+}
+END_TEST
+
 START_TEST(floats_saturate_in_integers) {
     copy_gives(gpucoll_cast(SPAN(F64, NAN, -1e30, 1e30, -2.9, 127.9), GPUCOLL_I8),
                DOUBLES(0, -128, 127, -2, 127));
@@ -157,6 +200,7 @@ END_TEST
 
 MODULE_SUITE(span, operands_by_value_take_the_type_of_the_span,
              operands_that_do_not_fit_are_refused, types_have_sizes, floats_saturate_in_integers,
+             halves_round_once_to_nearest_even, halves_have_no_arithmetic,
              slices_of_live_spans_are_clamped, operands_are_read_at_once,
              count_of_one_call_feeds_the_next, only_a_created_array_is_destroyed,
              maps_have_every_operator_and_type, casts_join_every_pair_of_types)

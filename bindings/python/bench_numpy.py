@@ -1,25 +1,69 @@
-"""Times gpucoll's CPU back end beside NumPy, on one thread.
+"""Times gpucoll's CPU back end beside NumPy and pandas, on one thread.
 
 From a checkout:  GPUCOLL_LIBRARY=build/src/libgpucoll.so python3 bindings/python/bench_numpy.py
 Times include allocating the result. The exit status is 1 if any result is wrong.
 """
 
+import ctypes
 import os
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 Work = Callable[[], Any]
+Row = tuple[str, Work, Work]
+"""A name, our call and the peer's."""
 SIZE = 2_000_000
 
 
-def rows() -> Iterator[tuple[str, Work, Work]]:
-    """Each row's name, our call and NumPy's."""
+def call(name: str, *arguments: Any) -> None:
+    """Calls a C function, with a span for each array and for None."""
+    from gpucoll._dtypes import NUMBERS
+    from gpucoll._library import NONE, Span, check, lib
+
+    def converted(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return Span(NUMBERS[value.dtype], 0, value.size, value.ctypes.data)
+        return NONE if value is None else value
+
+    check(getattr(lib, f"gpucoll_{name}")(*map(converted, arguments)))
+
+
+def context() -> Any:
+    from gpucoll._context import HOST, context_for
+
+    return context_for(HOST).handle
+
+
+def factorize(keys: Any, capacity: int) -> Any:
+    from gpucoll._library import TYPES, lib
+
+    handle, ids = ctypes.c_void_p(), np.empty(keys.size, np.int64)
+    call("hashset_create", context(), TYPES[keys.dtype.name], capacity, ctypes.byref(handle))
+    call("hashset_insert_batch", handle, keys, ids, None)
+    lib.gpucoll_hashset_destroy(handle)
+    return ids
+
+
+def key_rows() -> Iterator[Row]:
+    random = np.random.default_rng(0)
+    for kinds, capacity in ((1000, 1000), (1000, SIZE), (SIZE // 16, SIZE), (SIZE, SIZE)):
+        keys = random.integers(2**62, size=kinds)[random.permutation(SIZE) % kinds]
+        yield (
+            f"hash insert, {kinds} in {capacity}",
+            partial(factorize, keys, capacity),
+            partial(lambda keys: pd.factorize(keys)[0], keys),
+        )
+
+
+def elementwise_rows() -> Iterator[Row]:
     import gpucoll
 
     random = np.random.default_rng(0)
@@ -54,9 +98,9 @@ def microseconds(*sides: Work) -> list[float]:
 
 def main() -> int:
     os.environ["OMP_NUM_THREADS"] = "1"
-    print(f"{f'{SIZE} elements':32}{'ours, us':>12}{'NumPy, us':>12}{'ratio':>8}")
+    print(f"{f'{SIZE} elements':32}{'ours, us':>12}{'peer, us':>12}{'ratio':>8}")
     right = True
-    for name, ours, theirs in rows():
+    for name, ours, theirs in chain(elementwise_rows(), key_rows()):
         same = np.array_equal(ours(), theirs())
         own, peer = microseconds(ours, theirs)
         print(f"{name:32}{own:12.0f}{peer:12.0f}{peer / own:8.2f}{'' if same else '  WRONG'}")

@@ -4,6 +4,7 @@
 #ifndef GC_OPS_APPLY_H
 #define GC_OPS_APPLY_H
 
+#include "array.h"
 #include "half.h"
 #include "operators.h"
 
@@ -118,6 +119,10 @@ GC_INLINE uint64_t gc_convert(gpucoll_type from, gpucoll_type to, uint64_t value
         return to == GPUCOLL_F32   ? gc_of_f32((float)number)
                : to == GPUCOLL_F64 ? gc_of_f64(number)
                                    : gc_saturate(number, to);
+    }
+    /* AVX2 converts no wider integers. */
+    if (gc_is_float(to) && gc_largest_number(from) <= INT32_MAX) {
+        return to == GPUCOLL_F32 ? gc_of_f32((float)(int32_t)value) : gc_of_f64((int32_t)value);
     }
     if (to == GPUCOLL_F32) {
         return gc_of_f32(from == GPUCOLL_U64 ? (float)value : (float)(int64_t)value);
