@@ -138,6 +138,8 @@ struct tuning {
 
     // Keys that a thread loads before it probes for the first.
     static constexpr int hash_find_keys = 4;
+    // A batch that fills no more blocks than this gets a thread for each key.
+    unsigned hash_short_find_blocks = 16;
     // The most stripes that a warp inserts in one tile.
     static constexpr unsigned hash_stripes = 4;
     unsigned hash_blocks = 6;

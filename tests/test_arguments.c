@@ -105,7 +105,7 @@ START_TEST(bad_iterators) {
                  live = gpucoll_live(in, SPAN(U64, 1).data);
     const int32_t operands[5] = {0, 32, -1};
     SPAN_REFUSED("GPUCOLL_NONE", NONE);
-    SPAN_REFUSED("gpucoll_array 11", gpucoll_array(11, in.data, 3));
+    SPAN_REFUSED("gpucoll_array 13", gpucoll_array(13, in.data, 3));
     SPAN_REFUSED("4611686018427387905 4",
                  gpucoll_array(GPUCOLL_I32, in.data, ((uint64_t)1 << 62) + 1));
     SPAN_REFUSED("gpucoll_slice 2 3", gpucoll_slice(in, 2, 2));
@@ -140,7 +140,7 @@ START_TEST(bad_types_and_values) {
     gpucoll_span records = gpucoll_array(GPUCOLL_RECORD(4), in.data, 3), made;
     gpucoll_context *no_context;
     REFUSED("`backend` 3", gpucoll_context_create((gpucoll_backend)3, 0, &no_context));
-    REFUSED("`type` 11", gpucoll_array_create(ctx, 11, 1, &made));
+    REFUSED("`type` 13", gpucoll_array_create(ctx, 13, 1, &made));
     REFUSED("`out` U64 U32", gpucoll_copy(ctx, in, wide));
     REFUSED("`out` iterator", gpucoll_copy(ctx, in, gpucoll_map(out, GPUCOLL_OP_NEG, NULL)));
     REFUSED("`b` F32 U32", gpucoll_zip(ctx, in, ADD, floats, out));

@@ -12,34 +12,40 @@
 namespace gc {
 namespace {
 
-constexpr int PER_THREAD = tuning::hash_find_keys;
-constexpr unsigned TILE = THREADS * PER_THREAD;
-
-template <uint32_t Form>
+template <uint32_t Form, int PerThread>
 __global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job plan) {
     const formed_job<Form> job(plan);
-    for_tiles<TILE>(gc_length_now(&plan.length), [&](uint64_t base, unsigned valid) GC_IN_LINE {
-        typename formed_job<Form>::Word words[PER_THREAD];
+    for_tiles<THREADS * PerThread>(
+        gc_length_now(&plan.length), [&](uint64_t base, unsigned valid) GC_IN_LINE {
+            typename formed_job<Form>::Word words[PerThread];
 #pragma unroll
-        for (int k = 0; k < PER_THREAD; k++) {
-            words[k] = job.word(base + min(striped(k), valid - 1));
-        }
-#pragma unroll
-        for (int k = 0; k < PER_THREAD; k++) {
-            if (striped(k) < valid) {
-                const uint64_t i = base + striped(k);
-                gpucoll_detail_probe probe = job.probe(i, words[k]);
-                job.put_id(i, gpucoll_detail_seek(&job.view, &probe, GPUCOLL_DETAIL_AT_REST));
+            for (int k = 0; k < PerThread; k++) {
+                words[k] = job.word(base + min(striped(k), valid - 1));
             }
-            __syncwarp();
-        }
-    });
+#pragma unroll
+            for (int k = 0; k < PerThread; k++) {
+                if (striped(k) < valid) {
+                    const uint64_t i = base + striped(k);
+                    gpucoll_detail_probe probe = job.probe(i, words[k]);
+                    job.put_id(i, gpucoll_detail_seek(&job.view, &probe, GPUCOLL_DETAIL_AT_REST));
+                }
+                __syncwarp();
+            }
+        });
+}
+
+template <int PerThread> void find_with(gc_task *task, const gc_hash_job &job) {
+    launch(task, GC_FOR_FORM(job.view, find_kernel, PerThread),
+           {blocks_for(task, job.length, THREADS * PerThread)}, job);
 }
 
 } // namespace
 
 void cuda_find(gc_task *task, const gc_hash_job *job) {
-    launch(task, GC_FOR_FORM(find_kernel, job->view), {blocks_for(task, job->length, TILE)}, *job);
+    const uint64_t blocks = gc_div_up(job->length.bound, THREADS);
+    blocks_at_most(task, blocks, tuned(task).hash_short_find_blocks) == blocks
+        ? find_with<1>(task, *job)
+        : find_with<tuning::hash_find_keys>(task, *job);
 }
 
 } // namespace gc

@@ -3,8 +3,7 @@
 //
 // Tiles are drawn by ticket. One whose keys all have ids is a find, and waits for nothing. Any
 // other looks back twice: until all earlier tiles have made their claims, and then for the number
-// of first occurrences in them. Some key among those always has a long probe, so the block first
-// makes the claims of its next tile. A new key's slot is fetched once, and gets its id while it is
+// of first occurrences in them. So a new key's slot is fetched once, and gets its id while it is
 // still in L2.
 //
 // A second kernel then accepts the batch, or withdraws it.
@@ -28,19 +27,25 @@ struct insert_plan {
     gc_hash_job job;
     uint64_t origin;
     unsigned stripes; // for each warp in a tile
+    unsigned staying; // blocks that go on after a tile of mostly new keys
+    bool prefetches;
+    int fence;
+    unsigned pause;
     tally *counts;
-    int lag;
     look_back claims;
     look_back firsts;
 };
 
 // The whole warp calls each function. Sets of a lane's keys have a bit for each stripe.
 template <uint32_t Form> struct inserter {
+    using Word = typename formed_job<Form>::Word;
+
     const insert_plan &plan;
     const formed_job<Form> job;
     const uint64_t used;
     uint32_t &unreported; // the block's claims that are not in the tally yet
-    uint64_t (*slots)[THREADS]; // of the tile in hand, for each stripe
+    Word (&words)[tuning::hash_stripes][THREADS];
+    uint64_t (&slots)[tuning::hash_stripes][THREADS];
     bool overflows = false;
 
     GC_DEVICE uint64_t report_claims() const {
@@ -79,17 +84,32 @@ template <uint32_t Form> struct inserter {
         return !from_lane(searching, leader) && lacks_id;
     }
 
+    GC_DEVICE void start_probes(uint64_t first, uint64_t n) const {
+        Word word[tuning::hash_stripes];
+#pragma unroll
+        for (unsigned k = 0; k < tuning::hash_stripes; k++) {
+            word[k] = k < plan.stripes ? job.word(gc_min(first + k * 32, n - 1)) : 0;
+        }
+#pragma unroll
+        for (unsigned k = 0; k < tuning::hash_stripes && k < plan.stripes; k++) {
+            const uint64_t at = job.probe(first, word[k]).at;
+            words[k][threadIdx.x] = word[k];
+            slots[k][threadIdx.x] = at;
+            if (k && plan.prefetches) {
+                prefetch_line(gpucoll_detail_field(&job.view, at, GPUCOLL_DETAIL_WORD));
+            }
+        }
+    }
+
     // Writes the ids that are known, and returns the keys that now wait at a slot.
     GC_DEVICE uint32_t find_or_claim(uint64_t first, uint64_t n) {
         uint32_t waiting = 0;
-        auto next = job.word(gc_min(first, n - 1));
+        start_probes(first, n);
 #pragma unroll 1
         for (unsigned k = 0; k < plan.stripes && !overflows; k++) {
             const uint64_t i = first + k * 32;
-            gpucoll_detail_probe probe = job.probe(i, next);
-            if (k + 1 < plan.stripes) {
-                next = job.word(gc_min(i + 32, n - 1));
-            }
+            gpucoll_detail_probe probe = {gc_batch_key(&job, i), words[k][threadIdx.x],
+                                          slots[k][threadIdx.x]};
             const int64_t id =
                 i < n ? gpucoll_detail_seek(&job.view, &probe, GPUCOLL_DETAIL_CACHED) : 0;
             const uint32_t lanes = ballot(id < 0);
@@ -122,9 +142,9 @@ template <uint32_t Form> struct inserter {
         return firsts;
     }
 
-    GC_DEVICE void store_key(uint64_t i, uint64_t id) const {
+    GC_DEVICE void store_key(uint64_t i, Word word, uint64_t id) const {
         if (job.keys_are_words) {
-            __stcs(static_cast<typename formed_job<Form>::Word *>(job.view.keys) + id, job.word(i));
+            __stcs(static_cast<Word *>(job.view.keys) + id, word);
             return;
         }
         const uint32_t unit = gc_unit(job.view.key_size, job.keys, job.view.keys);
@@ -146,7 +166,7 @@ template <uint32_t Form> struct inserter {
             const uint64_t id = next + __popc(lanes & lanes_below());
             if (firsts >> k & 1) {
                 if (id < job.view.capacity) {
-                    store_key(first + k * 32, id);
+                    store_key(first + k * 32, words[k][threadIdx.x], id);
                 }
                 gc_number_slot(&job.view, slots[k][threadIdx.x], id);
                 put(first + k * 32, id, true);
@@ -172,10 +192,12 @@ template <uint32_t Form> struct inserter {
 template <uint32_t Form>
 __global__
 __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER insert_plan plan) {
-    __shared__ uint64_t slots[2][tuning::hash_stripes][THREADS];
+    __shared__ typename formed_job<Form>::Word words[tuning::hash_stripes][THREADS];
+    __shared__ uint64_t slots[tuning::hash_stripes][THREADS];
     __shared__ uint32_t warp_totals[WARPS];
     __shared__ uint32_t unreported;
-    inserter<Form> self = {plan, formed_job<Form>(plan.job), plan.job.view.state->used, unreported, nullptr};
+    inserter<Form> self = {
+        plan, formed_job<Form>(plan.job), plan.job.view.state->used, unreported, words, slots};
     if (threadIdx.x == 0) {
         unreported = 0;
     }
@@ -185,47 +207,42 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
     const uint64_t n = gc_min(gc_length_now(&plan.job.length), plan.origin + GC_MOST_CLAIMS);
     const unsigned tile_size = THREADS * plan.stripes;
     const unsigned tiles = ((unsigned)(n - gc_min(n, plan.origin)) + tile_size - 1) / tile_size;
-    const auto first_of = [&](unsigned tile) {
-        return plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
-    };
+    const uint64_t first_id = self.used + plan.counts->earlier;
     plan.firsts.memory.tidy();
-    // The tile that has made its claims but has no ids yet, or `tiles`.
-    unsigned held = tiles;
-    uint32_t held_waiting = 0;
 #pragma unroll 1
-    for (unsigned turn = 0, tile = 0; tile < tiles; turn++) {
-        tile = (unsigned)tickets{plan.firsts.memory.words}.draw(turn, tiles);
-        self.slots = slots[turn % 2];
-        const uint32_t waiting = tile < tiles ? self.find_or_claim(first_of(tile), n) : 0;
-        // The fence also drops the slots that L1 holds from before they had ids.
-        if (waiting) {
+    for (unsigned turn = 0, tile;
+         (tile = (unsigned)tickets{plan.firsts.memory.words}.draw(turn, tiles)) < tiles; turn++) {
+        const uint64_t first =
+            plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
+        const uint32_t waiting = self.find_or_claim(first, n);
+        if (waiting && plan.fence == 2) {
             __threadfence();
         }
-        const bool holds = __syncthreads_or(waiting) || tile % tuning::hash_resolved_tiles == 0;
-        if (tile < tiles) {
-            plan.claims.publish(tile, 0);
-            if (!holds) {
-                plan.firsts.publish(tile, 0);
-            }
+        const bool any_waits = __syncthreads_or(waiting);
+        // The fence also drops the slots that L1 holds from before they had ids.
+        if (any_waits && threadIdx.x == 0 && (plan.fence == 1 || turn % 8 == 1)) {
+            __threadfence();
         }
-        if (!plan.lag) { held = holds ? tile : tiles; held_waiting = waiting; }
-        if (held < tiles) {
-            if (threadIdx.x == THREADS - 1) {
-                self.report_claims();
-            }
-            plan.claims.resolve(held, 0);
-            self.slots = slots[(turn + plan.lag) % 2];
-            const uint32_t firsts = self.find_firsts(first_of(held), held_waiting);
-            const warp_place<uint32_t> place =
-                sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
-            plan.firsts.publish(held, place.total);
-            const uint64_t next =
-                self.used + plan.counts->earlier + plan.firsts.resolve(held, place.total);
-            self.number(first_of(held), held_waiting, firsts, next + place.before);
-            self.overflows |= next + place.total > plan.job.view.capacity;
+        plan.claims.publish(tile, 0);
+        if (!any_waits && tile % tuning::hash_resolved_tiles) {
+            plan.firsts.publish(tile, 0);
+            continue;
         }
-        held = holds && plan.lag ? tile : tiles;
-        held_waiting = waiting;
+        if (threadIdx.x == THREADS - 1) {
+            self.report_claims();
+        }
+        plan.claims.resolve(tile, 0, 0, look_back::VALUE, plan.pause);
+        const uint32_t firsts = self.find_firsts(first, waiting);
+        const warp_place<uint32_t> place =
+            sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
+        plan.firsts.publish(tile, place.total);
+        const uint64_t next =
+            first_id + plan.firsts.resolve(tile, place.total, 0, look_back::VALUE, plan.pause);
+        self.number(first, waiting, firsts, next + place.before);
+        self.overflows |= next + place.total > plan.job.view.capacity;
+        if (blockIdx.x >= plan.staying && 4 * place.total > 3 * tile_size) {
+            return;
+        }
     }
 }
 
@@ -273,9 +290,17 @@ void cuda_insert(gc_task *task, const gc_hash_job *job) {
             if (origin) {
                 transfer(task, &counts->earlier, &counts->claimed, sizeof counts->earlier);
             }
-            launch(
-                task, GC_FOR_FORM(insert_kernel, job->view), {gc_min(tiles, blocks)},
-                {*job, origin, stripes, counts, knob("X_LAG",1), {{memory.words + states, nullptr, 0}}, {memory}});
+            launch(task, GC_FOR_FORM(job->view, insert_kernel), {gc_min(tiles, blocks)},
+                   {*job,
+                    origin,
+                    stripes,
+                    (unsigned)blocks_at_most(task, MAX_BLOCKS, knob("X_STAY", 6)),
+                    (bool)knob("X_PRE", 0),
+                    knob("X_FENCE", 1),
+                    (unsigned)knob("X_PAUSE", 0),
+                    counts,
+                    {{memory.words + states, nullptr, 0}},
+                    {memory}});
         }
         launch(task, close_kernel, {gc_min(tiles, blocks)}, *job, counts, task->faults);
     });
