@@ -28,6 +28,7 @@ int main(int argc, char **argv) try {
     harness bench(argc, argv);
     bench.row("new context and its first scan", 20, 1, first_scan);
     scan_rows(bench);
+    affine_rows(bench);
     reduce_rows(bench);
     elementwise_rows(bench);
     select_rows(bench);
@@ -35,6 +36,9 @@ int main(int argc, char **argv) try {
     record_rows(bench);
     scatter_rows(bench);
     order_rows(bench);
+    sort_segment_rows(bench);
+    top_rows(bench);
+    row_sum_rows(bench);
     hash_rows(bench);
     run_rows(bench);
     bitset_rows(bench);

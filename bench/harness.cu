@@ -155,7 +155,8 @@ bench_row harness::row(const std::string &name, int log_count, double target, co
     if (plain_only_ || (runs && !plain.us)) {
         return plain;
     }
-    derive(full_name, count, run, sweep_only_ ? variants & PATTERNS : variants | ANY, plain);
+    derive(full_name, count, run, sweep_only_ ? variants & (PATTERNS | ZIPF) : variants | ANY,
+           plain);
     if (variants & SIZES) {
         sweep_sizes(name, log_count, run);
     }
@@ -206,7 +207,7 @@ void harness::derive(const std::string &name, u64 count, const work &run, unsign
         {PATTERNS, "two keys", with_keys(pattern::two_values), PATTERN_TARGET},
         {PATTERNS, "sorted keys", with_keys(pattern::sorted), PATTERN_TARGET},
         {PATTERNS, "strided keys", with_keys(pattern::strided), PATTERN_TARGET},
-        {PATTERNS, "Zipf keys", with_keys(pattern::zipf), PATTERN_TARGET},
+        {PATTERNS | ZIPF, "Zipf keys", with_keys(pattern::zipf), PATTERN_TARGET},
     };
     for (const auto &each : derived) {
         const std::string full_name = name + " [" + each.label + "]";

@@ -118,7 +118,8 @@ enum variants : unsigned {
     // These make up the sweep.
     SIZES = 128,    // from 2^12 up, each beside the peer
     PATTERNS = 256, // of keys, which may take 3 times as long as uniform ones
-    SWEPT = 512,    // no other row, but the plain one belongs to the sweep
+    ZIPF = 512,     // that pattern alone
+    SWEPT = 1024,   // no other row, but the plain one belongs to the sweep
 };
 
 class harness;

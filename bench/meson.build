@@ -11,10 +11,11 @@ executable('cpu_busy', 'cpu_busy.c', dependencies: [gpucoll_dep, openmp_dep])
 # The GPU benchmark searches with the examples' code.
 if have_cuda and get_option('examples')
   gpu_bench_sources = files(
-    'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu', 'gpu.cu',
-    'harness.cu', 'hash.cu', 'memory.cu', 'order.cu', 'peers_move.cu', 'peers_scan.cu',
-    'peers_sort.cu', 'records.cu', 'reduce.cu', 'runs.cu', 'scan.cu', 'scatter.cu', 'search.cu',
-    'select.cu', 'sharing.cu', 'vector_moves.cu', 'vectors.cu', 'views.cu',
+    'affine.cu', 'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu',
+    'gpu.cu', 'harness.cu', 'hash.cu', 'memory.cu', 'order.cu', 'peers_move.cu', 'peers_scan.cu',
+    'peers_sort.cu', 'records.cu', 'reduce.cu', 'row_sums.cu', 'runs.cu', 'scan.cu', 'scatter.cu',
+    'search.cu', 'select.cu', 'sharing.cu', 'sort_segments.cu', 'top.cu', 'vector_moves.cu',
+    'vectors.cu', 'views.cu',
   )
   bench_args = ['--extended-lambda', '-I' + meson.project_source_root() / 'examples']
   cccl_args = []

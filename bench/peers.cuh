@@ -12,7 +12,9 @@ void cub_warp_sums(const u32 *in, u32 width, u32 *out, u64 n);
 void cub_select(const u32 *in, const u8 *flags, u32 *out, u32 *count, u64 n);
 void cub_sort_pairs(const u32 *keys, const u32 *values, int key_bits, u32 *sorted_keys,
                     u32 *sorted_values, u64 n);
-// Empty unless the build has a CCCL with this scan.
+template <class T> void cccl_scan_affine(const T *a, const T *b, T *out, u64 n);
+// These two are empty unless the build has a CCCL with them.
+std::function<void()> cccl_top(const float *keys, u64 n, u32 k, float *values, u32 *places);
 template <class T>
 std::function<void()> cccl_segmented_sum(const T *in, const u32 *offsets, u64 segments, T *out);
 

@@ -4,6 +4,7 @@
 #include "harness.cuh"
 
 void scan_rows(harness &bench);
+void affine_rows(harness &bench);
 void reduce_rows(harness &bench);
 void elementwise_rows(harness &bench);
 void select_rows(harness &bench);
@@ -11,6 +12,9 @@ void gather_rows(harness &bench);
 void record_rows(harness &bench);
 void scatter_rows(harness &bench);
 void order_rows(harness &bench);
+void sort_segment_rows(harness &bench);
+void top_rows(harness &bench);
+void row_sum_rows(harness &bench);
 void hash_rows(harness &bench);
 void run_rows(harness &bench);
 void bitset_rows(harness &bench);

@@ -124,6 +124,23 @@ struct tuning {
     // Of keys, that a thread of the first kernel has in flight.
     static constexpr unsigned sort_survey_bytes = 64;
     unsigned sort_survey_blocks = 4;
+    // Short segments are sorted this many keys at a time, and are at most as long. Twice as many
+    // keys of 64 bits fit static shared memory.
+    static constexpr unsigned sort_window = 2048;
+    unsigned sort_window_blocks = 5;
+    // A window's keys, and the end of its last segment, in one trip to memory.
+    static constexpr int sort_shared_at_once = 10;
+    // A team of lanes holds a short segment, with this many keys in each. It takes a round for each
+    // result, and more rounds than this would lose to a block.
+    static constexpr int top_held_keys = 8;
+    static constexpr unsigned top_rounds = 32;
+    // Up to this many segments for each multiprocessor get a block each, however short.
+    unsigned top_few_segments = 4;
+    // Segments are taken in batches once there is a warp for this many on each multiprocessor.
+    unsigned top_warps = 64;
+    // In flight for each thread: nodes of a query, and quads of the tree's lowest level.
+    static constexpr int top_nodes_at_once = 4;
+    static constexpr int top_quads = 8;
     // A search waits on one load after another, so it takes all the threads there are, in two
     // blocks that each hold the top of the tree.
     static constexpr unsigned search_threads = 1024;
@@ -159,6 +176,20 @@ struct tuning {
     static constexpr uint64_t repeat_least_steps = 512;
     // Shares of long runs take less time, which several rounds of blocks even out.
     unsigned repeat_blocks = 24;
+
+    // ---- Rows
+
+    // Steps in flight, where a lane has one number of a row, and where it has 16 bytes.
+    static constexpr int rows_narrow_steps = 8;
+    static constexpr int rows_wide_steps = 4;
+    unsigned rows_blocks = 3;
+    // A tile leaves two rows for the next launch, so it grows while there are enough to even out
+    // the last round of warps. A longer one would lengthen the search for each term's segment.
+    static constexpr unsigned rows_least_tile = 32;
+    static constexpr unsigned rows_most_tile = 512;
+    static constexpr uint64_t rows_wanted_tiles = 32768;
+    // A sector of words.
+    static constexpr unsigned rows_filled_by_warp = 8;
 
     // ---- Move
 
@@ -267,6 +298,7 @@ constexpr tuning tuning_for(int generation) {
         figures.copy_blocks = 4;
         figures.hash_blocks = 4;
         figures.runs_blocks = 4;
+        figures.sort_window_blocks = 4;
     }
     // Likewise for the generations whose multiprocessors hold 1536.
     if ((generation > 80 && generation < 90) || generation >= 110) {

@@ -49,6 +49,7 @@ typedef struct gc_backend {
     const struct gc_bitset_ops *bitset;
     const struct gc_hash_ops *hash;
     const struct gc_move_ops *move;
+    const struct gc_rows_ops *rows;
     const struct gc_runs_ops *runs;
     const struct gc_scan_ops *scan;
     const struct gc_select_ops *select;

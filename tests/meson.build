@@ -2,10 +2,11 @@
 # environment variables that the test programs read.
 support_sources = files(
   'support/arguments.c', 'support/arrays.c', 'support/call.c', 'support/chains.c',
-  'support/device.c', 'support/random.c', 'support/reference.c', 'support/suite.c',
+  'support/device.c', 'support/random.c', 'support/reference.c', 'support/segments.c',
+  'support/suite.c',
   'trials/bitset.c', 'trials/fixedvec.c', 'trials/hashset.c', 'trials/move.c', 'trials/order.c',
-  'trials/runs.c', 'trials/scan.c', 'trials/span.c', 'trials/trials.c', 'trials/vecarray.c',
-  'trials/vectors.c',
+  'trials/rows.c', 'trials/runs.c', 'trials/scan.c', 'trials/span.c', 'trials/trials.c',
+  'trials/vecarray.c', 'trials/vectors.c',
 )
 support_deps = [gpucoll_dep, check_dep, math_dep, threads_dep]
 support_args = ['-fno-strict-aliasing', '-DPROJECT_VERSION="@0@"'.format(meson.project_version())]
@@ -26,7 +27,7 @@ support_dep = declare_dependency(
 # These compare kernels with the reference, so they also run on each narrower set of instructions,
 # and with the shared memory of the smallest cards. With few multiprocessors and a small cache, short
 # inputs take the paths of long ones.
-kernel_suites = ['bitset', 'fixedvec', 'hashset', 'move', 'order', 'runs', 'scan', 'vecarray']
+kernel_suites = ['bitset', 'fixedvec', 'hashset', 'move', 'order', 'rows', 'runs', 'scan', 'vecarray']
 other_suites = ['arguments', 'context', 'cpu', 'faults', 'memory', 'no_device', 'process', 'sequences', 'span',
                 'texture']
 gpu_only_suites = have_cuda ? ['graphs', 'sharing', 'sizes', 'streams', 'trim'] : []

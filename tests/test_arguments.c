@@ -154,7 +154,16 @@ START_TEST(bad_types_and_values) {
     REFUSED("`in` U16", gpucoll_scatter_reduce(ctx, shorts, in, ADD, ROOM(U16, 3)));
     REFUSED("`op` 8", gpucoll_scatter_reduce(ctx, in, in, GPUCOLL_OP_SUB, out));
     REFUSED("`flags` record", gpucoll_select(ctx, in, records, out, NULL));
-    REFUSED("`keys` F32", gpucoll_sort(ctx, floats, float_out, NONE));
+    REFUSED("`keys` record", gpucoll_sort(ctx, records, NONE, out));
+    REFUSED("`order` 2", gpucoll_sort_segments(ctx, in, NONE, (gpucoll_order)2, out, NONE));
+    REFUSED("`values` U32 F32", gpucoll_top(ctx, floats, NONE, 1, GPUCOLL_ASCENDING, out, NONE));
+    REFUSED("`in` U16", gpucoll_scatter_reduce_rows(ctx, shorts, 1, in, ADD, ROOM(U16, 3)));
+    REFUSED("`out` F32 U32", gpucoll_scatter_reduce_rows(ctx, in, 1, in, ADD, float_out));
+    REFUSED("`op` `weights`", gpucoll_reduce_rows(ctx, in, 1, NONE, in, in, GPUCOLL_OP_MAX, out));
+    REFUSED("`in` live `indices`",
+            gpucoll_reduce_rows(ctx, gpucoll_live(in, wide.data), 1, in, NONE, in, ADD, out));
+    REFUSED("`out` F16", gpucoll_scan_affine(ctx, in, in, NONE, NONE, ROOM(F16, 3)));
+    REFUSED("`out`", gpucoll_scan_affine(ctx, in, in, NONE, NONE, NONE));
     REFUSED("`queries` U64 U32", gpucoll_search(ctx, in, wide, out));
     REFUSED("`sorted` record", gpucoll_search_bound(ctx, records, records, GPUCOLL_LEFT, out));
     REFUSED("`side` 2", gpucoll_search_bound(ctx, in, in, (gpucoll_side)2, out));
@@ -186,6 +195,15 @@ START_TEST(bad_lengths) {
     REFUSED("`indices` 2 3", gpucoll_scatter(ctx, in, two, out));
     REFUSED("`flags` 2 3", gpucoll_select(ctx, in, two, out, NULL));
     REFUSED("`order` 2 3", gpucoll_sort(ctx, in, out, small));
+    REFUSED("`places` 3 4", gpucoll_top(ctx, in, in, 2, GPUCOLL_ASCENDING, NONE, out));
+    REFUSED("`values` 3", gpucoll_top(ctx, in, in, 1ULL << 63, GPUCOLL_ASCENDING, out, NONE));
+    REFUSED("`width` 0", gpucoll_reduce_rows(ctx, in, 0, NONE, NONE, two, ADD, out));
+    REFUSED("`in` 3 `width` 2", gpucoll_reduce_rows(ctx, in, 2, NONE, NONE, two, ADD, small));
+    REFUSED("`weights` 2 3", gpucoll_reduce_rows(ctx, in, 1, NONE, two, two, ADD, out));
+    REFUSED("`out` 2 4", gpucoll_reduce_rows(ctx, two, 2, NONE, NONE, in, ADD, small));
+    REFUSED("`out` 3 `width` 2", gpucoll_scatter_reduce_rows(ctx, two, 2, SPAN(U32, 0), ADD, out));
+    REFUSED("`indices` 2 1", gpucoll_scatter_reduce_rows(ctx, two, 2, two, ADD, small));
+    REFUSED("`a` 2 3", gpucoll_scan_affine(ctx, two, in, NONE, NONE, out));
     REFUSED("`out` 2 3", gpucoll_search(ctx, two, in, small));
     REFUSED("`out` I32 4294967296",
             gpucoll_search(ctx, gpucoll_counting(GPUCOLL_U32, NULL, NULL, 1ULL << 32), in,

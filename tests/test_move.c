@@ -103,7 +103,24 @@ START_TEST(scattered_writes_go_by_slices) {
 }
 END_TEST
 
-MODULE_SUITE(move, empty_select_writes_its_count, flag_bytes_above_one_are_true,
-             bad_index_reads_zero, lowest_integer_over_minus_one_wraps, largest_record_moves,
+START_TEST(negative_zero_is_a_false_flag) {
+    enum { N = 300 };
+    for (gpucoll_type type = GPUCOLL_F32; type <= GPUCOLL_BF16; type++) {
+        start_over();
+        struct array *flags = blank(type, N), *out = blank(GPUCOLL_U32, 1);
+        for (uint64_t i = 0; i < N; i++) {
+            put(flags, i, from_double(type, i == 77 ? -1 : -0.0));
+        }
+        CALL(gpucoll_select(ctx, gpucoll_counting(GPUCOLL_U32, NULL, NULL, N), flags->span,
+                            out->span, NULL));
+        WANT(out, 77);
+        VERIFY();
+    }
+}
+END_TEST
+
+MODULE_SUITE(move, negative_zero_is_a_false_flag, empty_select_writes_its_count,
+             flag_bytes_above_one_are_true, bad_index_reads_zero,
+             lowest_integer_over_minus_one_wraps, largest_record_moves,
              scattered_gather_goes_by_slices, scattered_writes_go_by_slices,
              zip_has_every_operator_and_type, scatter_reduce_has_every_operator_and_type)

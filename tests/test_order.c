@@ -32,5 +32,63 @@ START_TEST(bounds_join_the_zeros_and_put_nans_last) {
 }
 END_TEST
 
-MODULE_SUITE(order, sort_is_stable_and_signed, search_finds_the_first_place,
-             bounds_join_the_zeros_and_put_nans_last)
+START_TEST(descending_segments_keep_equal_keys_in_order) {
+    struct array *sorted = blank(GPUCOLL_F16, 8), *places = blank(GPUCOLL_U32, 8);
+    CALL(gpucoll_sort_segments(ctx, SPAN(F16, -0.0, -NAN, 0.0, INFINITY, NAN, 4, -INFINITY, 4),
+                               SPAN(I32, 0, 5, 5, 8), GPUCOLL_DESCENDING, sorted->span,
+                               places->span));
+    WANT(sorted, NAN, NAN, INFINITY, -0.0, 0.0, 4, 4, -INFINITY);
+    WANT(places, 1, 4, 3, 0, 2, 5, 7, 6);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(top_pads_short_segments) {
+    struct array *values = blank(GPUCOLL_F32, 6), *places = blank(GPUCOLL_I64, 6);
+    const gpucoll_span keys = SPAN(F32, NAN, 2, -1, 2, 5), offsets = SPAN(U32, 0, 4, 4, 5);
+    CALL(gpucoll_top(ctx, keys, offsets, 0, GPUCOLL_ASCENDING, values->span, places->span));
+    VERIFY();
+    CALL(gpucoll_top(ctx, keys, offsets, 2, GPUCOLL_ASCENDING, values->span, places->span));
+    WANT(values, -1, 2, 0, 0, 5, 0);
+    WANT(places, 2, 1, -1, -1, 4, -1);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(a_giant_among_tiny_segments) {
+    const uint64_t segments = scaled(3000, 1000000, 100000);
+    for (int round = 0; round < 6; round++) {
+        start_over();
+        uint64_t *offsets = temporary(segments + 1, sizeof *offsets);
+        const uint64_t giant = round < 2 ? NO_INDEX : draw(segments);
+        for (uint64_t s = 0; s < segments; s++) {
+            offsets[s + 1] = offsets[s] + (s == giant ? segments : draw(4));
+        }
+        const uint64_t n = offsets[segments];
+        void *keys = round < 4 ? draw_elements(GPUCOLL_F32, n) : temporary(n, sizeof(float));
+        check_order_of(GPUCOLL_F32, keys, offsets, segments, round % 2 ? 3 : 0);
+    }
+}
+END_TEST
+
+/* Around the lengths at which a back end changes its method. */
+START_TEST(segments_of_one_length) {
+    static const uint64_t lengths[] = {16, 32, 64, 96, 256, 2048, 4096, 65536};
+    for (size_t i = 0; i < COUNT_OF(lengths) - small_sizes; i++) {
+        for (uint64_t length = lengths[i] - 1; length <= lengths[i] + 1; length++) {
+            for (int sorts = 0; sorts < 2; sorts++) {
+                start_over();
+                const gpucoll_type type = pick_number_type();
+                const uint64_t segments = scaled(3000, 200000, 20000) / length + 2;
+                uint64_t *offsets = absent_input(segments + 1, 0, length).values;
+                check_order_of(type, draw_elements(type, segments * length), offsets, segments,
+                               sorts ? 0 : 1 + pick(40));
+            }
+        }
+    }
+}
+END_TEST
+
+MODULE_SUITE(order, descending_segments_keep_equal_keys_in_order, top_pads_short_segments,
+             a_giant_among_tiny_segments, segments_of_one_length, sort_is_stable_and_signed,
+             search_finds_the_first_place, bounds_join_the_zeros_and_put_nans_last)

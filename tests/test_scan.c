@@ -167,7 +167,60 @@ START_TEST(partly_filled_group_ends) {
 }
 END_TEST
 
-MODULE_SUITE(scan, maximum_keeps_nan, maximum_keeps_infinity, zero_keeps_its_sign,
+START_TEST(recurrence_starts_anew_in_each_segment) {
+    struct array *out = blank(GPUCOLL_F64, 5);
+    CALL(gpucoll_scan_affine(ctx, SPAN(F32, 2, NAN, 2, 0.5, 0), SPAN(I8, 1, 0, 5, -1, 4),
+                             SPAN(U32, 0, 2, 2, 5), SPAN(U8, 3), out->span));
+    WANT(out, 7, NAN, 11, 4.5, 4);
+    VERIFY();
+}
+END_TEST
+
+static void *recurrence_of(gpucoll_type type, const void *a, const void *b, uint64_t n) {
+    const gpucoll_span factors = new_array("a", type, n, a)->span;
+    const gpucoll_span terms = new_array("b", type, n, b)->span;
+    const gpucoll_span out = new_array("out", type, n, NULL)->span;
+    upload_arrays();
+    OK(gpucoll_scan_affine(ctx, factors, terms, GPUCOLL_NONE, GPUCOLL_NONE, out));
+    OK(gpucoll_context_sync(ctx));
+    return read_span(out);
+}
+
+/* The factors forget quickly in one stretch, and slowly in the next. */
+START_TEST(recurrences_are_close_and_repeat) {
+    const int threads = omp_get_max_threads();
+    const uint64_t n = scaled(20011, 1300021, 300007);
+    for (gpucoll_type type = GPUCOLL_F32; type <= GPUCOLL_F64; type++) {
+        start_over();
+        void *a = temporary(n, width_of(type)), *b = temporary(n, width_of(type));
+        for (uint64_t i = 0; i < n; i++) {
+            store(type, a, i,
+                  from_double(type, 1 - (double)draw(1000) / (i / 9000 % 2 ? 1e6 : 500)));
+            store(type, b, i, from_double(type, (double)draw(1 << 30) / 1e9 - 0.5));
+        }
+        const void *first = recurrence_of(type, a, b, n);
+        long double x = 0, size = 0;
+        uint64_t far = 0;
+        for (uint64_t i = 0; i < n; i++) {
+            const long double factor = to_double(type, load(type, a, i));
+            const long double term = to_double(type, load(type, b, i));
+            x = factor * x + term;
+            size = fabsl(factor) * size + fabsl(term);
+            far += !(fabsl(to_double(type, load(type, first, i)) - x) <=
+                     size * (type == GPUCOLL_F32 ? 1e-5 : 1e-13));
+        }
+        EXPECT_EQ(far, 0);
+        for (int run = 1; run <= 3; run++) {
+            omp_set_num_threads(2 * run - 1);
+            EXPECT_ELEMENTS("another run", type, recurrence_of(type, a, b, n), first, n);
+        }
+    }
+    omp_set_num_threads(threads);
+}
+END_TEST
+
+MODULE_SUITE(scan, recurrence_starts_anew_in_each_segment, recurrences_are_close_and_repeat,
+             maximum_keeps_nan, maximum_keeps_infinity, zero_keeps_its_sign,
              sum_is_kept_in_the_output_type, empty_sum_is_written, scan_without_outputs_succeeds,
              empty_segments_keep_their_places, partly_filled_group_ends,
              scans_have_every_operator_and_type, groups_have_every_width,

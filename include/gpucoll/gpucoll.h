@@ -63,6 +63,7 @@
 #include <gpucoll/hashset.h>
 #include <gpucoll/move.h>
 #include <gpucoll/order.h>
+#include <gpucoll/rows.h>
 #include <gpucoll/runs.h>
 #include <gpucoll/scan.h>
 #include <gpucoll/span.h>

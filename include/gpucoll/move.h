@@ -37,7 +37,8 @@ gpucoll_status gpucoll_scatter(gpucoll_context *ctx, gpucoll_span in, gpucoll_sp
 
 /* Accumulates through indices: out[indices[i]] op= in[i], as a histogram or a sum by key does.
  *
- * Types have 32 or 64 bits. The updates come in any order, so float sums may vary. */
+ * Types have 32 or 64 bits. The updates come in any order, so float sums may vary; those of
+ * gpucoll_scatter_reduce_rows do not. */
 gpucoll_status gpucoll_scatter_reduce(gpucoll_context *ctx, gpucoll_span in, gpucoll_span indices,
                                       gpucoll_op op, gpucoll_span out);
 

@@ -1,4 +1,4 @@
-/* Sorting and searching sparse keys. */
+/* Sorting keys, finding the first few, and searching sorted ones. */
 #ifndef GPUCOLL_ORDER_H
 #define GPUCOLL_ORDER_H
 
@@ -8,9 +8,14 @@
 extern "C" {
 #endif
 
-/* A search takes keys of any numeric type. The two zeros are equal, and every NaN is equal to the
- * others and larger than any number. A sort takes integers of 32 or 64 bits. */
+/* Keys. They are of any numeric type. The two zeros are equal, and every NaN is equal to the others
+ * and larger than any number. Keys that are written keep their bits.
+ *
+ * Segments. `offsets` cut the keys into segments, under the rules of gpucoll_scan_segments. Without
+ * them there is one segment, and for rows of one length they can be a gpucoll_counting. Places
+ * count from the start of all the keys. */
 
+typedef enum gpucoll_order { GPUCOLL_ASCENDING = 0, GPUCOLL_DESCENDING = 1 } gpucoll_order;
 typedef enum gpucoll_side { GPUCOLL_LEFT = 0, GPUCOLL_RIGHT = 1 } gpucoll_side;
 
 /* Sorts keys in ascending order, and tells where each came from: sorted[i] = keys[order[i]]. The
@@ -19,6 +24,24 @@ typedef enum gpucoll_side { GPUCOLL_LEFT = 0, GPUCOLL_RIGHT = 1 } gpucoll_side;
  * Equal keys keep their order. Each output is optional. */
 gpucoll_status gpucoll_sort(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span sorted,
                             gpucoll_span order);
+
+/* Sorts each segment, and tells where each key came from. The keys {4, 2, 4, 0, 7} with the offsets
+ * {0, 3, 5} give, DESCENDING, {4, 4, 2, 7, 0} and the places {0, 2, 1, 4, 3}.
+ *
+ * Equal keys keep their order, in either direction. Each output is optional. */
+gpucoll_status gpucoll_sort_segments(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span offsets,
+                                     gpucoll_order order, gpucoll_span sorted, gpucoll_span places);
+
+/* Writes the first k keys of segment s, as gpucoll_sort_segments would order them, to
+ * [s * k, (s + 1) * k). The top 2 of {4, 2, 9, 4}, DESCENDING, are {9, 4} at the places {2, 0}.
+ * With k = 1 it is argmin or argmax.
+ *
+ * A shorter segment is padded with zeros and no index, and is no fault. Each output is optional,
+ * and needs k elements for each segment that `offsets` has room for. Those of segments past a live
+ * length stay as they were. */
+gpucoll_status gpucoll_top(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span offsets,
+                           uint64_t k, gpucoll_order order, gpucoll_span values,
+                           gpucoll_span places);
 
 /* Finds the first place in `sorted` that holds each query, or no index. In {0, 2, 4, 4}, the
  * queries {4, 1} give 2 and no index.

@@ -57,6 +57,18 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
                                      gpucoll_op op, gpucoll_scan_mode mode, gpucoll_span init,
                                      gpucoll_span out, gpucoll_span totals);
 
+/* Solves the recurrence out[i] = a[i] * out[i - 1] + b[i], which starts in each segment from
+ * `init`, or else from 0. With a = {2, 2, 2} and b = {1, 0, 5}, it gives {1, 2, 9}.
+ *
+ * `offsets` are optional, and as for gpucoll_scan_segments. `out` may be `a` or `b` in place.
+ *
+ * Types and floats follow the scans' rules, and no NaN crosses into another segment. Where
+ * |a| <= 1, the rounding error is relative to the same recurrence on |a| and |b|, as long as that
+ * stays finite; a product of neighbouring a's that underflows counts as 0. Where such a product
+ * overflows, later results of the segment may be NaN. */
+gpucoll_status gpucoll_scan_affine(gpucoll_context *ctx, gpucoll_span a, gpucoll_span b,
+                                   gpucoll_span offsets, gpucoll_span init, gpucoll_span out);
+
 /* Combines all elements: total[0] = in[0] op in[1] op ..., or the identity if there are none.
  *
  * Types and floats follow the scans' rules. */

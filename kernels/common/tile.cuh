@@ -14,6 +14,15 @@ template <unsigned Size, class Body> GC_DEVICE void for_tiles(uint64_t n, Body b
     }
 }
 
+// This warp's number in the grid, and how many there are.
+GC_DEVICE uint64_t grid_warp() {
+    return (uint64_t)blockIdx.x * WARPS + warp();
+}
+
+GC_DEVICE uint64_t grid_warps() {
+    return (uint64_t)gridDim.x * WARPS;
+}
+
 // The striped arrangement: a thread's element k of a tile, when the threads take turns with `Width`
 // elements each.
 template <unsigned Width = 1> GC_DEVICE unsigned striped(int k) {

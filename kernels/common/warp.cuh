@@ -89,6 +89,24 @@ GC_DEVICE uint32_t warp_sum(uint32_t value) {
 }
 #endif
 
+// Over each aligned team of so many lanes, a power of two.
+template <class T, class Op> GC_DEVICE T team_reduce(Op op, T value, unsigned team = 32) {
+    for (unsigned distance = 1; distance < team; distance *= 2) {
+        value = op(value, shuffle_words(value, [=](auto x) {
+                       return __shfl_xor_sync(ALL_LANES, x, (int)distance);
+                   }));
+    }
+    return value;
+}
+
+template <class T> GC_DEVICE T warp_min(T value, unsigned team = 32) {
+    return team_reduce([](T x, T y) { return min(x, y); }, value, team);
+}
+
+template <class T> GC_DEVICE T warp_max(T value) {
+    return team_reduce([](T x, T y) { return max(x, y); }, value);
+}
+
 // How many numbers from 0 to n - 1 satisfy `holds`, which those up to some number do.
 template <class Holds> GC_DEVICE uint64_t warp_search(uint64_t n, Holds holds) {
     uint64_t low = 0;

@@ -21,13 +21,14 @@ struct zeros {
 };
 
 // Whether `blocks` blocks, this one the last, have called. That one then sees what they all wrote
-// before, if it reads past L1. The whole block calls, and `counter` starts at 0.
-GC_DEVICE bool is_last_block(uint64_t *counter, unsigned blocks) {
+// before, if it reads past L1. The whole block calls, and `counter` starts at 0. A block may count
+// as several.
+GC_DEVICE bool is_last_block(uint64_t *counter, uint64_t blocks, uint64_t counts_as = 1) {
     __syncthreads();
     bool last = false;
     if (threadIdx.x == 0) {
         __threadfence();
-        last = gpucoll_detail_add64(counter, 1) + 1 == blocks;
+        last = gpucoll_detail_add64(counter, counts_as) + counts_as == blocks;
         __threadfence();
     }
     return __syncthreads_or(last);

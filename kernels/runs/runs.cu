@@ -32,7 +32,7 @@ template <class T> GC_DEVICE T predecessor(T mine, T earlier) {
 // marked yet. Places past the end repeat the last element.
 template <class T>
 GC_DEVICE uint32_t mark_numbers(const runs_plan &plan, uint64_t base, unsigned valid) {
-    using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+    using Key = held_key<T>;
     constexpr int N = sizeof(T) == 8 ? WIDE : NARROW;
     const key_rule<Key> ordered(plan.rule);
     const T *in = static_cast<const T *>(plan.job.in.data) + base;
@@ -182,8 +182,7 @@ __global__ __launch_bounds__(
 void find_runs(gc_task *task, const gc_runs_job &job, const gc_input &heads) {
     const bool records = gc_is_record(job.in.type);
     const runs_plan plan = {
-        job,
-        gc_key_rule_of(job.in.type),
+        job, gc_key_rule_of(job.in.type),
         records ? (uint32_t)gc_min(record_unit(job.in, nullptr), 8) : gc_size(job.in.type),
         picking::of(heads, job.heads.data),
         picking::of(gc_counting_input(gc_unsigned(GC_IS_WIDE_INDEX(job.offsets.type) ? 8 : 4)),

@@ -89,9 +89,9 @@ struct border_index {
 
 // Reads a warp's borders ahead of its warp tiles: the range two warp tiles early, and the first 32
 // offsets one warp tile early.
-template <class U> struct border_reader {
-    static constexpr unsigned SIZE = warp_tile<U>::SIZE;
-    static constexpr unsigned PER_LANE = warp_tile<U>::PER_LANE;
+template <class Tile> struct border_reader {
+    static constexpr unsigned SIZE = Tile::SIZE;
+    static constexpr unsigned PER_LANE = Tile::PER_LANE;
 
     border_range next = {};
     border_range now = {};

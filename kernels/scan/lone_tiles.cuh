@@ -37,13 +37,14 @@ __launch_bounds__(THREADS,
     }
     tile.template request<Sum>(plan.job.in);
     __pipeline_commit();
-    border_reader<U> borders;
+    border_reader<warp_tile<U>> borders;
     if (bordered) {
         borders.advance(scan.borders(), tile.base);
         borders.advance(scan.borders(), GC_NO_INDEX);
     }
-    const uint32_t heads = bordered ? borders.heads(plan.job.offsets, tile.base, marks[warp()])
-                                    : group_heads<U>(plan.job.width, tile.base);
+    const uint32_t heads = bordered
+                               ? borders.heads(plan.job.segments.offsets, tile.base, marks[warp()])
+                               : group_heads<U>(plan.job.width, tile.base);
     __pipeline_wait_prior(0);
     gc_report(plan.faults, scan.evaluate(tile));
     const lane_sums<U> sums =
@@ -72,7 +73,8 @@ __global__ __launch_bounds__(THREADS) void join_kernel(GC_PARAMETER gc_segments_
     const uint64_t place = first + threadIdx.x;
     const uint64_t border =
         place <= gc_length_now(&job.length) / SIZE ? ends.first_borders[place] : 0;
-    const uint64_t from = border ? gc_min(offset_at(job.offsets, border - 1) / SIZE, place) : place;
+    const uint64_t from =
+        border ? gc_min(offset_at(job.segments.offsets, border - 1) / SIZE, place) : place;
     const bool is_long = place - from > tuning::segment_joined_tails;
     long_from[threadIdx.x] = from;
     if (const uint32_t lanes = ballot(is_long); lane() == 0) {

@@ -11,7 +11,7 @@ constexpr unsigned WORKERS = Segmented ? tuning::segment_workers : MAX_WORKERS;
 
 // A segment's total is written at the border after it, so segments cover one position more.
 __host__ __device__ inline uint64_t scan_positions(const gc_scan_job &job, uint64_t n) {
-    return n + (job.offsets.type != 0);
+    return n + (job.segments.offsets.type != 0);
 }
 
 template <class U, bool Segmented, bool Sum> struct scan_work {
@@ -21,7 +21,7 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
 
     const scan_plan<U> &plan;
     scanner<U, Segmented, Sum> scan;
-    border_reader<U> borders = {};
+    border_reader<warp_tile<U>> borders = {};
     gc_fault fault = 0;
 
     GC_DEVICE U neutral() const { return plan.math.neutral; }
@@ -41,7 +41,7 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
     GC_DEVICE uint32_t heads(uint64_t place) const {
         __shared__ uint32_t marks[MAX_WORKERS][SIZE / 32];
         if (scan.has_segments()) {
-            return borders.heads(plan.job.offsets, place * SIZE, marks[warp()]);
+            return borders.heads(plan.job.segments.offsets, place * SIZE, marks[warp()]);
         }
         return Segmented ? group_heads<U>(plan.job.width, place * SIZE) : 0;
     }
@@ -93,24 +93,29 @@ template <class U, bool Segmented> uint64_t tiles_for(const gc_task *task, uint6
     return gc_max(gc_div_up(positions, workers_for<Segmented>(task) * warp_tile<U>::SIZE), 1);
 }
 
-// `spare` is as in gc_cuda_scan_state.
-template <class U, bool Segmented>
-void launch_scan(gc_task *task, const scan_plan<U> &plan, uint64_t *spare) {
-    const unsigned workers = workers_for<Segmented>(task);
-    const uint64_t tiles =
-        tiles_for<U, Segmented>(task, scan_positions(plan.job, plan.job.length.bound));
+// Launches a kernel that runs the pipeline over `State`. `spare` is as in gc_cuda_scan_state.
+template <class State, class Plan>
+void launch_pipeline(gc_task *task, void (*kernel)(Plan, exchange_memory), const Plan &plan,
+                     unsigned workers, uint64_t tiles, uint64_t *spare) {
     const uint64_t blocks = blocks_at_most(task, tiles, 1);
     // Tickets have 32 bits, and no GPU holds the totals of more tiles.
     const gc_scan_state state = gc_cuda_scan_state(
-        task, tiles <= INT32_MAX ? exchange_memory::words_for<U>(tiles) : UINT64_MAX, spare);
-    launch(task,
-           is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true>
-                                  : scan_kernel<U, Segmented, false>,
+        task, tiles <= INT32_MAX ? exchange_memory::words_for<State>(tiles) : UINT64_MAX, spare);
+    launch(task, kernel,
            {blocks, (workers + 1) * 32, (tiles > blocks ? STAGES : 1) * workers * WARP_BYTES}, plan,
            {state.words, state.epoch});
     if (!task->status && state.last_epoch) {
         *state.last_epoch = state.epoch;
     }
+}
+
+template <class U, bool Segmented>
+void launch_scan(gc_task *task, const scan_plan<U> &plan, uint64_t *spare) {
+    launch_pipeline<U>(
+        task,
+        is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true> : scan_kernel<U, Segmented, false>,
+        plan, workers_for<Segmented>(task),
+        tiles_for<U, Segmented>(task, scan_positions(plan.job, plan.job.length.bound)), spare);
 }
 
 } // namespace gc

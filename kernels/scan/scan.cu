@@ -7,6 +7,7 @@
 //   one_block.cuh    sums of arrays that fit one block's shared memory; warps meet at a barrier
 //   lone_tiles.cuh   groups no longer than a warp tile, and totals of segments; no warp waits
 //   many_blocks.cuh  everything else, in pipeline.cuh; blocks trade totals through global memory
+//   affine.cu        recurrences, in the same pipeline
 //   reduce.cu        a total alone, which needs no order among the blocks
 //
 // Each adds in an order that depends on positions alone, so floats repeat bit for bit. Kernels are
@@ -17,7 +18,8 @@
 namespace gc {
 
 void cuda_scan(gc_task *task, const gc_scan_job *job) {
-    job->width || job->offsets.type ? scan_segments(task, *job) : scan_whole(task, *job, nullptr);
+    job->width || job->segments.offsets.type ? scan_segments(task, *job)
+                                             : scan_whole(task, *job, nullptr);
 }
 
 } // namespace gc

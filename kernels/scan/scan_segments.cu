@@ -18,23 +18,6 @@ __global__ void partition_kernel(gc_array offsets, gc_length offsets_length, gc_
     }
 }
 
-// NULL for a short scan, in which a launch costs more than each warp's own search, and the scan's
-// own check of the offsets.
-template <class U> const uint64_t *partition(gc_task *task, const gc_scan_job &job) {
-    const tuning figures = tuned(task);
-    const uint64_t tiles = tiles_for<U, true>(task, job.length.bound + 1);
-    if (blocks_at_most(task, tiles, figures.segment_searched_tiles) == tiles &&
-        job.offsets_length.bound <= tiles * figures.segment_checked_offsets) {
-        return nullptr;
-    }
-    const uint64_t warp_tiles = job.length.bound / warp_tile<U>::SIZE + 2;
-    uint64_t *firsts = scratch<uint64_t>(task, warp_tiles);
-    launch(task, partition_kernel,
-           {blocks_for(task, gc_div_up(warp_tiles, THREADS), gc_is_live(&job.length))}, job.offsets,
-           job.offsets_length, job.length, warp_tile<U>::SIZE, firsts);
-    return firsts;
-}
-
 template <class U>
 void total_segments(gc_task *task, const scan_plan<U> &plan, uint64_t warp_tiles) {
     uint64_t *words =
@@ -45,7 +28,7 @@ void total_segments(gc_task *task, const scan_plan<U> &plan, uint64_t warp_tiles
                                   : lone_tile_kernel<U, false, true>,
            {gc_div_up(warp_tiles, WARPS)}, plan, ends);
     const uint64_t checking =
-        blocks_for(task, gc_div_up(plan.job.offsets_length.bound, THREADS), true);
+        blocks_for(task, gc_div_up(plan.job.segments.length.bound, THREADS), true);
     launch(task, join_kernel<U>, {gc_max(gc_div_up(warp_tiles, THREADS), checking)},
            gc_segments_of(&plan.job), plan.math, ends, task->faults);
 }
@@ -55,7 +38,9 @@ template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) 
     const uint64_t warp_tiles =
         gc_div_up(scan_positions(job, job.length.bound), warp_tile<U>::SIZE);
     const bool fits_a_grid = warp_tiles / WARPS < MAX_BLOCKS;
-    plan.firsts = job.width ? nullptr : partition<U>(task, job);
+    plan.firsts = job.width ? nullptr
+                            : partition(task, job, warp_tile<U>::SIZE,
+                                        tiles_for<U, true>(task, job.length.bound + 1));
     if (job.width && job.width <= warp_tile<U>::SIZE && fits_a_grid) {
         launch(task,
                is_plain_sum(job) ? lone_tile_kernel<U, true, false>
@@ -65,14 +50,33 @@ template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) 
         total_segments(task, plan, warp_tiles);
     } else {
         launch_scan<U, true>(task, plan, nullptr);
-        if (plan.firsts) {
-            const gc_segments_job check = gc_segments_of(&job);
-            launch_items<gc_segments_job, gc_check_segments_item>(task, &check);
-        }
+        check_partitioned(task, job, plan.firsts);
     }
 }
 
 } // namespace
+
+const uint64_t *partition(gc_task *task, const gc_scan_job &job, unsigned warp_tile_size,
+                          uint64_t tiles) {
+    const tuning figures = tuned(task);
+    if (blocks_at_most(task, tiles, figures.segment_searched_tiles) == tiles &&
+        job.segments.length.bound <= tiles * figures.segment_checked_offsets) {
+        return nullptr;
+    }
+    const uint64_t warp_tiles = job.length.bound / warp_tile_size + 2;
+    uint64_t *firsts = scratch<uint64_t>(task, warp_tiles);
+    launch(task, partition_kernel,
+           {blocks_for(task, gc_div_up(warp_tiles, THREADS), gc_is_live(&job.length))},
+           job.segments.offsets, job.segments.length, job.length, warp_tile_size, firsts);
+    return firsts;
+}
+
+void check_partitioned(gc_task *task, const gc_scan_job &job, const uint64_t *firsts) {
+    if (firsts) {
+        const gc_segments_job check = gc_segments_of(&job);
+        launch_items<gc_segments_job, gc_check_segments_item>(task, &check);
+    }
+}
 
 void scan_segments(gc_task *task, const gc_scan_job &job) {
     gc_size(job.in.type) == 4 ? scan_segments_as<uint32_t>(task, job)

@@ -54,7 +54,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
     GC_DEVICE bool has_segments() const { return Segmented && !plan.job.width; }
 
     GC_DEVICE border_index borders() const {
-        return {plan.job.offsets, plan.job.offsets_length, plan.firsts, n};
+        return {plan.job.segments.offsets, plan.job.segments.length, plan.firsts, n};
     }
 
     // With no element, no warp tile writes the total.
@@ -65,7 +65,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
     }
 
     GC_DEVICE warp_tile<U> tile_at(uint4 *quads, uint64_t base) const {
-        return {quads, base, (unsigned)gc_min(n - gc_min(n, base), warp_tile<U>::SIZE)};
+        return warp_tile<U>::at(quads, base, n);
     }
 
     // Once the warp tile's request has arrived.
@@ -97,7 +97,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
         const gc_scan_job &job = plan.job;
         U *totals = static_cast<U *>(job.totals);
         if (has_segments()) {
-            write_segment_totals(tile, job.offsets,
+            write_segment_totals(tile, job.segments.offsets,
                                  borders().template range_of<warp_tile<U>::SIZE>(tile.base), carry,
                                  totals);
         } else if (Segmented) {

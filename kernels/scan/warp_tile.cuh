@@ -12,15 +12,20 @@ constexpr unsigned WARP_QUADS = tuning::scan_warp_quads;
 constexpr size_t WARP_BYTES = WARP_QUADS * sizeof(uint4);
 
 // The whole warp calls each function. Elements past `valid` hold anything.
-template <class U> struct warp_tile {
+template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
     static constexpr unsigned PER_QUAD = sizeof(uint4) / sizeof(U);
-    static constexpr unsigned SIZE = WARP_QUADS * PER_QUAD;
+    static constexpr unsigned SIZE = Quads * PER_QUAD;
     static constexpr unsigned PER_LANE = SIZE / 32;
-    static constexpr unsigned STRIPES = WARP_QUADS / 32;
+    static constexpr unsigned STRIPES = Quads / 32;
 
     uint4 *quads;
     uint64_t base; // the position of its first element
     unsigned valid;
+
+    // Of an input of n elements.
+    static GC_DEVICE warp_tile at(uint4 *quads, uint64_t base, uint64_t n) {
+        return {quads, base, (unsigned)gc_min(n - gc_min(n, base), SIZE)};
+    }
 
     static GC_DEVICE unsigned slot(unsigned quad) { return quad ^ (quad / 8 % 4); }
     static GC_DEVICE unsigned place(unsigned i) { return i ^ (i / PER_QUAD / 8 % 4 * PER_QUAD); }
@@ -93,11 +98,11 @@ template <class U> struct warp_tile {
 
     // Once the request has arrived, turns the source into the iterator's values.
     GC_DEVICE gc_fault evaluate(const gc_input &in, bool narrow) const {
-        constexpr int N = PER_LANE == NARROW ? FEW : WIDE;
+        constexpr int N = sizeof(U) == 4 ? FEW : PER_LANE;
         gc_fault fault = 0;
-        if constexpr (PER_LANE == NARROW) {
+        if constexpr (sizeof(U) == 4) {
             if (narrow && valid) {
-                fault = evaluate_part<NARROW, false>(in, 0);
+                fault = evaluate_part<PER_LANE, false>(in, 0);
             }
         }
 #pragma unroll 1

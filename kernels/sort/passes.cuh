@@ -12,23 +12,51 @@ constexpr unsigned MAX_PASSES = 64 / DIGIT_BITS;
 struct digit_rule {
     unsigned shift;
     unsigned mask;
-    unsigned flip; // puts negative keys first
+    unsigned flip;     // puts negative keys first, and reverses a descending order
+    uint64_t infinity; // 0 for integers
 
-    template <class Key> GC_DEVICE unsigned operator()(Key key) const {
-        return ((unsigned)(key >> shift) & mask) ^ flip;
+    // Without `Ties`, no key may be one that `tied` changes.
+    template <bool Ties, class Key> GC_DEVICE unsigned of(Key key) const {
+        return ((unsigned)((Ties && infinity ? tied(key, (Key)infinity) : key) >> shift) & mask) ^
+               flip;
     }
 };
 
-// What the first kernel learns. It starts as zeros.
+// What the first kernel learns about all keys, or about one long segment. It starts as zeros, but
+// for a segment's `origin`, `kept` and `first_tile`.
 struct sort_survey {
-    uint64_t ended;  // blocks of that kernel
-    uint64_t needed; // a bit for each pass that is made, and at least one
+    uint64_t origin;
     uint64_t kept;
+    uint64_t first_tile;
+    uint64_t ended;    // blocks of that kernel, or a segment's tiles
+    uint64_t needed;   // a bit for each pass that is made, and at least one
+    uint64_t has_ties; // some key is -0.0 or a NaN
     uint64_t tickets[MAX_PASSES];
     uint64_t starts[MAX_PASSES][DIGITS];
 
     static uint64_t words_for(unsigned passes) {
         return offsetof(sort_survey, starts) / sizeof(uint64_t) + passes * DIGITS;
+    }
+};
+
+// The segments that are sorted in passes, in any order. Each has tiles of its own, and makes only
+// the passes that it needs.
+struct segment_list {
+    // It starts as zeros.
+    struct tally {
+        uint64_t listed; // the segments, above 32 bits for their tiles
+        uint64_t has_bad_offsets;
+    } * counts;
+    uint64_t *surveys;
+    uint64_t survey_words;
+    uint64_t most;
+    uint32_t *heads;  // a bit for each key that starts a segment, and for the end
+    uint32_t *owners; // each tile's segment
+
+    GC_DEVICE uint32_t segments() const { return (uint32_t)(counts->listed >> 32); }
+    GC_DEVICE uint32_t tiles() const { return (uint32_t)counts->listed; }
+    GC_DEVICE sort_survey *survey(uint64_t segment) const {
+        return reinterpret_cast<sort_survey *>(surveys + segment * survey_words);
     }
 };
 
@@ -41,7 +69,8 @@ struct sort_plan {
     void *keys[2];
     void *values[2];
     void *states[2]; // of the look-back; a pass uses one, and clears the other for the next
-    zeros memory;
+    zeros memory; // with segments, its survey has only the tickets, and the passes that any needs
+    segment_list list; // all zeros without segments
     unsigned passes;
     digit_rule digit[MAX_PASSES];
 
@@ -51,31 +80,49 @@ struct sort_plan {
 // Only the GPU knows which passes are made, and so where this one stands.
 struct sort_pass {
     key_filter from;
-    uint64_t length;
+    uint64_t origin;
+    uint64_t end;
+    uint64_t first_tile;
     const void *values; // NULL for each key's place
     void *sorted;       // optional
     void *moved;
+    uint32_t key_size; // in `sorted`
+    bool is_made;
+    bool has_ties;
+    bool unfolds;
     bool widens;     // `moved` has 64 bits, though the values have 32
     uint64_t *sizes; // if given, counts the keys
     void *states;
     void *next_states;
     const uint64_t *starts;
 
-    static GC_DEVICE sort_pass of(const sort_plan &plan, unsigned number, gpucoll_type key_type) {
-        const sort_survey *survey = plan.survey();
+    template <class Key, class Place>
+    static GC_DEVICE sort_pass of(const sort_plan &plan, const sort_survey *survey,
+                                  unsigned number) {
         const auto needed = (uint32_t)survey->needed;
         const unsigned before = __popc(needed & ((1U << number) - 1));
         const unsigned after = __popc(needed >> number) - 1;
         const unsigned side = after % 2;
-        return {before ? key_filter{{plan.keys[!side], 0, key_type}, UINT64_MAX, false} : plan.from,
-                before ? survey->kept : gc_length_now(&plan.length),
+        const auto states = [&](unsigned turn) {
+            return static_cast<Place *>(plan.states[turn % 2]) + survey->first_tile * DIGITS;
+        };
+        return {before ? key_filter{plan.keys[!side], UINT64_MAX, sizeof(Key), false, false}
+                       : plan.from,
+                survey->origin,
+                before || plan.list.most ? survey->origin + survey->kept
+                                         : gc_length_now(&plan.length),
+                survey->first_tile,
                 before ? plan.values[!side] : plan.payload,
                 after ? plan.keys[side] : plan.to.sorted,
                 after ? plan.values[side] : plan.to.values_for(survey->kept),
+                after ? (uint32_t)sizeof(Key) : plan.to.key_size,
+                (needed >> number & 1) != 0,
+                survey->has_ties != 0,
+                !after && plan.from.folds,
                 !after && gc_size(plan.to.moved.type) == 8,
                 after ? nullptr : plan.to.sizes,
-                plan.states[before % 2],
-                plan.states[!(before % 2)],
+                states(before),
+                states(before + 1),
                 survey->starts[number]};
     }
 };

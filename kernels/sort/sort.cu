@@ -1,11 +1,16 @@
-// A stable sort of integer keys, with a value for each, and the search of sorted keys.
+// A stable sort of keys, with a value for each; the first keys of segments; and the search of
+// sorted keys.
 //
-//   sort_short.cu   a few thousand keys, by counting those before each
-//   sort_passes.cu  a radix sort from the lowest digit up, with one read of the keys for each pass
-//   search.cu       a binary search, or for many queries a tree
+//   sort_short.cu     a few thousand keys, by counting those before each
+//   sort_passes.cu    a radix sort from the lowest digit up, which reads the keys once a pass
+//   sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
+//   top.cu            the first keys, in registers or by a tree of minima
+//   search.cu         a binary search, or for many queries a tree
 //
 // With a limit, a sort plans only the passes that the limit needs, drops the keys past it, and can
 // count each key's run as it writes.
+#include "items.cuh"
+#include "passes.cuh"
 #include "scan/count_scan_write.cuh"
 #include "sort.cuh"
 #include <optional>
@@ -17,8 +22,15 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
     if (job->sizes) {
         sums.emplace(task, 0, job->limit, 0);
     }
-    const uint64_t most_short = tuned(task).sort_short_bytes / gc_size(job->keys.type);
-    job->length.bound <= most_short ? sort_short(task, *job) : sort_in_passes(task, *job);
+    const uint64_t n = job->length.bound;
+    if (job->segments.offsets.type && n <= tuning::sort_window) {
+        sort_short_segments(task, *job, list_segments(task, *job, 1, 0));
+    } else if (!job->segments.offsets.type &&
+               n <= tuned(task).sort_short_bytes / gc_max(gc_size(job->keys.type), 4)) {
+        sort_short(task, *job);
+    } else {
+        sort_in_passes(task, *job);
+    }
     if (sums) {
         sums->sum(job->sizes, job->starts, gc_fixed(job->limit), nullptr);
     }
@@ -26,4 +38,5 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
 
 } // namespace gc
 
-extern "C" const gc_sort_ops gc_cuda_sort_ops = {GC_SORT_OPERATIONS(GC_LAUNCHER_ENTRY)};
+extern "C" const gc_sort_ops gc_cuda_sort_ops = {GC_SORT_OPERATIONS(GC_LAUNCHER_ENTRY)
+                                                     GC_SORT_ITEMS(GC_ITEM_ENTRY)};

@@ -12,4 +12,11 @@ GC_SORT_OPERATIONS(GC_LAUNCHER)
 void sort_short(gc_task *task, const gc_sort_job &job);
 void sort_in_passes(gc_task *task, const gc_sort_job &job);
 
+struct segment_list;
+// Checks the offsets, and lists the long segments for tiles of this size. One more survey, of
+// zeros, lies before theirs.
+segment_list list_segments(gc_task *task, const gc_sort_job &job, unsigned tile,
+                           uint64_t survey_words);
+void sort_short_segments(gc_task *task, const gc_sort_job &job, const segment_list &list);
+
 } // namespace gc

@@ -1,8 +1,8 @@
 // Sorts a few thousand keys in one launch: a key's place is the number of keys that come before it.
 // That compares every pair, which at this size the whole GPU does sooner than it launches a pass.
 #include "plan.cuh"
+#include "shared_keys.cuh"
 #include "sort.cuh"
-#include <cuda_pipeline_primitives.h>
 
 namespace gc {
 namespace {
@@ -12,9 +12,8 @@ constexpr int PER_WARP = tuning::sort_short_per_warp;
 struct short_plan {
     key_filter from;
     gc_length length;
-    uint64_t sign; // the bit that is flipped to compare
+    gc_key_rule rule;
     const void *payload;
-    uint32_t key_size; // in `sorted`
     sort_outputs to;
 };
 
@@ -24,17 +23,11 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
     const auto n = (unsigned)gc_length_now(&plan.length);
     extern __shared__ uint4 memory[];
     Raw *keys = reinterpret_cast<Raw *>(memory);
-    const auto sign = (Raw)plan.sign;
     const auto is_kept = [&](Raw key) {
         return key <= (Raw)plan.from.largest && !plan.from.drops_all;
     };
     const unsigned first = (blockIdx.x * WARPS + warp()) * PER_WARP;
-    for (unsigned i = threadIdx.x; i < n; i += THREADS) {
-        __pipeline_memcpy_async(keys + i, static_cast<const Raw *>(plan.from.keys.data) + i,
-                                sizeof(Raw));
-    }
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
+    share_keys(plan.from.keys, plan.from.size, plan.rule, 0, n, keys);
     __syncthreads();
     if (first && first >= n) {
         return;
@@ -43,7 +36,7 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
     uint32_t before[PER_WARP] = {};
 #pragma unroll
     for (int k = 0; k < PER_WARP; k++) {
-        mine[k] = first + k < n ? keys[first + k] ^ sign : 0;
+        mine[k] = first + k < n ? keys[first + k] : 0;
     }
     // Equal keys count if they lie before. A dropped key is larger than every kept one.
     uint32_t kept = 0;
@@ -54,20 +47,20 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
             kept += is_kept(key);
 #pragma unroll
             for (int k = 0; k < PER_WARP; k++) {
-                before[k] += precedes(key ^ sign, i, k);
+                before[k] += precedes(key, i, k);
             }
         }
     };
     const unsigned after = min(first + PER_WARP, n);
+    const unsigned i = first + lane();
+    const uint64_t bits = i < after ? gc_load_bits(plan.from.keys, plan.from.size, i) : 0;
     count(0, first, [&](Raw key, unsigned, int k) { return key <= mine[k]; });
     count(after, n, [&](Raw key, unsigned, int k) { return key < mine[k]; });
-    const unsigned i = first + lane();
     const Raw key = i < after ? keys[i] : 0;
     unsigned place = 0;
 #pragma unroll
     for (int k = 0; k < PER_WARP; k++) {
-        const bool precedes =
-            i < after && ((key ^ sign) < mine[k] || ((key ^ sign) == mine[k] && lane() < k));
+        const bool precedes = i < after && (key < mine[k] || (key == mine[k] && lane() < k));
         const uint32_t all = warp_sum(before[k] + precedes);
         place = lane() == k ? all : place;
     }
@@ -83,7 +76,7 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
         return;
     }
     if (plan.to.sorted) {
-        gc_store_bits(plan.to.sorted, plan.key_size, place, key);
+        gc_store_bits(plan.to.sorted, plan.to.key_size, place, bits);
     }
     if (plan.to.sizes) {
         gpucoll_detail_add64(plan.to.sizes + key, 1);
@@ -100,11 +93,12 @@ void sort_short(gc_task *task, const gc_sort_job &job) {
     if (job.sizes) {
         clear(task, job.sizes, job.limit * sizeof *job.sizes);
     }
-    launch(task, GC_IS_WIDE_INDEX(job.keys.type) ? short_kernel<uint64_t> : short_kernel<uint32_t>,
+    const bool wide = gc_size(job.keys.type) == 8;
+    launch(task, wide ? short_kernel<uint64_t> : short_kernel<uint32_t>,
            {gc_max(gc_div_up(job.length.bound, WARPS * PER_WARP), 1), THREADS,
-            job.length.bound * gc_size(job.keys.type)},
-           {key_filter::of(job), job.length, gc_sign_bit(job.sorted.type), job.payload,
-            gc_size(job.sorted.type), sort_outputs::of(job)},
+            job.length.bound * (wide ? 8 : 4)},
+           {key_filter::of(job), job.length, gc_ordered_rule(job.sorted.type, job.descending),
+            job.payload, sort_outputs::of(job)},
            task->faults);
 }
 

@@ -42,14 +42,14 @@ struct tile_sorter {
     sort_pass pass;
 
     // Each key's rank among its warp's keys with its digit, two to a word. `starts` is left with
-    // their numbers. `Full` promises that the tile keeps TILE keys.
+    // their numbers. `Full` promises that the tile keeps TILE keys, and has no ties.
     template <bool Full>
-    GC_DEVICE void rank_in_warp(digit_rule digit_of, const keys_type &mine,
+    GC_DEVICE void rank_in_warp(const digit_rule &digit_of, const keys_type &mine,
                                 uint32_t (&ranks)[N / 2]) {
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            const uint32_t rank =
-                next_rank<Full>(starts[warp()], digit_of(mine.key[k]), mine.kept >> k & 1);
+            const uint32_t rank = next_rank<Full>(starts[warp()], digit_of.of<!Full>(mine.key[k]),
+                                                  mine.kept >> k & 1);
             ranks[k / 2] = k % 2 ? ranks[k / 2] + (rank << 16) : rank;
             forget(ranks[k / 2]);
         }
@@ -120,7 +120,7 @@ struct tile_sorter {
     // The tile's counts are published before its keys are ranked, so that by the time of its own
     // look-back, those of the tiles before have long been. Returns where the last run ends.
     template <bool Full>
-    GC_DEVICE unsigned order(digit_rule digit_of, keys_type &mine, uint64_t tile) {
+    GC_DEVICE unsigned order(const digit_rule &digit_of, keys_type &mine, uint64_t tile) {
         const auto is_kept = [&](int k) { return Full || mine.kept >> k & 1; };
         const unsigned digit = threadIdx.x;
         const auto look_back = [&] {
@@ -129,7 +129,7 @@ struct tile_sorter {
 #pragma unroll
         for (int k = 0; k < N; k++) {
             if (is_kept(k)) {
-                atomicAdd(counts + digit_of(mine.key[k]), 1);
+                atomicAdd(counts + digit_of.of<!Full>(mine.key[k]), 1);
             }
             forget(mine.key[k]);
         }
@@ -151,13 +151,13 @@ struct tile_sorter {
         const unsigned end = place_digits();
         __syncthreads();
         // Values go straight to their places, and so take no registers.
-        const uint64_t first = tile * TILE + keys_type::first_place();
+        const uint64_t first = pass.origin + tile * TILE + keys_type::first_place();
         const auto put = [&](auto put_value) {
 #pragma unroll
             for (int k = 0; k < N; k++) {
                 if (is_kept(k)) {
                     const uint32_t rank = ranks[k / 2] >> k % 2 * 16 & 0xFFFF;
-                    const uint32_t to = starts[warp()][digit_of(mine.key[k])] + rank;
+                    const uint32_t to = starts[warp()][digit_of.of<!Full>(mine.key[k])] + rank;
                     put_value(values + to, k * 32);
                     keys[to] = mine.key[k];
                 }
@@ -188,16 +188,20 @@ struct tile_sorter {
         }
     }
 
-    // `Plain` promises keys to write, values as they are, and nothing to count.
-    template <bool Plain> GC_DEVICE void write(digit_rule digit_of, unsigned end) const {
+    // `Plain` promises keys to write at their own width and with no ties, values as they are, and
+    // nothing to count. It comes with whether the keys `Unfold`.
+    template <bool Plain, bool Unfold = false>
+    GC_DEVICE void write(const digit_rule &digit_of, unsigned end) const {
         Key *sorted = static_cast<Key *>(pass.sorted);
         void *moved = pass.moved;
         uint64_t *sizes = pass.sizes;
         const bool widens = pass.widens;
+        const bool unfolds = Plain ? Unfold : pass.unfolds;
+        const uint32_t key_size = Plain || sizeof(Key) == 8 ? sizeof(Key) : pass.key_size;
 #pragma unroll 4
         for (unsigned i = threadIdx.x; i < end; i += Threads) {
             const Key key = keys[i];
-            const digit_run run = runs[digit_of(key)];
+            const digit_run run = runs[digit_of.of<!Plain>(key)];
             if (Align == 1 || i - run.start < run.count) {
                 const Place to = run.shift + i;
                 if constexpr (HAS_VALUES) {
@@ -207,8 +211,11 @@ struct tile_sorter {
                         static_cast<Value *>(moved)[to] = values[i];
                     }
                 }
-                if (Plain || sorted) {
-                    sorted[to] = key;
+                const Key bits = unfolds ? folded(key) : key;
+                if (key_size == sizeof(Key) && (Plain || sorted)) {
+                    sorted[to] = bits;
+                } else if (sorted) {
+                    gc_store_bits(sorted, key_size, to, bits);
                 }
                 if (!Plain && sizes) {
                     count(sizes, key, i, run);
@@ -217,9 +224,9 @@ struct tile_sorter {
         }
     }
 
-    GC_DEVICE void sort_tile(digit_rule digit_of, uint64_t tile) {
-        const uint64_t base = tile * TILE;
-        const auto valid = (unsigned)gc_min(pass.length - base, TILE);
+    GC_DEVICE void sort_tile(const digit_rule &digit_of, uint64_t tile) {
+        const uint64_t base = pass.origin + tile * TILE;
+        const auto valid = (unsigned)gc_min(pass.end - base, TILE);
         keys_type mine;
         mine.template load<HAS_VALUES>(pass.from, base, valid);
         // The values are on their way while the keys are ranked.
@@ -236,22 +243,36 @@ struct tile_sorter {
         }
         // The vote shows the compiler that a warp stays together. Only large tiles are worth more
         // code.
-        const bool full = ballot(__syncthreads_and(mine.kept == mine.ALL)) && Align > 1;
+        const bool full =
+            ballot(__syncthreads_and(mine.kept == mine.ALL && !pass.has_ties)) && Align > 1;
         const unsigned end =
             full ? order<true>(digit_of, mine, tile) : order<false>(digit_of, mine, tile);
-        const bool plain =
-            Align > 1 && pass.sorted && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
-        plain ? write<true>(digit_of, end) : write<false>(digit_of, end);
+        const bool plain = Align > 1 && pass.sorted && pass.key_size == sizeof(Key) &&
+                           !pass.has_ties && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
+        !plain         ? write<false>(digit_of, end)
+        : pass.unfolds ? write<true, true>(digit_of, end)
+                       : write<true>(digit_of, end);
+    }
+
+    GC_DEVICE void take_up(const sort_plan &plan, const sort_survey *survey, unsigned number) {
+        if (threadIdx.x == 0) {
+            pass = sort_pass::of<Key, Place>(plan, survey, number);
+        }
+        __syncthreads();
     }
 
     GC_DEVICE void sort(const sort_plan &plan, unsigned number) {
-        if (threadIdx.x == 0) {
-            pass = sort_pass::of(plan, number, gc_unsigned(sizeof(Key)));
-        }
-        __syncthreads();
+        const segment_list &list = plan.list;
+        take_up(plan, plan.survey(), number);
         tickets{plan.survey()->tickets + number}.for_tiles(
-            gc_div_up(pass.length, TILE),
-            [&](uint64_t tile) { sort_tile(plan.digit[number], tile); });
+            list.most ? list.tiles() : gc_div_up(pass.end, TILE), [&](uint64_t tile) {
+                if (list.most) {
+                    take_up(plan, list.survey(list.owners[tile]), number);
+                }
+                if (ballot(pass.is_made)) {
+                    sort_tile(plan.digit[number], tile - pass.first_tile);
+                }
+            });
     }
 };
 

@@ -1,30 +1,109 @@
 #include "api/shared/compose.h"
+#include "api/shared/segments.h"
 #include "core/message.h"
 #include "ops/jobs/sort.h"
 #include <gpucoll/order.h>
 
+/* The arguments of a sort or a top, which are the same but for k. */
+typedef struct order_call {
+    gc_call call;
+    gc_top_job job;
+    gc_input keys;
+    gc_input offsets;
+    gc_extent each_segment;
+} order_call;
+
+static void begin_order(order_call *self, const char *name, gpucoll_context *ctx,
+                        const gpucoll_span *keys, const gpucoll_span *offsets,
+                        gpucoll_order order) {
+    gc_call *call = &self->call;
+    gc_top_job *job = &self->job;
+    *job = (gc_top_job){.length = GC_ANY_LENGTH, .descending = order == GPUCOLL_DESCENDING};
+    gc_begin(call, name, ctx, "ctx");
+    gc_take_input(call, "keys", keys, GC_NUMBERS, &job->length, &self->keys);
+    self->each_segment =
+        gc_take_offsets(call, offsets, GC_OPTIONAL, &job->segments, &self->offsets);
+    gc_require_enum(call, "order", (int)order, GPUCOLL_DESCENDING, "gpucoll_order");
+}
+
+/* Takes the outputs, starts the call, and returns whether there is anything to write. */
+static bool start_order(order_call *self, const char *values_name, const gpucoll_span *values,
+                        const char *places_name, const gpucoll_span *places, gc_extent extent) {
+    gc_call *call = &self->call;
+    gc_top_job *job = &self->job;
+    gc_take_output(call, values_name, values, GC_OPTIONAL, extent, &job->values);
+    gc_require_type(call, values_name, values->type, self->keys.type);
+    gc_take_output(call, places_name, places, GC_OPTIONAL | GC_INDICES, extent, &job->places);
+    gc_require_reach(call, places_name, places->type, job->length.bound);
+    if (!gc_start(call) || !(job->values.type || job->places.type)) {
+        return false;
+    }
+    job->keys = gc_plain(call, &self->keys, job->length);
+    gc_open_segments(call, &job->segments, &self->offsets, job->length);
+    gc_clear_staged(call, &job->segments, job->values, values, extent);
+    gc_clear_staged(call, &job->segments, job->places, places, extent);
+    return true;
+}
+
+static void sort(order_call *self, gc_array sorted, gc_array places) {
+    const gc_top_job *job = &self->job;
+    const gc_sort_job sorting = {
+        .keys = job->keys,
+        .length = job->length,
+        .drops_keys = !sorted.type,
+        .descending = job->descending,
+        .segments = job->segments,
+        .sorted =
+            sorted.type ? sorted : gc_scratch_array(&self->call, job->keys.type, job->length.bound),
+        .moved = places};
+    GC_DO(&self->call, sort->sort, &sorting);
+}
+
 gpucoll_status gpucoll_sort(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span sorted,
                             gpucoll_span order) {
-    gc_call call;
-    gc_length length = GC_ANY_LENGTH;
-    gc_input source;
-    gc_array target;
-    gc_array places;
-    gc_begin(&call, __func__, ctx, "ctx");
-    gc_take_input(&call, "keys", &keys, GC_INDICES, &length, &source);
-    gc_take_output(&call, "sorted", &sorted, GC_OPTIONAL, gc_one_each(&length), &target);
-    gc_require_type(&call, "sorted", sorted.type, keys.type);
-    gc_take_output(&call, "order", &order, GC_OPTIONAL | GC_INDICES, gc_one_each(&length), &places);
-    gc_require_reach(&call, "order", order.type, keys.count);
-    if (gc_start(&call) && (target.type || places.type)) {
-        gc_sort_job job = {.keys = gc_plain(&call, &source, length),
-                           .length = length,
-                           .drops_keys = !target.type,
-                           .moved = places};
-        job.sorted = target.type ? target : gc_scratch_array(&call, keys.type, length.bound);
-        GC_DO(&call, sort->sort, &job);
+    order_call self;
+    begin_order(&self, __func__, ctx, &keys, &GPUCOLL_NONE, GPUCOLL_ASCENDING);
+    if (start_order(&self, "sorted", &sorted, "order", &order, gc_one_each(&self.job.length))) {
+        sort(&self, self.job.values, self.job.places);
     }
-    return gc_finish(&call);
+    return gc_finish(&self.call);
+}
+
+gpucoll_status gpucoll_sort_segments(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span offsets,
+                                     gpucoll_order order, gpucoll_span sorted,
+                                     gpucoll_span places) {
+    order_call self;
+    begin_order(&self, __func__, ctx, &keys, &offsets, order);
+    if (start_order(&self, "sorted", &sorted, "places", &places, gc_one_each(&self.job.length))) {
+        sort(&self, self.job.values, self.job.places);
+    }
+    return gc_finish(&self.call);
+}
+
+gpucoll_status gpucoll_top(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span offsets,
+                           uint64_t k, gpucoll_order order, gpucoll_span values,
+                           gpucoll_span places) {
+    order_call self;
+    gc_length nothing = gc_fixed(0);
+    begin_order(&self, __func__, ctx, &keys, &offsets, order);
+    self.job.k = self.each_segment.times = k;
+    if (!start_order(&self, "values", &values, "places", &places,
+                     k ? self.each_segment : gc_one_each(&nothing)) ||
+        !k) {
+        return gc_finish(&self.call);
+    }
+    if (k <= GC_TOP_MOST) {
+        GC_DO(&self.call, sort->top, &self.job);
+    } else {
+        const uint64_t n = self.job.length.bound;
+        const bool has_segments = gc_most_segments(&self.job.segments);
+        const gc_take_job take = {{self.job.segments.length, has_segments ? k : 0, 0},
+                                  self.job,
+                                  gc_scratch_array(&self.call, gc_position_type(n), n)};
+        sort(&self, (gc_array){0}, take.order);
+        GC_DO(&self.call, sort->take_first, &take);
+    }
+    return gc_finish(&self.call);
 }
 
 /* Finishes a call that has begun. */

@@ -1,5 +1,7 @@
 #include "ops/jobs/scan.h"
 #include "api/shared/compose.h"
+#include "api/shared/segments.h"
+#include "core/recipe.h"
 #include "ops/jobs/bitset.h"
 #include "ops/operators.h"
 #include <gpucoll/scan.h>
@@ -16,15 +18,13 @@ typedef struct scan_call {
     gc_array totals;
 } scan_call;
 
-static void begin_scan(scan_call *scan, const char *name, gpucoll_context *ctx,
+static void begin_scan(scan_call *scan, const char *name, gpucoll_context *ctx, const char *in_name,
                        const gpucoll_span *in, gpucoll_op op, gpucoll_scan_mode mode) {
-    scan->job = (gc_scan_job){.length = GC_ANY_LENGTH,
-                              .offsets_length = GC_ANY_LENGTH,
-                              .op = op,
-                              .exclusive = mode == GPUCOLL_EXCLUSIVE};
+    scan->job =
+        (gc_scan_job){.length = GC_ANY_LENGTH, .op = op, .exclusive = mode == GPUCOLL_EXCLUSIVE};
     scan->one = gc_fixed(1);
     gc_begin(&scan->call, name, ctx, "ctx");
-    gc_take_input(&scan->call, "in", in, GC_NUMBERS | GC_IN_PLACE, &scan->job.length,
+    gc_take_input(&scan->call, in_name, in, GC_NUMBERS | GC_IN_PLACE, &scan->job.length,
                   &scan->job.in);
     gc_require_enum(&scan->call, "mode", (int)mode, GPUCOLL_EXCLUSIVE, "gpucoll_scan_mode");
 }
@@ -64,7 +64,7 @@ gpucoll_status gpucoll_scan(gpucoll_context *ctx, gpucoll_span in, gpucoll_op op
                             gpucoll_scan_mode mode, gpucoll_span init, gpucoll_span out,
                             gpucoll_span totals) {
     scan_call scan;
-    begin_scan(&scan, __func__, ctx, &in, op, mode);
+    begin_scan(&scan, __func__, ctx, "in", &in, op, mode);
     if (start_scan(&scan, &init, &out, &totals, gc_one_each(&scan.one))) {
         scan.job.out ? GC_DO(&scan.call, scan->scan, &scan.job)
                      : GC_DO(&scan.call, scan->reduce, &scan.job);
@@ -76,10 +76,11 @@ gpucoll_status gpucoll_scan_groups(gpucoll_context *ctx, gpucoll_span in, uint32
                                    gpucoll_op op, gpucoll_scan_mode mode, gpucoll_span init,
                                    gpucoll_span out, gpucoll_span totals) {
     scan_call scan;
-    begin_scan(&scan, __func__, ctx, &in, op, mode);
+    begin_scan(&scan, __func__, ctx, "in", &in, op, mode);
     require_width(&scan.call, width);
     scan.job.width = width;
-    if (start_scan(&scan, &init, &out, &totals, (gc_extent){&scan.job.length, width, 0})) {
+    if (start_scan(&scan, &init, &out, &totals,
+                   (gc_extent){.length = &scan.job.length, .per = width})) {
         GC_DO(&scan.call, scan->scan, &scan.job);
     }
     return gc_finish(&scan.call);
@@ -92,24 +93,33 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
     gc_call *call = &scan.call;
     gc_scan_job *job = &scan.job;
     gc_input borders;
-    begin_scan(&scan, __func__, ctx, &in, op, mode);
-    gc_take_input(call, "offsets", &offsets, GC_INDICES, &job->offsets_length, &borders);
-    (void)GC_REQUIRE(call, offsets.count, "`offsets` has 0 elements, but needs at least 1");
-    const gc_extent segments = {&job->offsets_length, 1, -1};
+    begin_scan(&scan, __func__, ctx, "in", &in, op, mode);
+    const gc_extent segments = gc_take_offsets(call, &offsets, 0, &job->segments, &borders);
     const bool writes = start_scan(&scan, &init, &out, &totals, segments);
     if (gc_ok(call) && (scan.out.type || scan.totals.type)) {
-        gc_explain(call, GC_BAD_OFFSETS, "offsets",
-                   gc_is_live(&job->length)
-                       ? "must start at 0, never fall, and end at the live length of `in`, at most"
-                       : "must start at 0, never fall, and end at the length of `in`,",
-                   job->length.bound);
-        job->offsets = gc_plain(call, &borders, job->offsets_length);
-        /* Bad offsets leave totals unwritten, and stale scratch must not reach the host. */
-        if (scan.totals.type && scan.totals.data != totals.data) {
-            GC_DO(call, clear, scan.totals.data, gc_extent_count(segments) * gc_size(totals.type));
-        }
+        gc_open_segments(call, &job->segments, &borders, job->length);
+        gc_clear_staged(call, &job->segments, scan.totals, &totals, segments);
         const gc_segments_job check = gc_segments_of(job);
         writes ? GC_DO(call, scan->scan, job) : GC_DO(call, scan->check_segments, &check);
+    }
+    return gc_finish(call);
+}
+
+gpucoll_status gpucoll_scan_affine(gpucoll_context *ctx, gpucoll_span a, gpucoll_span b,
+                                   gpucoll_span offsets, gpucoll_span init, gpucoll_span out) {
+    scan_call scan;
+    gc_call *call = &scan.call;
+    gc_input factors;
+    gc_input borders;
+    begin_scan(&scan, __func__, ctx, "b", &b, GPUCOLL_OP_ADD, GPUCOLL_INCLUSIVE);
+    gc_take_input(call, "a", &a, GC_NUMBERS | GC_IN_PLACE, &scan.job.length, &factors);
+    gc_take_offsets(call, &offsets, GC_OPTIONAL, &scan.job.segments, &borders);
+    (void)GC_REQUIRE(call, !gc_span_is_none(&out), "`out` is left out");
+    start_scan(&scan, &init, &out, &GPUCOLL_NONE, (gc_extent){0});
+    if (gc_ok(call)) {
+        gc_add_cast(&factors, out.type);
+        gc_open_segments(call, &scan.job.segments, &borders, scan.job.length);
+        GC_DO(call, scan->scan_affine, &(gc_affine_job){scan.job, factors});
     }
     return gc_finish(call);
 }
@@ -117,7 +127,7 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
 gpucoll_status gpucoll_reduce(gpucoll_context *ctx, gpucoll_span in, gpucoll_op op,
                               gpucoll_span total) {
     scan_call scan;
-    begin_scan(&scan, __func__, ctx, &in, op, GPUCOLL_INCLUSIVE);
+    begin_scan(&scan, __func__, ctx, "in", &in, op, GPUCOLL_INCLUSIVE);
     gc_take_output(&scan.call, "total", &total, GC_WIDE, gc_one_each(&scan.one), &scan.totals);
     gc_require_scan_op(&scan.call, op, total.type);
     if (gc_start(&scan.call)) {
@@ -133,7 +143,7 @@ gpucoll_status gpucoll_vote_groups(gpucoll_context *ctx, gpucoll_span flags, uin
     gc_call call;
     gc_vote_job job = {.length = GC_ANY_LENGTH, .width = width, .all = vote == GPUCOLL_VOTE_ALL};
     gc_array target;
-    const gc_extent groups = {&job.length, width, 0};
+    const gc_extent groups = {.length = &job.length, .per = width};
     gc_begin(&call, __func__, ctx, "ctx");
     gc_take_input(&call, "flags", &flags, GC_NUMBERS, &job.length, &job.flags);
     require_width(&call, width);

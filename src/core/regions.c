@@ -1,11 +1,13 @@
 #include "regions.h"
 
+#include "memory.h"
 #include <inttypes.h>
 
 uint64_t gc_extent_count(gc_extent extent) {
     const uint64_t bound = extent.length->bound;
     const uint64_t count = extent.per > 1 ? gc_div_up(bound, extent.per) : bound;
-    return count || extent.extra > 0 ? count + (uint64_t)extent.extra : 0;
+    return gc_saturating(count || extent.extra > 0 ? count + (uint64_t)extent.extra : 0,
+                         gc_max(extent.times, 1), 0);
 }
 
 gc_region *gc_add_region(gc_task *task, gc_regions *regions, gc_region region) {

@@ -15,11 +15,13 @@ typedef enum gc_role {
     GC_ROLE_UPDATED  /* an output that is written here and there */
 } gc_role;
 
-/* How many elements a length n calls for: n / per rounded up, plus `extra`. */
+/* How many elements a length n calls for: n / per rounded up, plus `extra`, and all that
+ * `times` over. */
 typedef struct gc_extent {
     gc_length *length; /* NULL for the whole span */
     uint32_t per;      /* 0 counts as 1 */
     int extra;
+    uint64_t times; /* likewise */
 } gc_extent;
 
 uint64_t gc_extent_count(gc_extent extent);

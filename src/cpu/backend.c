@@ -52,6 +52,7 @@ static void close_cpu(gc_task *task, gc_device *device) {
 extern const struct gc_bitset_ops gc_cpu_bitset_ops;
 extern const struct gc_hash_ops gc_cpu_hash_ops;
 extern const struct gc_move_ops gc_cpu_move_ops;
+extern const struct gc_rows_ops gc_cpu_rows_ops;
 extern const struct gc_runs_ops gc_cpu_runs_ops;
 extern const struct gc_scan_ops gc_cpu_scan_ops;
 extern const struct gc_select_ops gc_cpu_select_ops;
@@ -70,6 +71,7 @@ const gc_backend gc_cpu_backend = {
     .bitset = &gc_cpu_bitset_ops,
     .hash = &gc_cpu_hash_ops,
     .move = &gc_cpu_move_ops,
+    .rows = &gc_cpu_rows_ops,
     .runs = &gc_cpu_runs_ops,
     .scan = &gc_cpu_scan_ops,
     .select = &gc_cpu_select_ops,

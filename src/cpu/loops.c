@@ -3,8 +3,9 @@
 
 #include "loops/evaluate.h"
 #include "loops/list.h"
+#include "loops/minima.h"
+#include "loops/operators.h"
 #include "loops/pack.h"
-#include "loops/sweep.h"
 #include "loops/words.h"
 
 const gc_loops GC_LOOPS = {
@@ -16,6 +17,6 @@ const gc_loops GC_LOOPS = {
     .count = count_words,
     .list_values = list_values,
     .list_places = list_places,
+    .minima = find_minima,
     .of_operator = of_operator,
-
 };

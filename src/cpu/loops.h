@@ -4,9 +4,12 @@
 #define GC_CPU_LOOPS_H
 
 #include "ops/input.h"
+#include "ops/keys.h"
+#include "ops/segments.h"
 #include "threads.h"
 
 struct gc_combine_job;
+struct gc_rows_job;
 
 /* The elements of an iterator that are evaluated at a time. */
 enum { GC_TILE = 512 };
@@ -42,6 +45,12 @@ typedef struct gc_operator_loops {
     uint64_t (*fold)(uint64_t left, uint64_t right);
     /* Takes a gc_scatter_job, and combines into an output that no other thread touches. */
     gc_range_work *accumulate;
+    /* Leaves `op` over some terms in the row `sums`, and gives that to row `target` of the output,
+     * unless it is no index. */
+    gc_fault (*reduce_terms)(const struct gc_rows_job *job, gc_range terms, void *sums,
+                             uint64_t target);
+    /* Does a `scatter_rows` for these rows of the output. */
+    gc_fault (*scatter_terms)(const struct gc_rows_job *job, gc_range owned);
 } gc_operator_loops;
 
 /* A list of the set bits in `words` masks, which stops at `limit`, no more than their number. */
@@ -70,8 +79,10 @@ typedef struct gc_loops {
     /* Lists first + bit, in 4 or 8 bytes. */
     void (*list_places)(const gc_listing *listing, uint64_t first);
 
-    const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
+    /* Writes `nodes` nodes of a tree of minima, from their children. */
+    void (*minima)(uint32_t size, gc_key_rule rule, const void *in, uint64_t nodes, void *out);
 
+    const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
 } gc_loops;
 
 extern const gc_loops gc_loops_portable;

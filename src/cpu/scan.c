@@ -1,6 +1,7 @@
 /* Scans and reductions. Chunks and tiles lie at fixed positions, so that floats are always summed
  * in the same order. */
 #include "ops/jobs/scan.h"
+#include "affine.h"
 #include "family.h"
 #include "look_back.h"
 #include "ops/operators.h"
@@ -27,7 +28,8 @@ typedef struct scanning {
 
 static uint64_t segment_begin(const scanning *self, uint64_t segment) {
     const gc_scan_job *job = self->job;
-    return job->width ? gc_min(segment * job->width, self->n) : gc_index(&job->offsets, segment);
+    return job->width ? gc_min(segment * job->width, self->n)
+                      : gc_index(&job->segments.offsets, segment);
 }
 
 /* The first segment that ends after `position`, or the number of segments. */
@@ -36,7 +38,7 @@ static uint64_t segment_at(const scanning *self, uint64_t position) {
     if (job->width) {
         return position < self->n ? position / job->width : self->segments;
     }
-    return gc_lower_bound(&job->offsets, 0, 1, self->segments + 1, position + 1) - 1;
+    return gc_lower_bound(&job->segments.offsets, 0, 1, self->segments + 1, position + 1) - 1;
 }
 
 /* Sweeps a tile that starts at `first`, and closes the segments from `*segment` on that end in it.
@@ -144,7 +146,7 @@ static void run_scan(gc_task *task, const gc_scan_job *job) {
                      .n = gc_length_now(&job->length),
                      .size = size,
                      .chunk = CHUNK_BYTES / size,
-                     .whole = !job->width && !job->offsets.type,
+                     .whole = !job->width && !job->segments.offsets.type,
                      .neutral = gc_neutral(job->op, type)};
     self.start = job->init ? gc_load_bits(job->init, size, 0) : self.neutral;
     self.opening = job->init ? self.start : gc_identity(job->op, type);
@@ -153,7 +155,7 @@ static void run_scan(gc_task *task, const gc_scan_job *job) {
         self.parks && plain && self.n * size >= GC_STREAM_BYTES && (uintptr_t)job->out % 16 == 0;
     if (!self.whole) {
         self.segments = job->width ? gc_div_up(self.n, job->width)
-                                   : gc_max(gc_length_now(&job->offsets_length), 1) - 1;
+                                   : gc_max(gc_length_now(&job->segments.length), 1) - 1;
         if (!self.segments) {
             return;
         }
@@ -174,14 +176,13 @@ GC_SCAN_ITEMS(GC_CPU_ITEMS)
 
 static void cpu_scan(gc_task *task, const gc_scan_job *job) {
     run_scan(task, job);
-    if (job->offsets.type && !task->status) {
+    if (job->segments.offsets.type && !task->status) {
         const gc_segments_job check = gc_segments_of(job);
         cpu_check_segments(task, &check);
     }
 }
 
-static void cpu_reduce(gc_task *task, const gc_scan_job *job) {
-    run_scan(task, job);
-}
-
-const gc_scan_ops gc_cpu_scan_ops = {GC_SCAN_OPERATIONS(GC_CPU_ENTRY) GC_SCAN_ITEMS(GC_CPU_ENTRY)};
+const gc_scan_ops gc_cpu_scan_ops = {.scan = cpu_scan,
+                                     .reduce = run_scan,
+                                     .scan_affine = gc_cpu_scan_affine,
+                                     GC_SCAN_ITEMS(GC_CPU_ENTRY)};

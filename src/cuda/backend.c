@@ -9,6 +9,7 @@
 extern const struct gc_bitset_ops gc_cuda_bitset_ops;
 extern const struct gc_hash_ops gc_cuda_hash_ops;
 extern const struct gc_move_ops gc_cuda_move_ops;
+extern const struct gc_rows_ops gc_cuda_rows_ops;
 extern const struct gc_runs_ops gc_cuda_runs_ops;
 extern const struct gc_scan_ops gc_cuda_scan_ops;
 extern const struct gc_select_ops gc_cuda_select_ops;
@@ -39,6 +40,7 @@ const gc_backend gc_cuda_backend = {
     .bitset = &gc_cuda_bitset_ops,
     .hash = &gc_cuda_hash_ops,
     .move = &gc_cuda_move_ops,
+    .rows = &gc_cuda_rows_ops,
     .runs = &gc_cuda_runs_ops,
     .scan = &gc_cuda_scan_ops,
     .select = &gc_cuda_select_ops,

@@ -1,8 +1,9 @@
 # The slowest to compile come first. Objects are named for their files, so no two share a name.
 kernel_sources = []
 foreach name : [
-  'scan/scan_segments', 'scan/scan_whole', 'scan/scan', 'scan/reduce',
-  'sort/sort_passes', 'sort/sort_short', 'sort/search', 'sort/sort',
+  'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/scan', 'scan/reduce',
+  'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/search', 'sort/sort',
+  'rows/rows',
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select_short', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
   'move/scatter_slices', 'move/slices', 'move/move',

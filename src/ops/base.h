@@ -47,6 +47,11 @@ GC_INLINE uint32_t gc_top_bit(uint64_t bits) {
     return 63 - (uint32_t)GPUCOLL_DETAIL_PICK(__clzll((long long)bits), __builtin_clzll(bits));
 }
 
+/* The least power of two that is not below x. */
+GC_INLINE uint64_t gc_power_above(uint64_t x) {
+    return x > 1 ? (uint64_t)2 << gc_top_bit(x - 1) : 1;
+}
+
 /* Whether `set` has bit `member`, which may be any number. */
 GC_INLINE bool gc_has_bit(uint32_t set, uint32_t member) {
     return GPUCOLL_DETAIL_PICK(__funnelshift_rc(set, 0, member), member < 32 ? set >> member : 0) &

@@ -8,11 +8,12 @@
 typedef struct gc_key_rule {
     uint64_t sign;     /* 0 for an unsigned type */
     uint64_t infinity; /* 0 for an integer type */
+    uint64_t flip;     /* all ones, for descending order */
 } gc_key_rule;
 
 /* Records get the rule that leaves bits as they are. */
 GC_INLINE gc_key_rule gc_key_rule_of(gpucoll_type type) {
-    gc_key_rule rule = {gc_sign_bit(type), 0};
+    gc_key_rule rule = {gc_sign_bit(type), 0, 0};
     if (gc_is_float(type)) {
         rule.sign = gc_truth_mask(type) + 1;
         rule.infinity = type == GPUCOLL_F64   ? gc_of_f64(__builtin_huge_val())
@@ -23,15 +24,26 @@ GC_INLINE gc_key_rule gc_key_rule_of(gpucoll_type type) {
     return rule;
 }
 
+GC_INLINE gc_key_rule gc_ordered_rule(gpucoll_type type, bool descending) {
+    gc_key_rule rule = gc_key_rule_of(type);
+    rule.flip = descending ? gc_low_bits((uint64_t)8 * gc_size(type)) : 0;
+    return rule;
+}
+
+/* These two work in an unsigned type T that is at least as wide as the keys. */
+#define GC_INTEGER_KEY(T, rule, bits) ((T)((bits) ^ (T)((rule).sign ^ (rule).flip)))
+#define GC_MAGNITUDE(T, rule, bits) ((T)((bits) & (T)((rule).sign - 1)))
+#define GC_FLOAT_KEY(T, rule, bits)                                                                \
+    ((T)((T)(rule).flip ^                                                                          \
+         (T)((T)(rule).sign + (GC_MAGNITUDE(T, rule, bits) > (T)(rule).infinity                    \
+                                   ? (T)((rule).infinity + 1)                                      \
+                               : (bits) & (T)(rule).sign ? (T)-GC_MAGNITUDE(T, rule, bits)         \
+                                                         : GC_MAGNITUDE(T, rule, bits)))))
+
 /* `bits` are extended with zeros. */
 GC_INLINE uint64_t gc_key(gc_key_rule rule, uint64_t bits) {
-    if (!rule.infinity) {
-        return bits ^ rule.sign;
-    }
-    const uint64_t magnitude = bits & (rule.sign - 1);
-    return magnitude > rule.infinity ? rule.sign + rule.infinity + 1
-           : bits & rule.sign        ? rule.sign - magnitude
-                                     : rule.sign + magnitude;
+    return rule.infinity ? GC_FLOAT_KEY(uint64_t, rule, bits)
+                         : GC_INTEGER_KEY(uint64_t, rule, bits);
 }
 
 #endif

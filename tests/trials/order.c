@@ -1,3 +1,4 @@
+#include "../support/segments.h"
 #include "trials.h"
 
 #include <math.h>
@@ -25,13 +26,18 @@ static int compare_entries(const void *left, const void *right) {
     return (a->place > b->place) - (a->place < b->place);
 }
 
-static struct entry *sorted_entries(gpucoll_type type, const void *keys, uint64_t count) {
+static struct entry *entries_of(gpucoll_type type, const void *keys, uint64_t count,
+                                gpucoll_order order) {
     struct entry *entries = temporary(count, sizeof *entries);
     for (uint64_t i = 0; i < count; i++) {
-        entries[i] = (struct entry){rank_of(type, load(type, keys, i)), i};
+        const uint64_t rank = rank_of(type, load(type, keys, i));
+        entries[i] = (struct entry){order == GPUCOLL_DESCENDING ? ~rank : rank, i};
     }
-    qsort(entries, count, sizeof *entries, compare_entries);
     return entries;
+}
+
+static void sort_entries(struct entry *entries, uint64_t begin, uint64_t end) {
+    qsort(entries + begin, end - begin, sizeof *entries, compare_entries);
 }
 
 static void *draw_keys(gpucoll_type type, uint64_t count) {
@@ -49,24 +55,112 @@ static void *draw_keys(gpucoll_type type, uint64_t count) {
     return keys;
 }
 
-static void try_sort(uint64_t n) {
-    struct length length = pick_length(n, 1);
-    gpucoll_type type = pick_index_type();
-    struct input keys = one_in(4) ? any_input("keys", type, &length, true)
-                                  : input_of("keys", type, draw_keys(type, length.count), &length);
-    struct array *sorted = optional_output("sorted", type, length.count);
-    struct array *order =
-        (is_given(sorted) ? optional_output : output)("order", pick_index_type(), length.count);
-    CALL(gpucoll_sort(ctx, keys.span, sorted->span, order->span));
-    read_elements(&keys, 0, length.live);
-    const struct entry *entries = sorted_entries(type, keys.values, length.live);
-    for (uint64_t i = 0; i < length.live; i++) {
-        put(sorted, i, value_at(&keys, entries[i].place));
-        put(order, i, entries[i].place);
+/* The arguments of a sort or a top. */
+struct ordering {
+    struct length length;
+    struct input keys;
+    struct segments segments;
+    gpucoll_order order;
+    struct array *values, *places;
+};
+
+static struct ordering pick_keys(uint64_t n) {
+    struct ordering made = {.length = pick_length(n, 1), .order = (gpucoll_order)pick(2)};
+    const gpucoll_type type = one_in(2) ? pick_wide_type() : pick_number_type();
+    note(" order%d", made.order);
+    made.keys = one_in(4)
+                    ? any_input("keys", type, &made.length, true)
+                    : input_of("keys", type, draw_keys(type, made.length.count), &made.length);
+    return made;
+}
+
+static void pick_outputs(struct ordering *o, const char *values, const char *places,
+                         uint64_t count) {
+    o->values = optional_output(values, o->keys.type, count);
+    o->places = (is_given(o->values) ? optional_output : output)(places, pick_index_type(), count);
+}
+
+#define ALL_KEYS UINT64_MAX
+
+/* Compares the first k of each segment, or ALL_KEYS in their places. */
+static void verify_order(const struct ordering *o, uint64_t k) {
+    const gpucoll_type type = o->keys.type;
+    const uint64_t room = k == ALL_KEYS ? o->length.count : o->segments.count * k;
+    sound_segments(&o->segments, o->values, room);
+    const uint64_t sound = sound_segments(&o->segments, o->places, room);
+    struct entry *entries = entries_of(type, o->keys.values, o->length.live, o->order);
+    for (uint64_t s = 0; s < sound; s++) {
+        const uint64_t begin = segment_start(&o->segments, s);
+        const uint64_t end = segment_start(&o->segments, s + 1);
+        const uint64_t first = k == ALL_KEYS ? begin : s * k;
+        sort_entries(entries, begin, end);
+        for (uint64_t i = 0; i < (k == ALL_KEYS ? end - begin : k); i++) {
+            const uint64_t at = begin + i < end ? entries[begin + i].place : NO_INDEX;
+            put(o->values, first + i, at == NO_INDEX ? 0 : value_at(&o->keys, at));
+            put(o->places, first + i, at);
+        }
+    }
+    read_elements(&o->keys, 0, o->length.live);
+    /* An iterator may change a NaN's bits, but nothing else may. */
+    if (style.plain) {
+        o->values->type = GPUCOLL_RECORD(width_of(type));
     }
     VERIFY();
+    o->values->type = type;
+}
+
+static void try_sort(uint64_t n) {
+    struct ordering o = pick_keys(n);
+    o.order = GPUCOLL_ASCENDING;
+    o.segments = whole_segment(&o.length);
+    pick_outputs(&o, "sorted", "order", o.length.count);
+    CALL(gpucoll_sort(ctx, o.keys.span, o.values->span, o.places->span));
+    verify_order(&o, ALL_KEYS);
 }
 TRIAL(sort, no, 0)
+
+static void check_sort_segments(struct ordering *o) {
+    pick_outputs(o, "sorted", "places", o->length.count);
+    CALL(gpucoll_sort_segments(ctx, o->keys.span, o->segments.offsets.span, o->order,
+                               o->values->span, o->places->span));
+    verify_order(o, ALL_KEYS);
+}
+
+static void try_sort_segments(uint64_t n) {
+    struct ordering o = pick_keys(n);
+    o.segments = optional_segments(&o.length, pick_segment_count(n));
+    check_sort_segments(&o);
+}
+TRIAL(sort_segments, no, 0)
+
+static void check_top(struct ordering *o, uint64_t k) {
+    note(" k %" PRIu64, k);
+    pick_outputs(o, "values", "places", o->segments.count * k);
+    CALL(gpucoll_top(ctx, o->keys.span, o->segments.offsets.span, k, o->order, o->values->span,
+                     o->places->span));
+    verify_order(o, k);
+}
+
+static void try_top(uint64_t n) {
+    struct ordering o = pick_keys(n);
+    const uint64_t k = PICK_FROM(1, 1, 2, 8, 1 + pick(40), 1 + pick(200), 1023 + pick(3));
+    o.segments = optional_segments(&o.length, smaller(pick_segment_count(n), (n + 30000) / k));
+    check_top(&o, k);
+}
+TRIAL(top, no, 0)
+
+void check_order_of(gpucoll_type type, void *keys, uint64_t *offsets, uint64_t segments,
+                    uint64_t k) {
+    struct length bounds = fixed_length(segments + 1);
+    struct ordering o = {.length = fixed_length(offsets[segments]),
+                         .order = (gpucoll_order)pick(2)};
+    style.plain = true;
+    o.keys = input_of("keys", type, keys, &o.length);
+    o.segments = (struct segments){input_of("offsets", GPUCOLL_U64, offsets, &bounds), segments,
+                                   segments, false};
+    k ? check_top(&o, k) : check_sort_segments(&o);
+    style.plain = false;
+}
 
 /* How many entries lie below this one. */
 static uint64_t count_below(const struct entry *entries, uint64_t count, struct entry bound) {
@@ -87,7 +181,8 @@ static void check_search(uint64_t n, bool bounds) {
     gpucoll_type type = one_in(2) ? pick_index_type() : pick_number_type();
     void *keys = draw_keys(type, rows.count), *asked = draw_keys(type, length.count);
     void *unsorted = temporary(rows.live, width_of(type));
-    const struct entry *entries = sorted_entries(type, keys, rows.live);
+    struct entry *entries = entries_of(type, keys, rows.live, GPUCOLL_ASCENDING);
+    sort_entries(entries, 0, rows.live);
     move_elements(type, unsorted, 0, keys, 0, rows.live);
     for (uint64_t i = 0; i < rows.live; i++) {
         move_elements(type, keys, i, unsorted, entries[i].place, 1);

@@ -1,6 +1,5 @@
+#include "../support/segments.h"
 #include "trials.h"
-
-#include <string.h>
 
 struct scan {
     gpucoll_type type;
@@ -87,50 +86,17 @@ void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n) {
     VERIFY();
 }
 
-/* Starts off 0, falls, or ends early or late. */
-static void break_offsets(gpucoll_type type, void *offsets, uint64_t runs, uint64_t total) {
-    uint64_t at = DRAW_FROM(0, runs, draw(runs));
-    uint64_t near = at == 0 ? 1 : at == runs ? total - 1 : load(type, offsets, at - 1) - 1;
-    store(type, offsets, at, DRAW_FROM(near, total + 1, NO_INDEX, 0x7fffffff));
-}
-
 void check_segments(gpucoll_type type, gpucoll_op op, uint64_t n) {
     struct scan s;
     pick_input(&s, type, op, n);
-    uint64_t crowd = n < 1 << 21 ? 3 * n + pick(smaller(40 * n, 30000)) : n;
-    uint64_t most =
-        larger(s.length.count > 0, PICK_FROM(pick(5), n / 3000, n / 40, n / 3, n, crowd));
-    struct length bounds = pick_length(most + 1, 1);
-    bounds.live = larger(bounds.live, 1 + (s.length.live > 0));
-    uint64_t runs = bounds.live - 1;
-
-    gpucoll_type offset_type = pick_index_type();
-    const uint64_t *lengths = draw_lengths(runs, s.length.live);
-    void *starts = temporary(bounds.count, width_of(offset_type));
-    for (uint64_t k = 0; k < runs; k++) {
-        store(offset_type, starts, k + 1, load(offset_type, starts, k) + lengths[k]);
-    }
-    bool broken = !style.plain && draw(12) == 0;
-    if (broken) {
-        break_offsets(offset_type, starts, runs, s.length.live);
-    }
-    const bool by_segments = bounds.is_live && one_in(2);
-    bounds.is_live = bounds.is_live && !by_segments;
-    struct input offsets = input_of("offsets", offset_type, starts, &bounds);
-    if (by_segments) {
-        offsets.span = gpucoll_live_offsets(offsets.span, live_count_of(runs));
-    }
-    pick_outputs(&s, bounds.count - 1);
-
-    CALL(gpucoll_scan_segments(ctx, s.in.span, offsets.span, op, s.mode, s.init.span, s.out->span,
-                               s.totals->span));
-    if (broken) {
-        expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
-        memmove(s.out->want, s.out->got, s.length.count * width_of(type));
-        memmove(s.totals->want, s.totals->got, (bounds.count - 1) * width_of(type));
-    }
-    for (uint64_t k = 0; !broken && k < runs; k++) {
-        scan_run(&s, k, value_at(&offsets, k), value_at(&offsets, k + 1));
+    const struct segments segments = pick_segments(&s.length, pick_segment_count(n));
+    pick_outputs(&s, segments.count);
+    CALL(gpucoll_scan_segments(ctx, s.in.span, segments.offsets.span, op, s.mode, s.init.span,
+                               s.out->span, s.totals->span));
+    sound_segments(&segments, s.out, s.length.count);
+    const uint64_t sound = sound_segments(&segments, s.totals, segments.count);
+    for (uint64_t k = 0; k < sound; k++) {
+        scan_run(&s, k, segment_start(&segments, k), segment_start(&segments, k + 1));
     }
     VERIFY();
 }
@@ -163,6 +129,41 @@ static void try_reduce(uint64_t n) {
     try_any_op(check_reduce, n);
 }
 TRIAL(reduce, no, VAST)
+
+/* Under factors of 1, -1 and 0, no order of float operations rounds. */
+static struct input factors(struct scan *scan) {
+    const gpucoll_type type = style.plain || one_in(2) ? scan->type : pick_number_type();
+    const uint64_t count = scan->length.count, rarity = DRAW_FROM(3, 100, count + 1);
+    void *values = draw_operands(type, GPUCOLL_OP_MUL, false, count);
+    for (uint64_t i = 0; is_float(scan->type) && i < count; i++) {
+        const double sign = (is_signed(type) || is_float(type)) && draw(2) ? -1 : 1;
+        store(type, values, i, from_double(type, draw(rarity) ? sign : 0));
+    }
+    return input_of("a", type, values, &scan->length);
+}
+
+static void try_scan_affine(uint64_t n) {
+    struct scan s = {.type = pick_wide_type(), .op = GPUCOLL_OP_ADD, .length = pick_length(n, 2)};
+    struct length one = fixed_length(1);
+    const struct input a = factors(&s), b = operands("b", &s, &s.length);
+    const struct segments segments = optional_segments(&s.length, pick_segment_count(n));
+    const struct input init = one_in(2) ? operands("init", &s, &one) : absent_input(1, 0, 0);
+    struct array *out = output_over(one_in(2) ? &a : &b, s.type, s.length.count);
+    CALL(gpucoll_scan_affine(ctx, a.span, b.span, segments.offsets.span, init.span, out->span));
+    const uint64_t sound = sound_segments(&segments, out, s.length.count);
+    for (uint64_t k = 0; k < sound; k++) {
+        uint64_t x = convert(init.type, value_at(&init, 0), s.type);
+        for (uint64_t i = segment_start(&segments, k); i < segment_start(&segments, k + 1); i++) {
+            x = apply(s.type, convert(a.type, value_at(&a, i), s.type), GPUCOLL_OP_MUL, x);
+            x = apply(s.type, x, GPUCOLL_OP_ADD, convert(b.type, value_at(&b, i), s.type));
+            put(out, i, x);
+        }
+    }
+    read_elements(&b, 0, s.length.live);
+    out->either_zero = true;
+    VERIFY();
+}
+TRIAL(scan_affine, no, VAST)
 
 static void try_vote_groups(uint64_t n) {
     struct length length = pick_length(n, 1);

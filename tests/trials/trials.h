@@ -73,6 +73,11 @@ operator_trial check_zip, check_scatter_reduce, check_scan, check_groups, check_
     check_reduce;
 /* Runs one for the types from `first` on and the operators up to `last`, where they go together. */
 void for_each_operator(gpucoll_type first, gpucoll_op last, operator_trial *trial);
+typedef void rows_trial(gpucoll_type type, gpucoll_op op, uint64_t width, uint64_t n);
+rows_trial check_reduce_rows, check_scatter_rows;
+/* Finds the first k keys of each of these segments, or sorts them if k is 0. */
+void check_order_of(gpucoll_type type, void *keys, uint64_t *offsets, uint64_t segments,
+                    uint64_t k);
 void check_scattered_gather(uint64_t table_bytes, uint64_t n);
 void check_scattered_writes(uint64_t out_bytes, uint64_t n);
 void check_width(uint32_t width, gpucoll_type type, gpucoll_op op, uint64_t n);

@@ -1,4 +1,4 @@
-"""Sorting and searching integer keys of 32 or 64 bits."""
+"""Sorting and searching keys of any numeric type."""
 
 from ._call import call_on, optional
 from ._frameworks import Array, read

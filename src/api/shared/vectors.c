@@ -119,8 +119,8 @@ gpucoll_status gc_vectors_expand(gc_call *call, const gc_vectors *self, const ui
     gc_take_output(call, "owners", owners, GC_OPTIONAL | GC_COUNTED | GC_INDICES, (gc_extent){0},
                    &copy.owners);
     gc_require_reach(call, "owners", owners->type, length->bound);
-    gc_take_output(call, "offsets", offsets, GC_OPTIONAL | GC_INDICES, (gc_extent){length, 1, 1},
-                   &lookup.offsets);
+    gc_take_output(call, "offsets", offsets, GC_OPTIONAL | GC_INDICES,
+                   (gc_extent){.length = length, .extra = 1}, &lookup.offsets);
     gc_take_result(call, "count", &count, sizeof *count);
     if (gc_start(call)) {
         lookup.ids = gc_plain(call, &chosen, *length);

@@ -18,7 +18,7 @@ static inline uint64_t pack_vector(const void *flags, uint32_t size, uint64_t tr
 #if GC_VECTOR_BYTES == 64
     const __m512i x = (__m512i)load(flags);
     return size == 1   ? _mm512_test_epi8_mask(x, x)
-           : size == 2 ? _mm512_test_epi16_mask(x, x)
+           : size == 2 ? _mm512_test_epi16_mask(x, _mm512_set1_epi16((short)truth))
            : size == 4 ? _mm512_test_epi32_mask(x, (__m512i)splat(4, truth))
                        : _mm512_test_epi64_mask(x, (__m512i)splat(8, truth));
 #elif GC_VECTOR_BYTES == 32
@@ -28,7 +28,8 @@ static inline uint64_t pack_vector(const void *flags, uint32_t size, uint64_t tr
         return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8((__m256i)x, zero));
     }
     if (size == 2) {
-        const __m256i clear = _mm256_cmpeq_epi16((__m256i)x, zero);
+        const __m256i clear =
+            _mm256_cmpeq_epi16((__m256i)x & _mm256_set1_epi16((short)truth), zero);
         return 0xFFFF ^ _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(clear),
                                                           _mm256_extracti128_si256(clear, 1)));
     }

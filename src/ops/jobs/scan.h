@@ -5,13 +5,14 @@
 #include "ops/family.h"
 #include "ops/input.h"
 #include "ops/operators.h"
+#include "ops/segments.h"
 
 /* The work is done in `in.type`, which has 32 or 64 bits. `init`, `out` and `totals` are optional.
- * The scan starts anew every `width` elements if that is not 0, at `offsets` if they are given, and
- * otherwise never.
+ * The scan starts anew every `width` elements if that is not 0, and otherwise in each of the
+ * `segments`.
  *
- * A `scan` of the whole input is given `out`. With `offsets`, it also does the work of
- * `check_segments`, and stays within its arrays whatever they hold. `reduce` takes the whole input,
+ * A `scan` of the whole input is given `out`. With offsets, it also does the work of
+ * `check_segments`. `reduce` takes the whole input,
  * and writes `totals` only. */
 typedef struct gc_scan_job {
     gc_input in;
@@ -19,18 +20,24 @@ typedef struct gc_scan_job {
     gpucoll_op op;
     bool exclusive;
     uint32_t width;
-    gc_array offsets;
-    gc_length offsets_length; /* one more than the number of segments; a live one may be 0 */
+    gc_segments segments;
     const void *init;
     void *out;
     void *totals;
 } gc_scan_job;
 
+/* out[i] = a[i] * out[i - 1] + in[i]. The scan is an inclusive sum with `out`, and has no `width`
+ * or `totals`. Both inputs have one type. */
+typedef struct gc_affine_job {
+    gc_scan_job scan;
+    gc_input a;
+} gc_affine_job;
+
 /* An item for each offset, and one extra. It also writes the totals of empty segments, so that a
  * crowd of them is spread over all threads. */
 typedef struct gc_segments_job {
     gc_items items;
-    gc_array offsets;
+    gc_segments segments;
     gc_length length;
     gc_array totals;
     const void *init;
@@ -38,8 +45,8 @@ typedef struct gc_segments_job {
 } gc_segments_job;
 
 GC_INLINE gc_segments_job gc_segments_of(const gc_scan_job *job) {
-    const gc_segments_job check = {{job->offsets_length, 1, 1},
-                                   job->offsets,
+    const gc_segments_job check = {{job->segments.length, 1, 1},
+                                   job->segments,
                                    job->length,
                                    {job->totals, 0, job->totals ? job->in.type : 0},
                                    job->init,
@@ -48,27 +55,19 @@ GC_INLINE gc_segments_job gc_segments_of(const gc_scan_job *job) {
 }
 
 GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i, uint64_t n) {
-    if (i == n) {
-        const bool spans = n && gc_index(&job->offsets, 0) == 0 &&
-                           gc_index(&job->offsets, n - 1) == gc_length_now(&job->length);
-        return spans ? 0 : GC_BAD_OFFSETS;
-    }
-    if (i + 1 == n) {
-        return 0;
-    }
-    const uint64_t begin = gc_index(&job->offsets, i);
-    const uint64_t end = gc_index(&job->offsets, i + 1);
-    if (begin == end && job->totals.type) {
+    const gc_array *offsets = &job->segments.offsets;
+    if (job->totals.type && i + 1 < n && gc_index(offsets, i) == gc_index(offsets, i + 1)) {
         const uint32_t size = gc_size(job->totals.type);
         gc_store_bits(job->totals.data, size, i,
                       job->init ? gc_load_bits(job->init, size, 0) : job->identity);
     }
-    return begin <= end ? 0 : GC_BAD_OFFSETS;
+    return i < gc_max(n, 1) ? gc_check_offset(&job->segments, i, gc_length_now(&job->length)) : 0;
 }
 
 #define GC_SCAN_OPERATIONS(X)                                                                      \
     X(scan, gc_scan_job)                                                                           \
-    X(reduce, gc_scan_job)
+    X(reduce, gc_scan_job)                                                                         \
+    X(scan_affine, gc_affine_job)
 #define GC_SCAN_ITEMS(X) X(check_segments, gc_segments_job)
 
 typedef struct gc_scan_ops {

@@ -1,8 +1,10 @@
-/* The jobs that sort keys, and search sorted ones. */
+/* The jobs that sort keys, find the first few, and search sorted ones. */
 #ifndef GC_OPS_JOBS_SORT_H
 #define GC_OPS_JOBS_SORT_H
 
 #include "ops/family.h"
+#include "ops/keys.h"
+#include "ops/segments.h"
 
 /* A stable sort of `keys` into `sorted`. If `moved` is given, its elements of 4 or 8 bytes get each
  * key's element of `payload`, or its place in `keys` if there is none. With `drops_keys`, `sorted`
@@ -10,7 +12,8 @@
  *
  * If `bounded`, `moved` is given, `sorted` is unsigned, and keys have any index type. Those that
  * are not below `limit` are dropped with the fault that gc_miss gives, and `*count` gets the number
- * kept. Otherwise keys have the type of `sorted`, and there is no count. Elements of the outputs
+ * kept. Otherwise keys are numbers of the type of `sorted`, there is no count, and the sort may be
+ * `descending`, or by segments if it has no `payload`. Elements of the outputs
  * past those kept stay as they were.
  *
  * A bounded sort may have `starts` and `sizes`. They get the place and the length of the run of
@@ -21,6 +24,8 @@ typedef struct gc_sort_job {
     gc_length length;
     bool bounded;
     bool drops_keys;
+    bool descending;
+    gc_segments segments;
     uint64_t limit;
     const void *payload;
     gc_array sorted;
@@ -30,6 +35,49 @@ typedef struct gc_sort_job {
     uint64_t *sizes;
     gc_array home;
 } gc_sort_job;
+
+/* The first k keys of each segment, and their places. Either output may be left out. */
+typedef struct gc_top_job {
+    gc_array keys;
+    gc_length length;
+    gc_segments segments;
+    uint64_t k; /* not 0 */
+    bool descending;
+    gc_array values;
+    gc_array places;
+} gc_top_job;
+
+/* The largest k of the operation `top`. A larger one takes a sort, and then `take_first`. */
+enum { GC_TOP_MOST = 1024 };
+
+/* Result `rank` of segment s is the key at `place`, or padding if that is no index. */
+GC_INLINE void gc_put_top(const gc_top_job *job, uint64_t s, uint64_t rank, uint64_t place) {
+    const uint32_t size = gc_size(job->keys.type);
+    if (job->values.type) {
+        gc_store_bits(job->values.data, size, s * job->k + rank,
+                      place < job->keys.count ? gc_load_bits(job->keys.data, size, place) : 0);
+    }
+    gc_put_index(&job->places, s * job->k + rank, place);
+}
+
+/* k items for each offset. `order` holds the places that a sort of the segments gave. */
+typedef struct gc_take_job {
+    gc_items items;
+    gc_top_job top;
+    gc_array order;
+} gc_take_job;
+
+GC_INLINE gc_fault gc_take_first_item(const gc_take_job *job, uint64_t i, uint64_t n) {
+    const uint64_t s = gc_item_element(&job->items, i);
+    if (s + 1 < n) {
+        const uint64_t rank = i - s * job->top.k;
+        const gc_range range = gc_segment(&job->top.segments, s, gc_length_now(&job->top.length));
+        gc_put_top(&job->top, s, rank,
+                   rank < range.end - range.begin ? gc_index(&job->order, range.begin + rank)
+                                                  : GC_NO_INDEX);
+    }
+    return 0;
+}
 
 typedef enum gc_answer {
     GC_FIRST_PLACE, /* or no index */
@@ -69,10 +117,13 @@ GC_INLINE uint64_t gc_answer_of_none(gc_answer answer) {
 
 #define GC_SORT_OPERATIONS(X)                                                                      \
     X(sort, gc_sort_job)                                                                           \
+    X(top, gc_top_job)                                                                             \
     X(search, gc_search_job)
+#define GC_SORT_ITEMS(X) X(take_first, gc_take_job)
 
 typedef struct gc_sort_ops {
     GC_SORT_OPERATIONS(GC_ENTRY)
+    GC_SORT_ITEMS(GC_ENTRY)
 } gc_sort_ops;
 
 #endif

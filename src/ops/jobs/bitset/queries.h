@@ -88,7 +88,7 @@ GC_INLINE uint64_t gc_find_near(const gc_query_job *job, uint64_t hint, bool bac
     return GC_NO_INDEX;
 }
 
-GC_INLINE uint64_t gc_answer(const gc_query_job *job, uint64_t asked) {
+GC_INLINE uint64_t gc_answer_query(const gc_query_job *job, uint64_t asked) {
     if (job->query == GC_RANK) {
         return asked <= job->size ? gc_rank(job, asked) : GC_NO_INDEX;
     }
@@ -110,7 +110,7 @@ GC_INLINE uint64_t gc_answer(const gc_query_job *job, uint64_t asked) {
 
 GC_INLINE gc_fault gc_query_bits_item(const gc_query_job *job, uint64_t i, uint64_t n) {
     (void)n;
-    gc_put_index(&job->out, i, gc_answer(job, gc_index(&job->in, i)));
+    gc_put_index(&job->out, i, gc_answer_query(job, gc_index(&job->in, i)));
     return 0;
 }
 

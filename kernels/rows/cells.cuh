@@ -1,0 +1,118 @@
+// Moves a lane's cells of some rows between registers and an array, which may hold halves.
+#pragma once
+
+#include "common/units.cuh"
+#include "ops/array.h"
+#include "ops/half.h"
+
+namespace gc {
+
+// The lane has up to V neighbouring cells in each of N rows.
+template <class U, int V, int N> struct lane_cells {
+    U x[N][V];
+
+    // Which cells those are.
+    struct columns {
+        uint64_t width;
+        uint64_t first;
+        unsigned count;
+
+        template <class Cell> GC_DEVICE bool move_together(const Cell *data) const {
+            return V == 1 || (width % V == 0 && is_aligned(data, sizeof(group<Cell, V>)));
+        }
+    };
+
+    template <class Cell>
+    GC_DEVICE void load_as(const Cell *data, const columns &at, const uint64_t (&rows)[N],
+                           uint32_t wanted) {
+        group<Cell, V> cells[N] = {};
+        data += at.first;
+        if (at.move_together(data)) {
+#pragma unroll
+            for (int k = 0; k < N; k++) {
+                if (wanted >> k & 1) {
+                    cells[k] = *reinterpret_cast<const group<Cell, V> *>(data + rows[k] * at.width);
+                }
+            }
+        } else {
+            for_each([&](int k, int v) {
+                if (wanted >> k & 1 && v < at.count) {
+                    cells[k].at[v] = data[rows[k] * at.width + v];
+                }
+            });
+        }
+        for_each([&](int k, int v) { x[k][v] = cells[k].at[v]; });
+    }
+
+    template <class Cell>
+    GC_DEVICE void store_as(Cell *data, const columns &at, const uint64_t (&rows)[N],
+                            uint32_t wanted) const {
+        data += at.first;
+        if (at.move_together(data)) {
+#pragma unroll
+            for (int k = 0; k < N; k++) {
+                group<Cell, V> cells;
+#pragma unroll
+                for (int v = 0; v < V; v++) {
+                    cells.at[v] = (Cell)x[k][v];
+                }
+                if (wanted >> k & 1) {
+                    *reinterpret_cast<group<Cell, V> *>(data + rows[k] * at.width) = cells;
+                }
+            }
+        } else {
+            for_each([&](int k, int v) {
+                if (wanted >> k & 1 && v < at.count) {
+                    data[rows[k] * at.width + v] = (Cell)x[k][v];
+                }
+            });
+        }
+    }
+
+    template <class Body> static GC_DEVICE void for_each(Body body) {
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+#pragma unroll
+            for (int v = 0; v < V; v++) {
+                body(k, v);
+            }
+        }
+    }
+
+    // Calls convert(type, bits) on each cell, with the half's type as a constant.
+    template <class Convert> GC_DEVICE void map_halves(gpucoll_type type, Convert convert) {
+        if (type == GPUCOLL_F16) {
+            for_each([&](int k, int v) { x[k][v] = convert(GPUCOLL_F16, (uint32_t)x[k][v]); });
+        } else {
+            for_each([&](int k, int v) { x[k][v] = convert(GPUCOLL_BF16, (uint32_t)x[k][v]); });
+        }
+    }
+
+    // These two move the rows whose bits are set in `wanted`. A load leaves anything in the others.
+    GC_DEVICE void load(const gc_array &from, const columns &at, const uint64_t (&rows)[N],
+                        uint32_t wanted) {
+        wanted = at.count ? wanted : 0;
+        if (sizeof(U) == 4 && gc_is_half(from.type)) {
+            load_as(static_cast<const uint16_t *>(from.data), at, rows, wanted);
+            map_halves(from.type,
+                       [](gpucoll_type type, uint32_t x) { return gc_widen_half(type, x); });
+        } else {
+            load_as(static_cast<const U *>(from.data), at, rows, wanted);
+        }
+    }
+
+    // It spoils the cells.
+    GC_DEVICE void store(const gc_array &to, const columns &at, const uint64_t (&rows)[N],
+                         uint32_t wanted) {
+        wanted = at.count ? wanted : 0;
+        if (sizeof(U) == 4 && gc_is_half(to.type)) {
+            map_halves(to.type,
+                       [](gpucoll_type type, uint32_t x) { return gc_round_to_half(type, x); });
+            store_as(static_cast<uint16_t *>(to.data), at, rows, wanted);
+        } else {
+            store_as(static_cast<U *>(to.data), at, rows, wanted);
+        }
+    }
+};
+
+} // namespace gc

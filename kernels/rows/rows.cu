@@ -1,0 +1,153 @@
+// Reduces rows by segments, with no atomics, so that floats repeat.
+//
+// Warps share out tiles of terms, whatever the segments' lengths (reducer.cuh). Each leaves two
+// partial rows, and further launches reduce those in the same way, until one tile holds them all.
+// With offsets, a first kernel checks them, fills the empty segments and finds where tiles start.
+#include "common/tile.cuh"
+#include "items.cuh"
+#include "ops/search.h"
+#include "reducer.cuh"
+#include <algorithm>
+
+namespace gc {
+namespace {
+
+// The whole warp calls, with whether each of the 32 rows from `first` on is empty.
+GC_DEVICE void fill_empty(const gc_rows_job &job, uint64_t first, bool is_empty, uint64_t cell) {
+    const auto fill = [&](uint64_t row, unsigned column, unsigned step) {
+        for (uint64_t i = column; i < job.width; i += step) {
+            gc_store_bits(job.out.data, gc_size(job.out.type), row * job.width + i, cell);
+        }
+    };
+    if (job.width >= tuning::rows_filled_by_warp) {
+        for (uint32_t left = ballot(is_empty); left; left &= left - 1) {
+            fill(first + __ffs((int)left) - 1, lane(), 32);
+        }
+    } else if (is_empty) {
+        fill(first + lane(), 0, 1);
+    }
+}
+
+__global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job job, unsigned tile,
+                                                       uint64_t *firsts, uint64_t empty_cell,
+                                                       gc_faults faults) {
+    const gc_segments &segments = job.segments;
+    const uint64_t n = gc_length_now(&job.length);
+    const uint64_t count = gc_segments_now(&segments);
+    for (uint64_t t = grid_warp() * 32 + lane(); count && t <= gc_div_up(n, tile);
+         t += grid_warps() * 32) {
+        firsts[t] = gc_lower_bound(&segments.offsets, 0, 1, count, t * tile + 1) - 1;
+    }
+    gc_fault fault = 0;
+    for (uint64_t first = grid_warp() * 32; first <= count; first += grid_warps() * 32) {
+        const uint64_t s = first + lane();
+        const gc_range range = s < count ? gc_segment(&segments, s, n) : gc_range{0, 1};
+        fault |= s <= count ? gc_check_offset(&segments, s, n) : 0;
+        fill_empty(job, first, range.begin == range.end, empty_cell);
+    }
+    gc_report(faults, fault);
+}
+
+template <class U, int V>
+__global__ __launch_bounds__(THREADS,
+                             COMPILED.rows_blocks) void rows_kernel(GC_PARAMETER rows_level level,
+                                                                    GC_PARAMETER monoid<U> math,
+                                                                    gc_faults faults) {
+    const uint64_t n = level.terms();
+    const uint64_t tiles = (n + level.tile - 1) >> (__ffs((int)level.tile) - 1);
+    const uint64_t width = V == 1 ? 1 : level.job.width;
+    if (level.part_count && blockIdx.x + threadIdx.x == 0) {
+        *level.part_count = tiles > 1 ? 2 * tiles : 0;
+    }
+    gc_fault fault = 0;
+    for (uint64_t unit = grid_warp(); unit < tiles * level.chunks; unit += grid_warps()) {
+        const uint64_t tile = V == 1 || level.chunks == 1 ? unit : unit / level.chunks;
+        const uint64_t begin = tile * level.tile;
+        const uint64_t column =
+            V == 1
+                ? 0
+                : ((unit - tile * level.chunks) * 32 + (lane() & ((1U << level.team_bits) - 1))) *
+                      V;
+        const auto columns = (unsigned)gc_min(width - gc_min(width, column), V);
+        fault |= row_reducer<U, V>{level,
+                                   math,
+                                   tile,
+                                   begin,
+                                   (unsigned)gc_min(n - begin, level.tile),
+                                   {width, column, columns}}
+                     .run(tiles > 1);
+    }
+    gc_report(faults, fault);
+}
+
+// Its size depends on no property of the GPU, so neither do the results.
+template <class U, int V> rows_level plan_level(const gc_rows_job &job) {
+    rows_level level = {};
+    level.job = job;
+    const uint64_t lanes = gc_div_up(job.width, V);
+    level.team_bits = floor_log2(gc_min(gc_power_above(lanes), 32));
+    level.chunks = gc_div_up(lanes, 32);
+    level.tile = std::max(tuning::rows_least_tile, row_reducer<U, V>::N * 32U >> level.team_bits);
+    while (level.tile < tuning::rows_most_tile &&
+           job.length.bound / level.tile * level.chunks >= 2 * tuning::rows_wanted_tiles) {
+        level.tile *= 2;
+    }
+    return level;
+}
+
+// Takes the scratch of all levels before the first runs.
+template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &job) {
+    constexpr int MOST_LEVELS = 16;
+    static_assert(tuning::rows_least_tile >= 32,
+                  "each level has a sixteenth of the terms before it");
+    rows_level levels[MOST_LEVELS] = {plan_level<U, V>(job)};
+    const auto tiles_of = [](const rows_level &level) {
+        return gc_div_up(level.job.length.bound, level.tile);
+    };
+    rows_level *last = levels;
+    for (; tiles_of(*last) > 1; last++) {
+        const uint64_t parts = 2 * tiles_of(*last);
+        // The rows come first, and so are aligned.
+        const uint64_t row_words = gc_saturating(parts / 2, job.width * sizeof(U) / 4, 0);
+        uint64_t *words = scratch<uint64_t>(task, gc_saturating_add(row_words, parts + 1));
+        if (!words) {
+            return;
+        }
+        last->parts = words;
+        last->part_targets = words + row_words;
+        last->part_count = last->part_targets + parts;
+        last[1] = plan_level<U, V>(
+            gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count)));
+    }
+    if (job.segments.offsets.type) {
+        const uint64_t starts = tiles_of(levels[0]) + 1;
+        uint64_t *firsts = scratch<uint64_t>(task, starts);
+        levels[0].firsts = firsts;
+        launch(
+            task, open_kernel,
+            {blocks_for(task, gc_div_up(gc_max(starts, job.segments.length.bound), THREADS), true)},
+            job, levels[0].tile, firsts, gc_empty_cell(&job), task->faults);
+    }
+    const monoid<U> math(job.op, gc_work_type(job.in.type));
+    for (const rows_level *level = levels; level <= last; level++) {
+        launch(task, rows_kernel<U, V>,
+               {blocks_for(task, gc_div_up(tiles_of(*level) * level->chunks, WARPS), false)},
+               *level, math, task->faults);
+    }
+}
+
+template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
+    job.width == 1 ? reduce_rows_as<U, 1>(task, job)
+                   : reduce_rows_as<U, sizeof(uint4) / sizeof(U)>(task, job);
+}
+
+void cuda_reduce_rows(gc_task *task, const gc_rows_job *job) {
+    gc_size(job->in.type) == 8 ? reduce_rows_of<uint64_t>(task, *job)
+                               : reduce_rows_of<uint32_t>(task, *job);
+}
+
+} // namespace
+} // namespace gc
+
+extern "C" const gc_rows_ops gc_cuda_rows_ops = {GC_ROWS_OPERATIONS(GC_LAUNCHER_ENTRY)
+                                                     GC_ROWS_ITEMS(GC_ITEM_ENTRY) nullptr};

@@ -1,0 +1,62 @@
+// Reads keys of any type as unsigned numbers in their order.
+#pragma once
+
+#include "common/keys.cuh"
+#include "common/units.cuh"
+
+namespace gc {
+
+// A key and its place, in the order of a stable sort.
+template <class Key> struct ranked {
+    Key key;
+    uint32_t place;
+
+    GC_DEVICE bool operator<(ranked other) const {
+        using Both = std::conditional_t<sizeof(Key) == 8, unsigned __int128, uint64_t>;
+        return ((Both)key << 32 | place) < ((Both)other.key << 32 | other.place);
+    }
+};
+
+// Calls body(Raw{}) with the type of `size` bytes, which `Key` holds.
+template <class Key, class Body> GC_DEVICE void with_raw(uint32_t size, Body body) {
+    if constexpr (sizeof(Key) == 8) {
+        body(uint64_t{});
+    } else {
+        with_number<false>(size, body);
+    }
+}
+
+// The keys at `first`, `first + step` and so on, as far as they are below `end`.
+template <class Key, int N>
+GC_DEVICE void read_keys(const void *keys, uint32_t size, gc_key_rule rule, unsigned first,
+                         unsigned step, unsigned end, Key (&x)[N]) {
+    with_raw<Key>(size, [&](auto raw) {
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            const unsigned i = first + k * step;
+            x[k] = i < end ? static_cast<const decltype(raw) *>(keys)[i] : 0;
+        }
+    });
+    const key_rule<Key> ordered(rule);
+    ordered(x);
+}
+
+// Keys [begin, end), to the same places in shared memory. The whole block calls.
+template <class Key>
+GC_DEVICE void share_keys(const void *keys, uint32_t size, gc_key_rule rule, unsigned begin,
+                          unsigned end, Key *shared) {
+    constexpr int N = tuning::sort_shared_at_once;
+#pragma unroll 1
+    for (unsigned first = begin + threadIdx.x; first < end; first += N * THREADS) {
+        Key x[N];
+        read_keys(keys, size, rule, first, THREADS, end, x);
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            if (first + k * THREADS < end) {
+                shared[first + k * THREADS] = x[k];
+            }
+        }
+    }
+}
+
+} // namespace gc

@@ -1,0 +1,168 @@
+/* The loops over rows. `type` is that of the work, and `stored` that of an array, which may be a
+ * half. */
+#ifndef GC_CPU_LOOPS_ROWS_H
+#define GC_CPU_LOOPS_ROWS_H
+
+#include "ops/jobs/rows.h"
+#include "typed.h"
+
+/* Rows that lie anywhere are fetched this many terms early, as far as this many bytes. */
+enum { TERMS_AHEAD = 16, ROW_AHEAD_BYTES = 256, TARGETS_AT_ONCE = 256 };
+
+/* Which NaN a sum or product of two gives is up to the compiler, so all become the same one. */
+GC_INLINE uint64_t settled(gpucoll_op op, gpucoll_type type, uint64_t x) {
+    if (!gc_is_float(type) || (op != GPUCOLL_OP_ADD && op != GPUCOLL_OP_MUL)) {
+        return x;
+    }
+    return type == GPUCOLL_F32 ? (__builtin_isnan(gc_f32(x)) ? 0x7FC00000 : x)
+                               : (__builtin_isnan(gc_f64(x)) ? 0x7FF8ULL << 48 : x);
+}
+
+GC_INLINE uint64_t cell_at(gpucoll_type stored, const void *cells, uint64_t i) {
+    const uint64_t x = value_at(stored, cells, i);
+    return gc_is_half(stored) ? gc_widen_half(stored, (uint32_t)x) : x;
+}
+
+GC_INLINE void fetch_row(const void *row, uint64_t bytes) {
+    for (uint64_t at = 0; at < gc_min(bytes, ROW_AHEAD_BYTES); at += LINE) {
+        __builtin_prefetch((const char *)row + at);
+    }
+}
+
+GC_INLINE void add_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, const void *row,
+                       uint64_t weight, uint64_t width, void *sums) {
+    INDEPENDENT
+    for (uint64_t c = 0; c < width; c++) {
+        const uint64_t x = cell_at(stored, row, c);
+        gc_store_bits(
+            sums, gc_size(type), c,
+            gc_apply(op, type, value_at(type, sums, c),
+                     op == GPUCOLL_OP_ADD ? gc_apply(GPUCOLL_OP_MUL, type, weight, x) : x));
+    }
+}
+
+GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
+                                  const gc_rows_job *job, gc_range terms, void *sums) {
+    const uint64_t width = job->width;
+    const uint64_t bytes = width * gc_size(stored);
+    const uint64_t n = gc_length_now(&job->length);
+    gc_fault fault = 0;
+    bool skips = false;
+    fill_sized(gc_size(type), gc_neutral(op, type), width, sums);
+    for (uint64_t j = terms.begin; j < terms.end; j++) {
+        const uint64_t row = gc_index(&job->indices, j);
+        fetch_row((const void *)((uintptr_t)job->in.data +
+                                 gc_index(&job->indices, gc_min(j + TERMS_AHEAD, n - 1)) * bytes),
+                  bytes);
+        if (row < job->rows) {
+            add_row(op, type, stored, (const char *)job->in.data + row * bytes,
+                    job->weights ? value_at(type, job->weights, j)
+                                 : gc_neutral(GPUCOLL_OP_MUL, type),
+                    width, sums);
+        } else {
+            fault |= gc_miss(job->indices.type, row);
+            skips = true;
+        }
+    }
+    for (uint64_t c = 0; skips && c < width; c++) {
+        gc_store_bits(sums, gc_size(type), c,
+                      gc_apply(op, type, value_at(type, sums, c), gc_identity(op, type)));
+    }
+    return fault;
+}
+
+GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
+                                    const gc_rows_job *job, gc_range terms, void *sums) {
+    uint64_t sum = gc_neutral(op, type);
+    gc_fault fault = 0;
+    for (uint64_t j = terms.begin; j < terms.end; j++) {
+        const uint64_t row = gc_index(&job->indices, j);
+        uint64_t x = gc_identity(op, type);
+        if (__builtin_expect(row >= job->rows, 0)) {
+            fault |= gc_miss(job->indices.type, row);
+        } else if (op == GPUCOLL_OP_ADD && job->weights) {
+            x = gc_apply(GPUCOLL_OP_MUL, type, value_at(type, job->weights, j),
+                         cell_at(stored, job->in.data, row));
+        } else {
+            x = cell_at(stored, job->in.data, row);
+        }
+        sum = gc_apply(op, type, sum, x);
+    }
+    gc_store_bits(sums, gc_size(type), 0, sum);
+    return fault;
+}
+
+GC_INLINE gc_fault add_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
+                             const gc_rows_job *job, gc_range terms, void *sums) {
+    return job->width == 1 ? add_narrow_terms(op, type, stored, job, terms, sums)
+                           : add_wide_terms(op, type, stored, job, terms, sums);
+}
+
+/* out = sums, or out op= sums. */
+GC_INLINE void put_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, bool updates,
+                       const void *sums, uint64_t width, void *out) {
+    INDEPENDENT
+    for (uint64_t c = 0; c < width; c++) {
+        uint64_t x = value_at(type, sums, c);
+        x = settled(op, type, updates ? gc_apply(op, type, cell_at(stored, out, c), x) : x);
+        gc_store_bits(out, gc_size(stored), c,
+                      gc_is_half(stored) ? gc_round_to_half(stored, (uint32_t)x) : x);
+    }
+}
+
+/* Calls function(op, type, stored, ...) with `stored` as a constant. */
+#define BY_STORAGE(function, stored, ...)                                                          \
+    (type != GPUCOLL_F32 || (stored) == type ? function(op, type, type, __VA_ARGS__)               \
+     : (stored) == GPUCOLL_F16               ? function(op, type, GPUCOLL_F16, __VA_ARGS__)        \
+                                             : function(op, type, GPUCOLL_BF16, __VA_ARGS__))
+
+static inline gc_fault reduce_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *job,
+                                    gc_range terms, void *sums, uint64_t target) {
+    const gc_fault fault = BY_STORAGE(add_terms, job->in.type, job, terms, sums);
+    if (target == GC_NO_INDEX) {
+        return fault;
+    }
+    void *out = (char *)job->out.data + target * job->width * gc_size(job->out.type);
+    if (job->width == 1) {
+        BY_STORAGE(put_row, job->out.type, job->updates, sums, 1, out);
+    } else {
+        BY_STORAGE(put_row, job->out.type, job->updates, sums, job->width, out);
+    }
+    return fault;
+}
+
+/* It lists its own terms of a batch first, since a branch on each would be mispredicted. */
+static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *shared,
+                                     gc_range owned) {
+    const gc_rows_job job = *shared;
+    const uint64_t n = gc_length_now(&job.length);
+    const uint64_t bytes = job.width * gc_size(type);
+    const uint64_t rows = job.out.count / job.width;
+    gc_fault fault = 0;
+    for (uint64_t first = 0; first < n; first += TARGETS_AT_ONCE) {
+        struct {
+            const void *from;
+            void *to;
+        } mine[TARGETS_AT_ONCE];
+        uint64_t count = 0;
+        for (uint64_t j = first; j < gc_min(first + TARGETS_AT_ONCE, n); j++) {
+            const uint64_t target = gc_index(&job.targets, j);
+            mine[count].from = (const char *)job.in.data + j * bytes;
+            mine[count].to = (void *)((uintptr_t)job.out.data + target * bytes);
+            count += target - owned.begin < owned.end - owned.begin;
+            if (__builtin_expect(target >= rows, 0)) {
+                fault |= gc_miss(job.targets.type, target);
+            }
+        }
+        for (uint64_t i = 0; job.width == 1 && i < count; i++) {
+            put_row(op, type, type, true, mine[i].from, 1, mine[i].to);
+        }
+        for (uint64_t i = 0; job.width > 1 && i < count; i++) {
+            fetch_row(mine[gc_min(i + TERMS_AHEAD, count - 1)].to, bytes);
+            put_row(op, type, type, true, mine[i].from, job.width, mine[i].to);
+        }
+    }
+    return fault;
+}
+
+#endif

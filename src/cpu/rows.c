@@ -1,0 +1,137 @@
+/* Reductions of rows. Threads share out pieces of the terms that lie at fixed positions, so floats
+ * are always summed in the same order. A scatter gives each thread some rows of the output instead.
+ */
+#include "ops/jobs/rows.h"
+#include "family.h"
+#include "segments.h"
+
+/* A piece leaves two rows, which one thread then joins. */
+enum { LEAST_TERMS = 16, LEAST_CELLS = 1 << 15, MOST_PIECES = 1024, TERM_COST = 16 };
+/* About what a core's own cache holds. */
+enum { CACHED_BYTES = 1 << 20 };
+
+typedef struct reducing {
+    const gc_rows_job *job;
+    const gc_operator_loops *op;
+    uint64_t n;
+    uint64_t piece; /* terms */
+    uint64_t row_bytes;
+    uint64_t empty_cell;
+    char *parts;
+    uint64_t *targets;
+} reducing;
+
+static uint64_t end_of_run(const gc_array *targets, uint64_t j, uint64_t end) {
+    const uint64_t target = gc_index(targets, j);
+    while (++j < end && gc_index(targets, j) == target) {
+    }
+    return j;
+}
+
+/* Finishes the empty segments from s on, and returns the next. */
+static uint64_t pass_empty(const reducing *self, uint64_t s, uint64_t segments, uint64_t position) {
+    const gc_rows_job *job = self->job;
+    for (; s < segments && gc_index(&job->segments.offsets, s + 1) == position; s++) {
+        for (uint64_t i = s * job->width; i < (s + 1) * job->width; i++) {
+            gc_store_bits(job->out.data, gc_size(job->out.type), i, self->empty_cell);
+        }
+    }
+    return s;
+}
+
+static gc_fault reduce_piece(const reducing *self, uint64_t piece) {
+    const gc_rows_job *job = self->job;
+    const gc_array *offsets = &job->segments.offsets;
+    const uint64_t begin = piece * self->piece;
+    const uint64_t end = gc_min(begin + self->piece, self->n);
+    const uint64_t segments = gc_segments_now(&job->segments);
+    char *first = self->parts + 2 * piece * self->row_bytes;
+    char *last = first + self->row_bytes;
+    uint64_t target =
+        offsets->type ? gc_cpu_segment_at(&job->segments, begin) : gc_index(&job->targets, begin);
+    self->targets[2 * piece] = target;
+    gc_fault fault = self->op->reduce_terms(job, (gc_range){0, 0}, first, GC_NO_INDEX);
+    for (uint64_t j = begin; j < end;) {
+        const uint64_t stop = offsets->type ? gc_min(gc_index(offsets, target + 1), end)
+                                            : end_of_run(&job->targets, j, end);
+        const bool is_part = j == begin || stop == end;
+        fault |= self->op->reduce_terms(job, (gc_range){j, stop},
+                                        j == begin && stop < end ? first : last,
+                                        is_part ? GC_NO_INDEX : target);
+        self->targets[2 * piece + 1] = target;
+        j = stop;
+        target = offsets->type ? pass_empty(self, target + 1, segments, j)
+                               : gc_index(&job->targets, gc_min(j, end - 1));
+    }
+    return fault;
+}
+
+static gc_fault reduce_pieces(const void *shared, uint64_t begin, uint64_t end) {
+    gc_fault fault = 0;
+    for (uint64_t piece = begin; piece < end; piece++) {
+        fault |= reduce_piece(shared, piece);
+    }
+    return fault;
+}
+
+static const gc_operator_loops *loops_for(const gc_task *task, const gc_rows_job *job) {
+    return gc_loops_of(task)->of_operator(job->op, gc_work_type(job->in.type));
+}
+
+static void cpu_reduce_rows(gc_task *task, const gc_rows_job *job) {
+    const uint64_t n = gc_length_now(&job->length);
+    reducing self = {.job = job,
+                     .op = loops_for(task, job),
+                     .n = n,
+                     .empty_cell = gc_empty_cell(job),
+                     .piece =
+                         gc_max(gc_max(LEAST_TERMS, LEAST_CELLS / job->width), n / MOST_PIECES),
+                     .row_bytes = job->width * gc_size(gc_work_type(job->in.type))};
+    const uint64_t parts = 2 * gc_div_up(n, self.piece);
+    if (parts) {
+        self.parts = gc_scratch(task, parts + 1, self.row_bytes);
+        self.targets = gc_scratch(task, parts, sizeof *self.targets);
+    }
+    if (task->status || (job->segments.offsets.type &&
+                         !gc_cpu_check_segments(task, &job->segments, n, &(uint64_t){0}))) {
+        return;
+    }
+    pass_empty(&self, 0, gc_segments_now(&job->segments), 0);
+    gc_cpu_spread(task, parts / 2, self.piece * (self.row_bytes + TERM_COST), reduce_pieces, &self);
+    const gc_rows_job join = gc_join_parts(job, self.parts, self.targets, gc_fixed(parts));
+    for (uint64_t j = 0, stop; j < parts; j = stop) {
+        stop = end_of_run(&join.targets, j, parts);
+        self.op->reduce_terms(&join, (gc_range){j, stop}, self.parts + parts * self.row_bytes,
+                              self.targets[j]);
+    }
+}
+
+typedef struct scattering {
+    const gc_rows_job *job;
+    const gc_operator_loops *op;
+    int parts;
+} scattering;
+
+static gc_fault scatter_part(const void *shared, int part) {
+    const scattering *self = shared;
+    const uint64_t rows = self->job->out.count / self->job->width;
+    return self->op->scatter_terms(self->job,
+                                   (gc_range){gc_cpu_share(rows, self->parts, part),
+                                              gc_cpu_share(rows, self->parts, part + 1)});
+}
+
+/* Each part reads all the targets. That pays where rows are wide, or the output misses the cache.
+ */
+static void cpu_scatter_rows(gc_task *task, const gc_rows_job *job) {
+    const uint64_t bytes =
+        gc_length_now(&job->length) * (job->width * gc_size(job->in.type) + TERM_COST);
+    const uint64_t most = gc_max(job->out.count * gc_size(job->out.type) / CACHED_BYTES, 1);
+    const scattering self = {job, loops_for(task, job),
+                             (int)gc_min(gc_cpu_threads(bytes), gc_max(most, job->width))};
+    gc_cpu_team(task, self.parts, scatter_part, &self);
+}
+
+GC_ROWS_ITEMS(GC_CPU_ITEMS)
+
+const gc_rows_ops gc_cpu_rows_ops = {
+    GC_ROWS_OPERATIONS(GC_CPU_ENTRY) GC_ROWS_ITEMS(GC_CPU_ENTRY).scatter_rows = cpu_scatter_rows};
