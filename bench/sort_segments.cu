@@ -58,5 +58,6 @@ void sort_segment_rows(harness &bench) {
     bench.row("sort_segments of 100000", 26, 1.1, with(sort_segments, 100000), PATTERNS);
     bench.row("sort_segments of 200", 26, RULE, with(sort_segments, 200));
     bench.row("sort_segments of 5000", 26, RULE, with(sort_segments, 5000));
+    bench.row("sort_segments of 11000", 26, RULE, with(sort_segments, 11000));
     bench.row("sort_segments of 32 and a giant", 26, RULE, with(sort_segments, GIANT));
 }

@@ -124,9 +124,10 @@ struct tuning {
     // Of keys, that a thread of the first kernel has in flight.
     static constexpr unsigned sort_survey_bytes = 64;
     unsigned sort_survey_blocks = 4;
-    // Short segments are sorted this many keys at a time, and are at most as long. Twice as many
-    // keys of 64 bits fit static shared memory.
-    static constexpr unsigned sort_window = 2048;
+    // Short segments are sorted in windows of this many keys for each thread, and are at most as
+    // long. Twice as many keys of 64 bits fit every card's shared memory, for a block of THREADS.
+    static constexpr unsigned sort_window_keys = 8;
+    static constexpr unsigned sort_large_window_threads = 1024;
     unsigned sort_window_blocks = 5;
     // A window's keys, and the end of its last segment, in one trip to memory.
     static constexpr int sort_shared_at_once = 10;
@@ -141,6 +142,7 @@ struct tuning {
     // In flight for each thread: nodes of a query, and quads of the tree's lowest level.
     static constexpr int top_nodes_at_once = 4;
     static constexpr int top_quads = 8;
+    unsigned top_blocks = 4;
     // A search waits on one load after another, so it takes all the threads there are, in two
     // blocks that each hold the top of the tree.
     static constexpr unsigned search_threads = 1024;
@@ -179,15 +181,17 @@ struct tuning {
 
     // ---- Rows
 
-    // Steps in flight, where a lane has one number of a row, and where it has 16 bytes.
-    static constexpr int rows_narrow_steps = 8;
-    static constexpr int rows_wide_steps = 4;
-    unsigned rows_blocks = 3;
+    // So many warps' terms of 64 bits fit static shared memory.
+    static constexpr unsigned rows_block_warps = 4;
+    // Where a lane has one number of a row, and where it has 16 bytes.
+    unsigned rows_narrow_blocks = 8;
+    unsigned rows_wide_blocks = 5;
     // A tile leaves two rows for the next launch, so it grows while there are enough to even out
-    // the last round of warps. A longer one would lengthen the search for each term's segment.
+    // the last round of warps.
     static constexpr unsigned rows_least_tile = 32;
-    static constexpr unsigned rows_most_tile = 512;
-    static constexpr uint64_t rows_wanted_tiles = 32768;
+    static constexpr uint64_t rows_wanted_tiles = 16384;
+    // With more segments than this for each term, a search is the cheaper way to find the ends.
+    static constexpr unsigned rows_crowd = 8;
     // A sector of words.
     static constexpr unsigned rows_filled_by_warp = 8;
 

@@ -73,7 +73,7 @@ END_TEST
 
 /* Around the lengths at which a back end changes its method. */
 START_TEST(segments_of_one_length) {
-    static const uint64_t lengths[] = {16, 32, 64, 96, 256, 2048, 4096, 65536};
+    static const uint64_t lengths[] = {16, 32, 64, 96, 256, 2048, 4096, 8192, 65536};
     for (size_t i = 0; i < COUNT_OF(lengths) - small_sizes; i++) {
         for (uint64_t length = lengths[i] - 1; length <= lengths[i] + 1; length++) {
             for (int sorts = 0; sorts < 2; sorts++) {

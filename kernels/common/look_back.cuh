@@ -46,16 +46,13 @@ struct look_back {
     }
 
     GC_DEVICE uint64_t resolve(uint64_t tile, uint64_t total, uint64_t sum = 0,
-                               uint64_t limit = VALUE, unsigned pause_ns = 0) const {
+                               uint64_t limit = VALUE) const {
         __shared__ uint64_t windows[WARPS];
         volatile uint64_t *states = memory.words + 1;
         for (uint64_t end = tile; end > 0;) {
             uint64_t state = INCLUSIVE;
             if (threadIdx.x < end) {
                 while (!(state = states[end - 1 - threadIdx.x])) {
-                    if (pause_ns) {
-                        __nanosleep(pause_ns);
-                    }
                 }
             }
             const uint32_t known = ballot(state & INCLUSIVE);

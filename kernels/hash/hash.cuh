@@ -4,13 +4,9 @@
 #include "common/base.cuh"
 #include "launch.cuh"
 #include "ops/jobs/hash.h"
-#include <cstdlib>
 #include <type_traits>
 
 namespace gc {
-inline int knob(const char *name, int otherwise) {
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
 
 GC_HASH_OPERATIONS(GC_LAUNCHER)
 

@@ -27,10 +27,10 @@ struct insert_plan {
     gc_hash_job job;
     uint64_t origin;
     unsigned stripes; // for each warp in a tile
-    unsigned staying; // blocks that go on after a tile of mostly new keys
-    bool prefetches;
-    int fence;
-    unsigned pause;
+    // Once the batch has claimed more slots than L2 holds, only so many blocks go on after a tile
+    // of mostly new keys. More would push one another's slots out before those have ids.
+    uint64_t cached_slots;
+    unsigned staying;
     tally *counts;
     look_back claims;
     look_back firsts;
@@ -92,12 +92,8 @@ template <uint32_t Form> struct inserter {
         }
 #pragma unroll
         for (unsigned k = 0; k < tuning::hash_stripes && k < plan.stripes; k++) {
-            const uint64_t at = job.probe(first, word[k]).at;
             words[k][threadIdx.x] = word[k];
-            slots[k][threadIdx.x] = at;
-            if (k && plan.prefetches) {
-                prefetch_line(gpucoll_detail_field(&job.view, at, GPUCOLL_DETAIL_WORD));
-            }
+            slots[k][threadIdx.x] = job.probe(first, word[k]).at;
         }
     }
 
@@ -215,12 +211,9 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         const uint64_t first =
             plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
         const uint32_t waiting = self.find_or_claim(first, n);
-        if (waiting && plan.fence == 2) {
-            __threadfence();
-        }
         const bool any_waits = __syncthreads_or(waiting);
         // The fence also drops the slots that L1 holds from before they had ids.
-        if (any_waits && threadIdx.x == 0 && (plan.fence == 1 || turn % 8 == 1)) {
+        if (any_waits && threadIdx.x == 0) {
             __threadfence();
         }
         plan.claims.publish(tile, 0);
@@ -231,16 +224,16 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         if (threadIdx.x == THREADS - 1) {
             self.report_claims();
         }
-        plan.claims.resolve(tile, 0, 0, look_back::VALUE, plan.pause);
+        plan.claims.resolve(tile, 0);
         const uint32_t firsts = self.find_firsts(first, waiting);
         const warp_place<uint32_t> place =
             sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
         plan.firsts.publish(tile, place.total);
-        const uint64_t next =
-            first_id + plan.firsts.resolve(tile, place.total, 0, look_back::VALUE, plan.pause);
+        const uint64_t next = first_id + plan.firsts.resolve(tile, place.total);
         self.number(first, waiting, firsts, next + place.before);
         self.overflows |= next + place.total > plan.job.view.capacity;
-        if (blockIdx.x >= plan.staying && 4 * place.total > 3 * tile_size) {
+        if (blockIdx.x >= plan.staying && 4 * place.total > 3 * tile_size &&
+            next - self.used > plan.cached_slots) {
             return;
         }
     }
@@ -272,8 +265,7 @@ __global__ __launch_bounds__(THREADS) void close_kernel(GC_PARAMETER gc_hash_job
 
 void cuda_insert(gc_task *task, const gc_hash_job *job) {
     const uint64_t n = job->length.bound;
-    const uint64_t blocks =
-        blocks_at_most(task, MAX_BLOCKS, knob("X_BLOCKS", tuned(task).hash_blocks));
+    const uint64_t blocks = blocks_at_most(task, MAX_BLOCKS, tuned(task).hash_blocks);
     const auto stripes =
         (unsigned)gc_min(gc_div_up(n, blocks * THREADS), knob("X_STRIPES", tuning::hash_stripes));
     const uint64_t tiles = gc_div_up(gc_min(n, GC_MOST_CLAIMS), THREADS * stripes);
@@ -294,10 +286,8 @@ void cuda_insert(gc_task *task, const gc_hash_job *job) {
                    {*job,
                     origin,
                     stripes,
-                    (unsigned)blocks_at_most(task, MAX_BLOCKS, knob("X_STAY", 6)),
-                    (bool)knob("X_PRE", 0),
-                    knob("X_FENCE", 1),
-                    (unsigned)knob("X_PAUSE", 0),
+                    gc_gpu_of(task)->l2_bytes / SECTOR_BYTES,
+                    (unsigned)blocks_at_most(task, MAX_BLOCKS, knob("X_STAY", 6)) / 2,
                     counts,
                     {{memory.words + states, nullptr, 0}},
                     {memory}});

@@ -7,37 +7,37 @@
 
 namespace gc {
 
-// The lane has up to V neighbouring cells in each of N rows.
-template <class U, int V, int N> struct lane_cells {
+// A lane's neighbouring cells of a row.
+struct columns {
+    uint64_t width;
+    uint64_t first;
+    unsigned count;
+};
+
+// The lane has up to V cells in each of N rows, which start at the cells `rows` of an array.
+template <class U, int V, int N> struct alignas(V *N > 1 ? sizeof(uint4) : sizeof(U)) lane_cells {
     U x[N][V];
 
-    // Which cells those are.
-    struct columns {
-        uint64_t width;
-        uint64_t first;
-        unsigned count;
-
-        template <class Cell> GC_DEVICE bool move_together(const Cell *data) const {
-            return V == 1 || (width % V == 0 && is_aligned(data, sizeof(group<Cell, V>)));
-        }
-    };
+    template <class Cell> static GC_DEVICE bool move_together(const Cell *data, const columns &at) {
+        return V == 1 || (at.width % V == 0 && is_aligned(data, sizeof(group<Cell, V>)));
+    }
 
     template <class Cell>
-    GC_DEVICE void load_as(const Cell *data, const columns &at, const uint64_t (&rows)[N],
+    GC_DEVICE void load_as(const Cell *data, const columns &at, const uint64_t *rows,
                            uint32_t wanted) {
         group<Cell, V> cells[N] = {};
         data += at.first;
-        if (at.move_together(data)) {
+        if (move_together(data, at)) {
 #pragma unroll
             for (int k = 0; k < N; k++) {
                 if (wanted >> k & 1) {
-                    cells[k] = *reinterpret_cast<const group<Cell, V> *>(data + rows[k] * at.width);
+                    cells[k] = *reinterpret_cast<const group<Cell, V> *>(data + rows[k]);
                 }
             }
         } else {
             for_each([&](int k, int v) {
                 if (wanted >> k & 1 && v < at.count) {
-                    cells[k].at[v] = data[rows[k] * at.width + v];
+                    cells[k].at[v] = data[rows[k] + v];
                 }
             });
         }
@@ -45,10 +45,10 @@ template <class U, int V, int N> struct lane_cells {
     }
 
     template <class Cell>
-    GC_DEVICE void store_as(Cell *data, const columns &at, const uint64_t (&rows)[N],
+    GC_DEVICE void store_as(Cell *data, const columns &at, const uint64_t *rows,
                             uint32_t wanted) const {
         data += at.first;
-        if (at.move_together(data)) {
+        if (move_together(data, at)) {
 #pragma unroll
             for (int k = 0; k < N; k++) {
                 group<Cell, V> cells;
@@ -57,13 +57,13 @@ template <class U, int V, int N> struct lane_cells {
                     cells.at[v] = (Cell)x[k][v];
                 }
                 if (wanted >> k & 1) {
-                    *reinterpret_cast<group<Cell, V> *>(data + rows[k] * at.width) = cells;
+                    *reinterpret_cast<group<Cell, V> *>(data + rows[k]) = cells;
                 }
             }
         } else {
             for_each([&](int k, int v) {
                 if (wanted >> k & 1 && v < at.count) {
-                    data[rows[k] * at.width + v] = (Cell)x[k][v];
+                    data[rows[k] + v] = (Cell)x[k][v];
                 }
             });
         }
@@ -79,6 +79,12 @@ template <class U, int V, int N> struct lane_cells {
         }
     }
 
+    GC_DEVICE lane_cells<U, V, 1> row_at(unsigned number) const {
+        lane_cells<U, V, 1> row = {};
+        for_each([&](int k, int v) { row.x[0][v] = !k || k == number ? x[k][v] : row.x[0][v]; });
+        return row;
+    }
+
     // Calls convert(type, bits) on each cell, with the half's type as a constant.
     template <class Convert> GC_DEVICE void map_halves(gpucoll_type type, Convert convert) {
         if (type == GPUCOLL_F16) {
@@ -89,7 +95,7 @@ template <class U, int V, int N> struct lane_cells {
     }
 
     // These two move the rows whose bits are set in `wanted`. A load leaves anything in the others.
-    GC_DEVICE void load(const gc_array &from, const columns &at, const uint64_t (&rows)[N],
+    GC_DEVICE void load(const gc_array &from, const columns &at, const uint64_t *rows,
                         uint32_t wanted) {
         wanted = at.count ? wanted : 0;
         if (sizeof(U) == 4 && gc_is_half(from.type)) {
@@ -102,7 +108,7 @@ template <class U, int V, int N> struct lane_cells {
     }
 
     // It spoils the cells.
-    GC_DEVICE void store(const gc_array &to, const columns &at, const uint64_t (&rows)[N],
+    GC_DEVICE void store(const gc_array &to, const columns &at, const uint64_t *rows,
                          uint32_t wanted) {
         wanted = at.count ? wanted : 0;
         if (sizeof(U) == 4 && gc_is_half(to.type)) {

@@ -1,14 +1,11 @@
 // One warp's reduction of a tile of terms, in up to 32 * V of their columns.
 //
-// A team of lanes holds a row. In each step the teams take consecutive terms and scan them, so that
-// the team with a segment's last term has its result. The order of the operations depends only on
-// the positions of the terms.
+// A team of lanes holds a row, and goes through its own run of the terms one by one. A scan of what
+// each team has left then completes the first segment that the next ones ended. The order of the
+// operations depends only on the positions of the terms.
 #pragma once
 
-#include "cells.cuh"
-#include "common/evaluate.cuh"
-#include "common/monoid.cuh"
-#include "ops/jobs/rows.h"
+#include "tile_terms.cuh"
 
 namespace gc {
 
@@ -18,220 +15,157 @@ struct rows_level {
     unsigned team_bits;
     unsigned tile;
     uint64_t chunks; // of columns
-    const uint64_t
-        *firsts; // with offsets: the segment of each tile's first term, and then the last
+    // With offsets: the segment of each tile's first term, and then the last.
+    const uint64_t *firsts;
+    const uint64_t *has_bad_offsets;
     void *parts;
     uint64_t *part_targets;
     uint64_t *part_count;
 
     GC_DEVICE uint64_t terms() const {
-        return firsts && !gc_segments_now(&job.segments) ? 0 : gc_length_now(&job.length);
+        return firsts && *has_bad_offsets ? 0 : gc_length_now(&job.length);
     }
 };
 
 template <class U, int V> struct row_reducer {
-    // Steps whose loads are in flight together. Sets of them have a bit for each.
-    static constexpr int N = V == 1 ? tuning::rows_narrow_steps : tuning::rows_wide_steps;
-    using cells = lane_cells<U, V, N>;
+    using cells = lane_cells<U, V, BATCH>;
+    using row = lane_cells<U, V, 1>;
 
     const rows_level &level;
     const monoid<U> &math;
+    tile_terms<U, V> &terms;
     const uint64_t tile;
-    const uint64_t begin; // its first term
     const unsigned valid;
-    const typename cells::columns at;
+    const bool leaves_parts;
+    const columns at;
     const gc_rows_job &job = level.job;
-    const unsigned team = V == 1 ? 1 : 1U << level.team_bits;
-    const unsigned my_team = V == 1 ? lane() : lane() >> level.team_bits;
-    const unsigned teams = V == 1 ? 32 : 32 >> level.team_bits;
+    const unsigned team_bits = V == 1 ? 0 : level.team_bits;
 
-    GC_DEVICE gc_fault load_terms(const scattered_batch<N> &batch, uint32_t exist,
-                                  cells &terms) const {
-        values<N> v;
-        gc_fault fault = 0;
-        if (job.indices.type) {
-            read_indices(job.indices, batch, v);
-            fault = mark_misses(job.indices.type, job.rows, v);
+    GC_DEVICE gc_fault look_up() const {
+        const warp_batch<BATCH, 1> stripes(tile * level.tile, valid);
+        gc_range segments = {};
+        if (level.firsts) {
+            segments = {level.firsts[tile], level.firsts[tile + 1] + 1};
+        }
+        __syncwarp();
+        const gc_fault fault = terms.find_rows(job, math, stripes);
+        if (level.firsts) {
+            terms.mark_segments(job.segments.offsets, segments, stripes);
+        } else if (GC_IS_WIDE_INDEX(job.targets.type)) {
+            terms.template read_targets<uint64_t>(job, stripes);
         } else {
-            v.fill([&](int k) { return begin + batch(k); });
+            terms.template read_targets<uint32_t>(job, stripes);
         }
-        uint64_t rows[N];
-        uint32_t missed = 0;
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            rows[k] = v.template get<uint64_t>(k);
-            missed |= (rows[k] == GC_NO_INDEX) << k;
-        }
-        U weights[N];
-        if (job.weights) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                weights[k] = (static_cast<const U *>(job.weights) + begin)[batch(k)];
-            }
-        }
-        terms.load(job.in, at, rows, exist & ~missed);
-        if (job.weights && gc_is_float(job.in.type)) {
-            using Float = typename monoid<U>::Float;
-            cells::for_each([&](int k, int c) {
-                terms.x[k][c] =
-                    bits_as<U>(bits_as<Float>(weights[k]) * bits_as<Float>(terms.x[k][c]));
-            });
-        } else if (job.weights) {
-            cells::for_each([&](int k, int c) { terms.x[k][c] *= weights[k]; });
-        }
-        if (missed) {
-            cells::for_each([&](int k, int c) {
-                terms.x[k][c] = missed >> k & 1 ? math.identity : terms.x[k][c];
-            });
-        }
+        __syncwarp();
         return fault;
     }
 
-    // These two find each term's row of `out`, and return the terms that end their segments.
-    template <class Offset>
-    GC_DEVICE uint32_t search_targets(const scattered_batch<N> &batch, gc_range segments,
-                                      uint64_t (&targets)[N]) const {
-        const Offset *offsets = static_cast<const Offset *>(job.segments.offsets.data);
-        const Offset *found[N];
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            found[k] = offsets + segments.begin;
+    GC_DEVICE void load(unsigned first, cells &batch) const {
+        if constexpr (V == 1) {
+            batch = *reinterpret_cast<const cells *>(terms.numbers + first);
+        } else {
+            const uint32_t missed = terms.batch_of(terms.missed, first);
+            batch.load(job.in, at, terms.starts + first, ~missed);
+            weigh(batch, job, math, terms.numbers + first, missed);
         }
-        for (uint64_t left = segments.end - segments.begin; left > 1; left -= left / 2) {
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                const Offset *middle = found[k] + left / 2;
-                found[k] = *middle <= (Offset)begin + batch(k) ? middle : found[k];
-            }
-        }
-        uint32_t ends = 0;
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            targets[k] = found[k] - offsets;
-            ends |= (found[k][1] <= (Offset)begin + batch(k) + 1) << k;
-        }
-        return ends;
     }
 
-    template <class Target>
-    GC_DEVICE uint32_t read_targets(const scattered_batch<N> &batch, uint64_t (&targets)[N]) const {
-        const Target *given = static_cast<const Target *>(job.targets.data) + begin;
-        uint32_t ends = 0;
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            targets[k] = given[batch(k)];
-            ends |= (given[min(batch(k) + 1, valid - 1)] != targets[k]) << k;
-        }
-        return ends;
+    GC_DEVICE row neutral() const {
+        row made;
+        made.for_each([&](int, int c) { made.x[0][c] = math.neutral; });
+        return made;
     }
 
-    GC_DEVICE void scan(cells &terms, uint32_t ends, U (&carry)[V]) const {
-        const uint32_t leaders = ballot((lane() & (team - 1)) == 0);
-        uint32_t ended[N];
-        uint32_t cuts[N]; // up to this lane
-#pragma unroll
-        for (int k = 0; k < N; k++) {
-            ended[k] = ballot(ends >> k & 1);
-            cuts[k] = ended[k] << 1 & leaders & (2 * lanes_below() + 1);
-        }
+    GC_DEVICE void combine(const row &before, row &after) const {
         math.with([&](auto op) {
-#pragma unroll 1
-            for (unsigned distance = team; distance < 32; distance *= 2) {
-                // No segment may start above the lane that is read.
-                const uint32_t between = lane() < distance ? 0 : ~1U << (lane() - distance);
-                cells::for_each([&](int k, int c) {
-                    const U before = from_below(terms.x[k][c], distance);
-                    if (lane() >= distance && !(cuts[k] & between)) {
-                        terms.x[k][c] = op(before, terms.x[k][c]);
-                    }
-                });
-            }
-            cells::for_each([&](int k, int c) {
-                U &x = terms.x[k][c];
-                x = cuts[k] ? x : op(carry[c], x);
-                const U last = from_lane(x, lane() | (32 - team));
-                carry[c] = ended[k] >> 31 ? math.neutral : last;
-            });
+            row::for_each([&](int, int c) { after.x[0][c] = op(before.x[0][c], after.x[0][c]); });
         });
     }
 
-    GC_DEVICE void finish(cells &results, const uint64_t (&targets)[N], uint32_t wanted) const {
-        if (job.updates) {
-            cells old;
-            old.load(job.out, at, targets, wanted);
-            math.with([&](auto op) {
-                cells::for_each(
-                    [&](int k, int c) { results.x[k][c] = op(old.x[k][c], results.x[k][c]); });
-            });
-        }
-        results.store(job.out, at, targets, wanted);
-    }
-
-    // The tile's first part, or its second.
-    GC_DEVICE void leave_part(unsigned part, uint64_t target, const U (&x)[V]) const {
-        U *row = static_cast<U *>(level.parts) + (2 * tile + part) * at.width + at.first;
-#pragma unroll
-        for (int c = 0; c < V; c++) {
-            if (c < at.count) {
-                row[c] = x[c];
-            }
-        }
+    GC_DEVICE void leave_part(bool is_second, uint64_t target, const row &sum) const {
+        const uint64_t part = 2 * tile + is_second, start = part * at.width;
+        sum.store_as(static_cast<U *>(level.parts), at, &start, at.count != 0);
         if (at.first == 0) {
-            level.part_targets[2 * tile + part] = target;
+            level.part_targets[part] = target;
         }
     }
 
-    GC_DEVICE gc_fault run(bool leaves_parts) const {
-        const gc_range segments =
-            level.firsts ? gc_range{level.firsts[tile],
-                                    gc_max(level.firsts[tile], level.firsts[tile + 1]) + 1}
-                         : gc_range{gc_index(&job.targets, begin), 0};
-        U carry[V];
-#pragma unroll
-        for (U &x : carry) {
-            x = math.neutral;
+    // Of the segment that ends at this place.
+    GC_DEVICE void finish(unsigned place, row sum, bool is_first) const {
+        const uint64_t target = terms.targets[place], start = target * at.width;
+        const bool is_last = place + 1 == valid;
+        if (leaves_parts && (is_first || is_last)) {
+            leave_part(is_last, target, sum);
+            if (is_first && is_last) {
+                leave_part(false, target, neutral());
+            }
+            return;
         }
-        // This stays if the tile has only one segment.
-        if (leaves_parts && my_team == 0) {
-            leave_part(0, segments.begin, carry);
+        if (job.updates) {
+            row old;
+            old.load(job.out, at, &start, 1);
+            combine(old, sum);
         }
-        __syncwarp();
-        gc_fault fault = 0;
+        sum.store(job.out, at, &start, 1);
+    }
+
+    GC_DEVICE void prefetch_targets(unsigned first, uint32_t ends) const {
+        for (uint32_t left = job.updates && at.count ? ends : 0; left; left &= left - 1) {
+            const uint64_t cell = terms.targets[first + __ffs((int)left) - 1] * at.width + at.first;
+            prefetch_line(static_cast<const char *>(job.out.data) + cell * gc_size(job.out.type));
+        }
+    }
+
+    // What the teams below this one have left since the last of them that ended a segment.
+    GC_DEVICE row carry(row rest, uint32_t enders) const {
+        const unsigned team = 1U << team_bits;
+        const unsigned reach = lane() - (31 - __clz((int)((enders & (2 * lanes_below() + 1)) | 1)));
 #pragma unroll 1
-        for (unsigned done = 0; done < valid; done += N * teams) {
-            unsigned places[N];
-            uint32_t exist = 0, last = 0;
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                const unsigned place = done + k * teams + my_team;
-                places[k] = min(place, valid - 1);
-                exist |= (place < valid) << k;
-                last |= (place == valid - 1) << k;
-            }
-            const scattered_batch<N> batch = {begin, places};
-            cells terms;
-            uint64_t targets[N];
-            fault |= load_terms(batch, exist, terms);
-            uint32_t ends = !level.firsts ? GC_IS_WIDE_INDEX(job.targets.type)
-                                                ? read_targets<uint64_t>(batch, targets)
-                                                : read_targets<uint32_t>(batch, targets)
-                            : GC_IS_WIDE_INDEX(job.segments.offsets.type)
-                                ? search_targets<uint64_t>(batch, segments, targets)
-                                : search_targets<uint32_t>(batch, segments, targets);
-            ends = (ends & exist) | last;
-            scan(terms, ends, carry);
-            if (!ballot(ends)) {
-                continue;
-            }
-#pragma unroll
-            for (int k = 0; k < N; k++) {
-                if (leaves_parts && ends >> k & 1 &&
-                    (last >> k & 1 || targets[k] == segments.begin)) {
-                    leave_part(last >> k & 1, targets[k], terms.x[k]);
-                    ends ^= 1U << k;
+        for (unsigned distance = team; distance < 32; distance *= 2) {
+            row longer = rest;
+            combine(from_below(rest, distance), longer);
+            rest = distance <= reach ? longer : rest;
+        }
+        rest = from_below(rest, team % 32);
+        return lane() < team ? neutral() : rest;
+    }
+
+    GC_DEVICE gc_fault run() const {
+        const gc_fault fault = look_up();
+        const unsigned length = V == 1 ? BATCH : level.tile >> (5 - team_bits);
+        const unsigned my_team = lane() >> team_bits;
+        row rest = neutral(), head = rest;
+        unsigned head_end = MOST_TERMS;
+#pragma unroll 1
+        for (unsigned first = my_team * length; first < min((my_team + 1) * length, valid);
+             first += BATCH) {
+            const uint32_t ends = terms.batch_of(terms.ends, first);
+            prefetch_targets(first, ends);
+            cells batch;
+            load(first, batch);
+            math.with([&](auto op) {
+                cells::for_each([&](int k, int c) {
+                    batch.x[k][c] = op(rest.x[0][c], batch.x[k][c]);
+                    rest.x[0][c] = ends >> k & 1 ? math.neutral : batch.x[k][c];
+                });
+            });
+#pragma unroll 1
+            for (uint32_t left = ends; left; left &= left - 1) {
+                const unsigned end = __ffs((int)left) - 1;
+                const row sum = batch.row_at(end);
+                if (head_end == MOST_TERMS) {
+                    head = sum;
+                    head_end = first + end;
+                } else {
+                    finish(first + end, sum, false);
                 }
             }
-            finish(terms, targets, ends);
+        }
+        const bool has_head = head_end < MOST_TERMS;
+        const uint32_t enders = ballot(has_head && lane() == my_team << team_bits);
+        combine(carry(rest, enders), head);
+        if (has_head) {
+            finish(head_end, head, __ffs((int)enders) - 1 == my_team << team_bits);
         }
         return fault;
     }

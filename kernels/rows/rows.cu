@@ -5,7 +5,6 @@
 // With offsets, a first kernel checks them, fills the empty segments and finds where tiles start.
 #include "common/tile.cuh"
 #include "items.cuh"
-#include "ops/search.h"
 #include "reducer.cuh"
 #include <algorithm>
 
@@ -29,8 +28,9 @@ GC_DEVICE void fill_empty(const gc_rows_job &job, uint64_t first, bool is_empty,
 }
 
 __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job job, unsigned tile,
-                                                       uint64_t *firsts, uint64_t empty_cell,
-                                                       gc_faults faults) {
+                                                       uint64_t *firsts, zeros bad,
+                                                       uint64_t empty_cell, gc_faults faults) {
+    bad.tidy();
     const gc_segments &segments = job.segments;
     const uint64_t n = gc_length_now(&job.length);
     const uint64_t count = gc_segments_now(&segments);
@@ -45,51 +45,53 @@ __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job 
         fault |= s <= count ? gc_check_offset(&segments, s, n) : 0;
         fill_empty(job, first, range.begin == range.end, empty_cell);
     }
+    if (fault) {
+        *bad.words = 1;
+    }
     gc_report(faults, fault);
 }
 
+constexpr unsigned BLOCK_WARPS = tuning::rows_block_warps;
+
 template <class U, int V>
-__global__ __launch_bounds__(THREADS,
-                             COMPILED.rows_blocks) void rows_kernel(GC_PARAMETER rows_level level,
+__global__
+__launch_bounds__(32 * BLOCK_WARPS,
+                  V == 1
+                      ? COMPILED.rows_narrow_blocks
+                      : COMPILED.rows_wide_blocks) void rows_kernel(GC_PARAMETER rows_level level,
                                                                     GC_PARAMETER monoid<U> math,
                                                                     gc_faults faults) {
+    __shared__ tile_terms<U, V> terms[BLOCK_WARPS];
     const uint64_t n = level.terms();
     const uint64_t tiles = (n + level.tile - 1) >> (__ffs((int)level.tile) - 1);
-    const uint64_t width = V == 1 ? 1 : level.job.width;
+    const uint64_t width = V == 1 ? 1 : level.job.width, chunks = V == 1 ? 1 : level.chunks;
     if (level.part_count && blockIdx.x + threadIdx.x == 0) {
         *level.part_count = tiles > 1 ? 2 * tiles : 0;
     }
     gc_fault fault = 0;
-    for (uint64_t unit = grid_warp(); unit < tiles * level.chunks; unit += grid_warps()) {
-        const uint64_t tile = V == 1 || level.chunks == 1 ? unit : unit / level.chunks;
-        const uint64_t begin = tile * level.tile;
-        const uint64_t column =
-            V == 1
-                ? 0
-                : ((unit - tile * level.chunks) * 32 + (lane() & ((1U << level.team_bits) - 1))) *
-                      V;
-        const auto columns = (unsigned)gc_min(width - gc_min(width, column), V);
-        fault |= row_reducer<U, V>{level,
-                                   math,
-                                   tile,
-                                   begin,
-                                   (unsigned)gc_min(n - begin, level.tile),
-                                   {width, column, columns}}
-                     .run(tiles > 1);
+    for (uint64_t unit = (uint64_t)blockIdx.x * BLOCK_WARPS + warp(); unit < tiles * chunks;
+         unit += (uint64_t)gridDim.x * BLOCK_WARPS) {
+        const uint64_t tile = chunks == 1 ? unit : unit / chunks;
+        const unsigned member = V == 1 ? 0 : lane() & ((1U << level.team_bits) - 1);
+        const uint64_t column = ((unit - tile * chunks) * 32 + member) * V;
+        const columns mine = {width, column, (unsigned)gc_min(width - gc_min(width, column), V)};
+        const auto valid = (unsigned)gc_min(n - tile * level.tile, level.tile);
+        fault |= row_reducer<U, V>{level, math, terms[warp()], tile, valid, tiles > 1, mine}.run();
     }
     gc_report(faults, fault);
 }
 
 // Its size depends on no property of the GPU, so neither do the results.
-template <class U, int V> rows_level plan_level(const gc_rows_job &job) {
+template <int V> rows_level plan_level(const gc_rows_job &job) {
     rows_level level = {};
     level.job = job;
     const uint64_t lanes = gc_div_up(job.width, V);
     level.team_bits = floor_log2(gc_min(gc_power_above(lanes), 32));
     level.chunks = gc_div_up(lanes, 32);
-    level.tile = std::max(tuning::rows_least_tile, row_reducer<U, V>::N * 32U >> level.team_bits);
-    while (level.tile < tuning::rows_most_tile &&
-           job.length.bound / level.tile * level.chunks >= 2 * tuning::rows_wanted_tiles) {
+    level.tile = std::max(tuning::rows_least_tile, MOST_TERMS >> level.team_bits);
+    while (level.tile < MOST_TERMS &&
+           job.length.bound / level.tile * level.chunks >=
+               2 * (uint64_t)knob("X_TILES", tuning::rows_wanted_tiles)) {
         level.tile *= 2;
     }
     return level;
@@ -100,7 +102,7 @@ template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &
     constexpr int MOST_LEVELS = 16;
     static_assert(tuning::rows_least_tile >= 32,
                   "each level has a sixteenth of the terms before it");
-    rows_level levels[MOST_LEVELS] = {plan_level<U, V>(job)};
+    rows_level levels[MOST_LEVELS] = {plan_level<V>(job)};
     const auto tiles_of = [](const rows_level &level) {
         return gc_div_up(level.job.length.bound, level.tile);
     };
@@ -116,22 +118,25 @@ template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &
         last->parts = words;
         last->part_targets = words + row_words;
         last->part_count = last->part_targets + parts;
-        last[1] = plan_level<U, V>(
+        last[1] = plan_level<V>(
             gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count)));
     }
     if (job.segments.offsets.type) {
         const uint64_t starts = tiles_of(levels[0]) + 1;
         uint64_t *firsts = scratch<uint64_t>(task, starts);
-        levels[0].firsts = firsts;
-        launch(
-            task, open_kernel,
-            {blocks_for(task, gc_div_up(gc_max(starts, job.segments.length.bound), THREADS), true)},
-            job, levels[0].tile, firsts, gc_empty_cell(&job), task->faults);
+        const uint64_t blocks = gc_div_up(gc_max(starts, job.segments.length.bound), THREADS);
+        with_zeros(task, 1, [&](zeros bad) {
+            levels[0].firsts = firsts;
+            levels[0].has_bad_offsets = bad.words;
+            launch(task, open_kernel, {blocks_for(task, blocks, true)}, job, levels[0].tile, firsts,
+                   bad, gc_empty_cell(&job), task->faults);
+        });
     }
     const monoid<U> math(job.op, gc_work_type(job.in.type));
     for (const rows_level *level = levels; level <= last; level++) {
         launch(task, rows_kernel<U, V>,
-               {blocks_for(task, gc_div_up(tiles_of(*level) * level->chunks, WARPS), false)},
+               {blocks_for(task, gc_div_up(tiles_of(*level) * level->chunks, BLOCK_WARPS), false),
+                32 * BLOCK_WARPS},
                *level, math, task->faults);
     }
 }

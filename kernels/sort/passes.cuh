@@ -50,6 +50,7 @@ struct segment_list {
     uint64_t *surveys;
     uint64_t survey_words;
     uint64_t most;
+    unsigned window;  // a listed segment has more keys than this
     uint32_t *heads;  // a bit for each key that starts a segment, and for the end
     uint32_t *owners; // each tile's segment
 
@@ -68,6 +69,9 @@ struct sort_plan {
     // The passes write to these in turn, so that the last is the first's turn.
     void *keys[2];
     void *values[2];
+    // The bytes by which a value grows in the last pass. Until then, a segment's lie at the start
+    // of its own part of the output.
+    uint32_t growth;
     void *states[2]; // of the look-back; a pass uses one, and clears the other for the next
     zeros memory; // with segments, its survey has only the tickets, and the passes that any needs
     segment_list list; // all zeros without segments
@@ -106,15 +110,19 @@ struct sort_pass {
         const auto states = [&](unsigned turn) {
             return static_cast<Place *>(plan.states[turn % 2]) + survey->first_tile * DIGITS;
         };
+        const auto values = [&](unsigned turn) -> void * {
+            return static_cast<char *>(plan.values[turn]) +
+                   (turn ? 0 : survey->origin * plan.growth);
+        };
         return {before ? key_filter{plan.keys[!side], UINT64_MAX, sizeof(Key), false, false}
                        : plan.from,
                 survey->origin,
                 before || plan.list.most ? survey->origin + survey->kept
                                          : gc_length_now(&plan.length),
                 survey->first_tile,
-                before ? plan.values[!side] : plan.payload,
+                before ? values(!side) : plan.payload,
                 after ? plan.keys[side] : plan.to.sorted,
-                after ? plan.values[side] : plan.to.values_for(survey->kept),
+                after ? values(side) : plan.to.values_for(survey->kept),
                 after ? (uint32_t)sizeof(Key) : plan.to.key_size,
                 (needed >> number & 1) != 0,
                 survey->has_ties != 0,

@@ -6,10 +6,11 @@
 
 namespace gc {
 
-// The passes hold a float folded, which orders it as a signed integer, and keeps all its bits. This
-// is its own inverse. A half is extended by its sign first.
-template <class Key> GC_DEVICE Key folded(Key bits) {
-    return bits ^ (Key)((std::make_signed_t<Key>)bits >> (8 * sizeof(Key) - 1)) >> 1;
+// The passes hold a float of `size` bytes folded, which orders it as a signed integer, and keeps
+// all its bits. This is its own inverse. A half is extended by its sign first.
+template <class Key> GC_DEVICE Key folded(Key bits, uint32_t size) {
+    const Key magnitude = sizeof(Key) == 4 && size == 2 ? INT16_MAX : ~Key{0} >> 1;
+    return bits ^ ((Key)((std::make_signed_t<Key>)bits >> (8 * sizeof(Key) - 1)) & magnitude);
 }
 
 // Makes folded keys equal that count as equal. It changes only -0.0 and the NaNs.
@@ -135,7 +136,7 @@ template <class Key, unsigned Threads, int N> struct tile_keys {
         if (from.folds) {
 #pragma unroll
             for (Key &x : key) {
-                x = folded(x);
+                x = folded(x, from.size);
             }
         }
         return fault;

@@ -42,18 +42,18 @@ GC_DEVICE void read_keys(const void *keys, uint32_t size, gc_key_rule rule, unsi
 }
 
 // Keys [begin, end), to the same places in shared memory. The whole block calls.
-template <class Key>
+template <unsigned Threads, class Key>
 GC_DEVICE void share_keys(const void *keys, uint32_t size, gc_key_rule rule, unsigned begin,
                           unsigned end, Key *shared) {
     constexpr int N = tuning::sort_shared_at_once;
 #pragma unroll 1
-    for (unsigned first = begin + threadIdx.x; first < end; first += N * THREADS) {
+    for (unsigned first = begin + threadIdx.x; first < end; first += N * Threads) {
         Key x[N];
-        read_keys(keys, size, rule, first, THREADS, end, x);
+        read_keys(keys, size, rule, first, Threads, end, x);
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            if (first + k * THREADS < end) {
-                shared[first + k * THREADS] = x[k];
+            if (first + k * Threads < end) {
+                shared[first + k * Threads] = x[k];
             }
         }
     }

@@ -23,7 +23,7 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
         sums.emplace(task, 0, job->limit, 0);
     }
     const uint64_t n = job->length.bound;
-    if (job->segments.offsets.type && n <= tuning::sort_window) {
+    if (job->segments.offsets.type && n <= THREADS * tuning::sort_window_keys) {
         sort_short_segments(task, *job, list_segments(task, *job, 1, 0));
     } else if (!job->segments.offsets.type &&
                n <= tuned(task).sort_short_bytes / gc_max(gc_size(job->keys.type), 4)) {

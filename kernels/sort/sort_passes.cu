@@ -72,6 +72,7 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
     plan.keys[spares_sorted] = job.sorted.data;
     plan.keys[!spares_sorted] = plan.passes > 1U + spares_sorted ? scratch<Key>(task, n) : nullptr;
     plan.values[0] = job.moved.data;
+    plan.growth = job.moved.type ? gc_size(job.moved.type) - sizeof(Value) : 0;
     plan.values[1] = plan.passes > 1 && job.moved.type ? scratch<Value>(task, n) : nullptr;
     auto *states = scratch<typename Sorter::place_type>(task, 2 * tiles * DIGITS);
     plan.states[0] = states;

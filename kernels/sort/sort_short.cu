@@ -27,7 +27,7 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
         return key <= (Raw)plan.from.largest && !plan.from.drops_all;
     };
     const unsigned first = (blockIdx.x * WARPS + warp()) * PER_WARP;
-    share_keys(plan.from.keys, plan.from.size, plan.rule, 0, n, keys);
+    share_keys<THREADS>(plan.from.keys, plan.from.size, plan.rule, 0, n, keys);
     __syncthreads();
     if (first && first >= n) {
         return;

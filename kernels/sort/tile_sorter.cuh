@@ -211,7 +211,7 @@ struct tile_sorter {
                         static_cast<Value *>(moved)[to] = values[i];
                     }
                 }
-                const Key bits = unfolds ? folded(key) : key;
+                const Key bits = unfolds ? folded(key, key_size) : key;
                 if (key_size == sizeof(Key) && (Plain || sorted)) {
                     sorted[to] = bits;
                 } else if (sorted) {

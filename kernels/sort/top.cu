@@ -111,8 +111,9 @@ __global__ __launch_bounds__(THREADS) void teams_kernel(GC_PARAMETER top_plan pl
 
 // Builds this level of the tree and the next. A warp makes the children of one node of that.
 template <class Raw>
-__global__ __launch_bounds__(THREADS) void minima_kernel(GC_PARAMETER top_plan plan,
-                                                         unsigned level) {
+__global__ __launch_bounds__(THREADS,
+                             COMPILED.top_blocks) void minima_kernel(GC_PARAMETER top_plan plan,
+                                                                     unsigned level) {
     using Key = held_key<Raw>;
     constexpr int PER_QUAD = sizeof(uint4) / sizeof(Raw), N = tuning::top_quads;
     constexpr unsigned TEAM = GC_FAN / PER_QUAD, TEAMS = 32 / TEAM;
