@@ -14,15 +14,23 @@ enum { AHEAD = 32, PART_KEYS = 16384 };
  * constants. */
 #define BY_FORM(function, shared_job, ...)                                                         \
     do {                                                                                           \
-        const gc_hash_job own = *(shared_job);                                                     \
-        if (own.view.form == GPUCOLL_DETAIL_NARROW && own.view.key_size == 4) {                    \
-            function(&own, __VA_ARGS__);                                                           \
-        } else if (own.view.form == GPUCOLL_DETAIL_WIDE && own.view.key_size == 8) {               \
-            function(&own, __VA_ARGS__);                                                           \
-        } else {                                                                                   \
+        if (!AS_FORM(GPUCOLL_DETAIL_NARROW, 4, function, shared_job, __VA_ARGS__) &&               \
+            !AS_FORM(GPUCOLL_DETAIL_WIDE, 8, function, shared_job, __VA_ARGS__)) {                 \
+            const gc_hash_job own = *(shared_job);                                                 \
             function(&own, __VA_ARGS__);                                                           \
         }                                                                                          \
     } while (0)
+#define AS_FORM(its_form, size, function, job, ...)                                                \
+    ((job)->view.form == (its_form) && (job)->view.key_size == (size) &&                           \
+     (function(formed(&(gc_hash_job){0}, job, its_form, size), __VA_ARGS__), true))
+
+GC_INLINE const gc_hash_job *formed(gc_hash_job *copy, const gc_hash_job *job, uint32_t form,
+                                    uint32_t key_size) {
+    *copy = *job;
+    copy->view.form = form;
+    copy->view.key_size = key_size;
+    return copy;
+}
 
 /* Hands out the probes of keys [begin, end) in order. */
 typedef struct probe_queue {
@@ -54,6 +62,11 @@ GC_INLINE int64_t seek_next(const gc_hash_job *job, probe_queue *queue, uint64_t
     *probe =
         (gpucoll_detail_probe){gc_batch_key(job, i), queue->word[i % AHEAD], queue->at[i % AHEAD]};
     enqueue(job, queue, i + AHEAD);
+    /* Whether the first slot holds another key is hard to predict, so this takes no branch. */
+    const gpucoll_detail_slot slot =
+        gpucoll_detail_read_slot(&job->view, probe->at, GPUCOLL_DETAIL_LATEST);
+    probe->at += (slot.word != probe->word) & (probe->at + 1 < job->view.slot_count) &
+                 ((slot.mark ^ gpucoll_detail_numbered(&job->view)) < job->view.capacity);
     return gpucoll_detail_seek(&job->view, probe, GPUCOLL_DETAIL_LATEST);
 }
 

@@ -18,5 +18,7 @@ const gc_loops GC_LOOPS = {
     .list_values = list_values,
     .list_places = list_places,
     .minima = find_minima,
+    .first_least = find_first_least,
+    .sum_segments = sum_segments,
     .of_operator = of_operator,
 };

@@ -4,8 +4,7 @@
 #define GC_CPU_LOOPS_H
 
 #include "ops/input.h"
-#include "ops/keys.h"
-#include "ops/segments.h"
+#include "ops/jobs/sort/minima.h"
 #include "threads.h"
 
 struct gc_combine_job;
@@ -81,6 +80,14 @@ typedef struct gc_loops {
 
     /* Writes `nodes` nodes of a tree of minima, from their children. */
     void (*minima)(uint32_t size, gc_key_rule rule, const void *in, uint64_t nodes, void *out);
+    /* The least of n keys, at least one, and its first place among them. */
+    gc_candidate (*first_least)(uint32_t size, const gc_key_rule *rule, const void *keys,
+                                uint32_t n);
+
+    /* For an ADD of single F32 or F64 with indices and offsets. Finishes the segments from s on,
+     * and returns the first that has a bad index or reaches term `end`, which lies past s's start.
+     */
+    uint64_t (*sum_segments)(const struct gc_rows_job *job, uint64_t s, uint64_t end);
 
     const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
 } gc_loops;

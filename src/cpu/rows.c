@@ -13,6 +13,8 @@ enum { CACHED_BYTES = 1 << 20 };
 typedef struct reducing {
     const gc_rows_job *job;
     const gc_operator_loops *op;
+    /* If it serves the job: short segments then cost no call each. */
+    uint64_t (*sum_segments)(const gc_rows_job *job, uint64_t s, uint64_t end);
     uint64_t n;
     uint64_t piece; /* terms */
     uint64_t row_bytes;
@@ -62,6 +64,10 @@ static gc_fault reduce_piece(const reducing *self, uint64_t piece) {
         j = stop;
         target = offsets->type ? pass_empty(self, target + 1, segments, j)
                                : gc_index(&job->targets, gc_min(j, end - 1));
+        if (self->sum_segments && j < end) {
+            target = self->sum_segments(job, target, end);
+            j = gc_index(offsets, target);
+        }
     }
     return fault;
 }
@@ -87,6 +93,10 @@ static void cpu_reduce_rows(gc_task *task, const gc_rows_job *job) {
                      .piece =
                          gc_max(gc_max(LEAST_TERMS, LEAST_CELLS / job->width), n / MOST_PIECES),
                      .row_bytes = job->width * gc_size(gc_work_type(job->in.type))};
+    if (job->op == GPUCOLL_OP_ADD && job->width == 1 && job->indices.type &&
+        job->segments.offsets.type && gc_is_float(job->in.type) && !gc_is_half(job->in.type)) {
+        self.sum_segments = gc_loops_of(task)->sum_segments;
+    }
     const uint64_t parts = 2 * gc_div_up(n, self.piece);
     if (parts) {
         self.parts = gc_scratch(task, parts + 1, self.row_bytes);

@@ -7,6 +7,8 @@
 #include "segments.h"
 
 enum { KEY_COST = 8, RESULT_COST = 256 };
+/* A level of fewer nodes saves less than its fringes cost. */
+enum { LEAST_NODES = 4 };
 
 typedef struct building {
     const gc_loops *loops;
@@ -93,6 +95,35 @@ static void put_in_order(const selection *self) {
     }
 }
 
+/* A query for k = 1 needs no heap. */
+static gc_candidate least_with(const gc_loops *loops, const gc_minima *tree, uint32_t level,
+                               gc_range range, gc_candidate best) {
+    static const gc_key_rule as_they_are;
+    if (range.begin >= range.end) {
+        return best;
+    }
+    gc_candidate x = loops->first_least(tree->size, level ? &as_they_are : &tree->rule,
+                                        (const char *)tree->level[level] + range.begin * tree->size,
+                                        (uint32_t)(range.end - range.begin));
+    x.at += range.begin;
+    return gc_precedes(x, best) ? x : best;
+}
+
+static uint64_t place_of_least(const gc_loops *loops, const gc_minima *tree, gc_range segment) {
+    uint32_t level = gc_first_level(tree, segment, LEAST_NODES);
+    gc_range own = gc_nodes_within(tree, segment, level);
+    gc_candidate best = least_with(loops, tree, level, own, gc_no_bound());
+    while (level--) {
+        const gc_range covered = {own.begin * GC_FAN, own.end * GC_FAN};
+        own = gc_nodes_within(tree, segment, level);
+        best = least_with(loops, tree, level, (gc_range){best.at * GC_FAN, (best.at + 1) * GC_FAN},
+                          gc_no_bound());
+        best = least_with(loops, tree, level, (gc_range){own.begin, covered.begin}, best);
+        best = least_with(loops, tree, level, (gc_range){covered.end, own.end}, best);
+    }
+    return best.at == GC_NO_INDEX ? GC_NO_INDEX : best.at - tree->lead;
+}
+
 static void query(const gc_top_job *job, const gc_minima *tree, uint64_t s, gc_range segment) {
     gc_candidate heaps[2][GC_TOP_MOST];
     uint32_t level = gc_first_level(tree, segment, job->k);
@@ -121,6 +152,7 @@ static void query(const gc_top_job *job, const gc_minima *tree, uint64_t s, gc_r
 
 typedef struct querying {
     const gc_top_job *job;
+    const gc_loops *loops;
     const gc_minima *tree;
     uint64_t n;
     int parts;
@@ -132,7 +164,12 @@ static gc_fault query_part(const void *shared, int part) {
     const gc_range mine =
         gc_cpu_share_segments(&job->segments, self->n, job->k * GC_FAN, self->parts, part);
     for (uint64_t s = mine.begin; s < mine.end; s++) {
-        query(job, self->tree, s, gc_segment(&job->segments, s, self->n));
+        const gc_range segment = gc_segment(&job->segments, s, self->n);
+        if (job->k == 1) {
+            gc_put_top(job, s, 0, place_of_least(self->loops, self->tree, segment));
+        } else {
+            query(job, self->tree, s, segment);
+        }
     }
     return 0;
 }
@@ -144,7 +181,7 @@ void gc_cpu_top(gc_task *task, const gc_top_job *job) {
     if (!gc_cpu_check_segments(task, &job->segments, n, &longest)) {
         return;
     }
-    gc_minima tree = gc_plan_minima(job, longest, job->k * GC_FAN);
+    gc_minima tree = gc_plan_minima(job, longest, gc_max(job->k, LEAST_NODES) * GC_FAN);
     if (tree.height) {
         void *memory = gc_scratch(task, gc_place_minima(&tree, n, NULL), 1);
         if (!memory) {
@@ -158,6 +195,7 @@ void gc_cpu_top(gc_task *task, const gc_top_job *job) {
     }
     const uint64_t cost =
         gc_min(n, segments * job->k * GC_FAN) * KEY_COST + segments * job->k * RESULT_COST;
-    const querying self = {job, &tree, n, segments > 1 ? gc_cpu_threads(cost) : 1};
+    const querying self = {job, gc_loops_of(task), &tree, n,
+                           segments > 1 ? gc_cpu_threads(cost) : 1};
     gc_cpu_team(task, self.parts, query_part, &self);
 }

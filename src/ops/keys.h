@@ -30,20 +30,25 @@ GC_INLINE gc_key_rule gc_ordered_rule(gpucoll_type type, bool descending) {
     return rule;
 }
 
-/* These two work in an unsigned type T that is at least as wide as the keys. */
+/* These work in an unsigned type T that is at least as wide as the keys. A float's rank counts from
+ * -infinity, so that a negative NaN's wraps round to the top. */
 #define GC_INTEGER_KEY(T, rule, bits) ((T)((bits) ^ (T)((rule).sign ^ (rule).flip)))
-#define GC_MAGNITUDE(T, rule, bits) ((T)((bits) & (T)((rule).sign - 1)))
-#define GC_FLOAT_KEY(T, rule, bits)                                                                \
+#define GC_FLOAT_RANK(T, rule, bits)                                                               \
+    ((bits) & (T)(rule).sign ? (T)((T)((rule).sign + (rule).infinity) - (bits))                    \
+                             : (T)((bits) + (T)(rule).infinity))
+#define GC_KEY_OF_RANK(T, rule, rank)                                                              \
     ((T)((T)(rule).flip ^                                                                          \
-         (T)((T)(rule).sign + (GC_MAGNITUDE(T, rule, bits) > (T)(rule).infinity                    \
-                                   ? (T)((rule).infinity + 1)                                      \
-                               : (bits) & (T)(rule).sign ? (T)-GC_MAGNITUDE(T, rule, bits)         \
-                                                         : GC_MAGNITUDE(T, rule, bits)))))
+         ((rank) < (T)(2 * (rule).infinity + 1) ? (rank) : (T)(2 * (rule).infinity + 1))))
+#define GC_FLOAT_KEY(T, rule, bits) GC_KEY_OF_RANK(T, rule, GC_FLOAT_RANK(T, rule, bits))
 
-/* `bits` are extended with zeros. */
+/* `bits` are extended with zeros. It takes no branch on a sign, which would be hard to predict. */
 GC_INLINE uint64_t gc_key(gc_key_rule rule, uint64_t bits) {
-    return rule.infinity ? GC_FLOAT_KEY(uint64_t, rule, bits)
-                         : GC_INTEGER_KEY(uint64_t, rule, bits);
+    if (!rule.infinity) {
+        return GC_INTEGER_KEY(uint64_t, rule, bits);
+    }
+    const uint64_t negative = 0 - (uint64_t)((bits & rule.sign) != 0);
+    const uint64_t rank = (bits ^ negative) + (negative & (rule.sign + 1)) + rule.infinity;
+    return GC_KEY_OF_RANK(uint64_t, rule, rank);
 }
 
 #endif

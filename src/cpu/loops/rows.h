@@ -3,20 +3,10 @@
 #ifndef GC_CPU_LOOPS_ROWS_H
 #define GC_CPU_LOOPS_ROWS_H
 
-#include "ops/jobs/rows.h"
-#include "typed.h"
+#include "products.h"
 
 /* Rows that lie anywhere are fetched this many terms early, as far as this many bytes. */
 enum { TERMS_AHEAD = 16, ROW_AHEAD_BYTES = 256, TARGETS_AT_ONCE = 256 };
-
-/* Which NaN a sum or product of two gives is up to the compiler, so all become the same one. */
-GC_INLINE uint64_t settled(gpucoll_op op, gpucoll_type type, uint64_t x) {
-    if (!gc_is_float(type) || (op != GPUCOLL_OP_ADD && op != GPUCOLL_OP_MUL)) {
-        return x;
-    }
-    return type == GPUCOLL_F32 ? (__builtin_isnan(gc_f32(x)) ? 0x7FC00000 : x)
-                               : (__builtin_isnan(gc_f64(x)) ? 0x7FF8ULL << 48 : x);
-}
 
 GC_INLINE uint64_t cell_at(gpucoll_type stored, const void *cells, uint64_t i) {
     const uint64_t x = value_at(stored, cells, i);
@@ -75,6 +65,9 @@ GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_ty
                                     const gc_rows_job *job, gc_range terms, void *sums) {
     uint64_t sum = gc_neutral(op, type);
     gc_fault fault = 0;
+    if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->indices.type) {
+        terms.begin = BY_OPERANDS(add_good_terms, type, job, terms, &sum);
+    }
     for (uint64_t j = terms.begin; j < terms.end; j++) {
         const uint64_t row = gc_index(&job->indices, j);
         uint64_t x = gc_identity(op, type);
@@ -131,7 +124,8 @@ static inline gc_fault reduce_terms(gpucoll_op op, gpucoll_type type, const gc_r
     return fault;
 }
 
-/* It lists its own terms of a batch first, since a branch on each would be mispredicted. */
+/* A part that shares the output lists its own terms of a batch first, since a branch on each would
+ * be mispredicted. */
 static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *shared,
                                      gc_range owned) {
     const gc_rows_job job = *shared;
@@ -139,6 +133,18 @@ static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_
     const uint64_t bytes = job.width * gc_size(type);
     const uint64_t rows = job.out.count / job.width;
     gc_fault fault = 0;
+    if (job.width == 1 && owned.end - owned.begin == rows) {
+        for (uint64_t j = 0; j < n; j++) {
+            const uint64_t target = gc_index(&job.targets, j);
+            if (__builtin_expect(target < rows, 1)) {
+                put_row(op, type, type, true, (const char *)job.in.data + j * gc_size(type), 1,
+                        (char *)job.out.data + target * gc_size(type));
+            } else {
+                fault |= gc_miss(job.targets.type, target);
+            }
+        }
+        return fault;
+    }
     for (uint64_t first = 0; first < n; first += TARGETS_AT_ONCE) {
         struct {
             const void *from;
