@@ -102,6 +102,9 @@ struct tuning {
 
     // ---- Sort
 
+    // Offsets in flight for each thread of a pass over them; rows make one too.
+    static constexpr int offsets_at_once = 4;
+
     // Up to here, comparing every pair takes less time than the launches of a radix sort.
     unsigned sort_short_bytes = 32 << 10;
     // Keys that share a warp's reads of all the others.
@@ -143,6 +146,8 @@ struct tuning {
     static constexpr int top_nodes_at_once = 4;
     static constexpr int top_quads = 8;
     unsigned top_blocks = 4;
+    // The most for a query that has a multiprocessor to itself.
+    static constexpr unsigned top_threads = 1024;
     // A search waits on one load after another, so it takes all the threads there are, in two
     // blocks that each hold the top of the tree.
     static constexpr unsigned search_threads = 1024;
@@ -160,7 +165,7 @@ struct tuning {
     // A batch that fills no more blocks than this gets a thread for each key.
     unsigned hash_short_find_blocks = 16;
     // The most stripes that a warp inserts in one tile.
-    static constexpr unsigned hash_stripes = 4;
+    static constexpr unsigned hash_stripes = 3;
     unsigned hash_blocks = 6;
     // One tile in this many looks back though it need not, which keeps the others' look-backs
     // short.

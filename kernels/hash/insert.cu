@@ -266,8 +266,7 @@ __global__ __launch_bounds__(THREADS) void close_kernel(GC_PARAMETER gc_hash_job
 void cuda_insert(gc_task *task, const gc_hash_job *job) {
     const uint64_t n = job->length.bound;
     const uint64_t blocks = blocks_at_most(task, MAX_BLOCKS, tuned(task).hash_blocks);
-    const auto stripes =
-        (unsigned)gc_min(gc_div_up(n, blocks * THREADS), knob("X_STRIPES", tuning::hash_stripes));
+    const auto stripes = (unsigned)gc_min(gc_div_up(n, blocks * THREADS), tuning::hash_stripes);
     const uint64_t tiles = gc_div_up(gc_min(n, GC_MOST_CLAIMS), THREADS * stripes);
     constexpr uint64_t TALLY_WORDS = sizeof(tally) / sizeof(uint64_t);
     const uint64_t states = tiles + 1;

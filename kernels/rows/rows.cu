@@ -3,7 +3,7 @@
 // Warps share out tiles of terms, whatever the segments' lengths (reducer.cuh). Each leaves two
 // partial rows, and further launches reduce those in the same way, until one tile holds them all.
 // With offsets, a first kernel checks them, fills the empty segments and finds where tiles start.
-#include "common/tile.cuh"
+#include "common/segments.cuh"
 #include "items.cuh"
 #include "reducer.cuh"
 #include <algorithm>
@@ -11,18 +11,19 @@
 namespace gc {
 namespace {
 
-// The whole warp calls, with whether each of the 32 rows from `first` on is empty.
-GC_DEVICE void fill_empty(const gc_rows_job &job, uint64_t first, bool is_empty, uint64_t cell) {
+// The whole warp calls, with a bit for each empty one of the 32 rows from `first` on.
+__device__ __noinline__ void fill_empty(const gc_rows_job &job, uint64_t first, uint32_t empty,
+                                        uint64_t cell) {
     const auto fill = [&](uint64_t row, unsigned column, unsigned step) {
         for (uint64_t i = column; i < job.width; i += step) {
             gc_store_bits(job.out.data, gc_size(job.out.type), row * job.width + i, cell);
         }
     };
     if (job.width >= tuning::rows_filled_by_warp) {
-        for (uint32_t left = ballot(is_empty); left; left &= left - 1) {
+        for (uint32_t left = empty; left; left &= left - 1) {
             fill(first + __ffs((int)left) - 1, lane(), 32);
         }
-    } else if (is_empty) {
+    } else if (empty >> lane() & 1) {
         fill(first + lane(), 0, 1);
     }
 }
@@ -38,13 +39,11 @@ __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job 
          t += grid_warps() * 32) {
         firsts[t] = gc_lower_bound(&segments.offsets, 0, 1, count, t * tile + 1) - 1;
     }
-    gc_fault fault = 0;
-    for (uint64_t first = grid_warp() * 32; first <= count; first += grid_warps() * 32) {
-        const uint64_t s = first + lane();
-        const gc_range range = s < count ? gc_segment(&segments, s, n) : gc_range{0, 1};
-        fault |= s <= count ? gc_check_offset(&segments, s, n) : 0;
-        fill_empty(job, first, range.begin == range.end, empty_cell);
-    }
+    const gc_fault fault = for_segments(segments, n, [&](uint64_t s, gc_range range) {
+        if (const uint32_t empty = ballot(s < count && range.begin == range.end)) {
+            fill_empty(job, s - lane(), empty, empty_cell);
+        }
+    });
     if (fault) {
         *bad.words = 1;
     }
@@ -90,8 +89,7 @@ template <int V> rows_level plan_level(const gc_rows_job &job) {
     level.chunks = gc_div_up(lanes, 32);
     level.tile = std::max(tuning::rows_least_tile, MOST_TERMS >> level.team_bits);
     while (level.tile < MOST_TERMS &&
-           job.length.bound / level.tile * level.chunks >=
-               2 * (uint64_t)knob("X_TILES", tuning::rows_wanted_tiles)) {
+           job.length.bound / level.tile * level.chunks >= 2 * tuning::rows_wanted_tiles) {
         level.tile *= 2;
     }
     return level;
@@ -124,7 +122,8 @@ template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &
     if (job.segments.offsets.type) {
         const uint64_t starts = tiles_of(levels[0]) + 1;
         uint64_t *firsts = scratch<uint64_t>(task, starts);
-        const uint64_t blocks = gc_div_up(gc_max(starts, job.segments.length.bound), THREADS);
+        const uint64_t blocks =
+            gc_max(gc_div_up(starts, THREADS), gc_div_up(job.segments.length.bound, OFFSETS_TILE));
         with_zeros(task, 1, [&](zeros bad) {
             levels[0].firsts = firsts;
             levels[0].has_bad_offsets = bad.words;

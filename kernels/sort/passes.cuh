@@ -12,13 +12,10 @@ constexpr unsigned MAX_PASSES = 64 / DIGIT_BITS;
 struct digit_rule {
     unsigned shift;
     unsigned mask;
-    unsigned flip;     // puts negative keys first, and reverses a descending order
-    uint64_t infinity; // 0 for integers
+    unsigned flip; // puts negative keys first, and reverses a descending order
 
-    // Without `Ties`, no key may be one that `tied` changes.
-    template <bool Ties, class Key> GC_DEVICE unsigned of(Key key) const {
-        return ((unsigned)((Ties && infinity ? tied(key, (Key)infinity) : key) >> shift) & mask) ^
-               flip;
+    template <class Key> GC_DEVICE unsigned operator()(Key key) const {
+        return ((unsigned)(key >> shift) & mask) ^ flip;
     }
 };
 
@@ -75,6 +72,8 @@ struct sort_plan {
     void *states[2]; // of the look-back; a pass uses one, and clears the other for the next
     zeros memory; // with segments, its survey has only the tickets, and the passes that any needs
     segment_list list; // all zeros without segments
+    uint64_t infinity; // 0 for integers
+    unsigned ahead;
     unsigned passes;
     digit_rule digit[MAX_PASSES];
 
@@ -87,12 +86,12 @@ struct sort_pass {
     uint64_t origin;
     uint64_t end;
     uint64_t first_tile;
+    uint64_t infinity;  // if some key is one that `tied` changes, and otherwise 0
     const void *values; // NULL for each key's place
     void *sorted;       // optional
     void *moved;
     uint32_t key_size; // in `sorted`
     bool is_made;
-    bool has_ties;
     bool unfolds;
     bool widens;     // `moved` has 64 bits, though the values have 32
     uint64_t *sizes; // if given, counts the keys
@@ -120,12 +119,12 @@ struct sort_pass {
                 before || plan.list.most ? survey->origin + survey->kept
                                          : gc_length_now(&plan.length),
                 survey->first_tile,
+                survey->has_ties ? plan.infinity : 0,
                 before ? values(!side) : plan.payload,
                 after ? plan.keys[side] : plan.to.sorted,
                 after ? values(side) : plan.to.values_for(survey->kept),
                 after ? (uint32_t)sizeof(Key) : plan.to.key_size,
                 (needed >> number & 1) != 0,
-                survey->has_ties != 0,
                 !after && plan.from.folds,
                 !after && gc_size(plan.to.moved.type) == 8,
                 after ? nullptr : plan.to.sizes,

@@ -17,6 +17,20 @@ template <class Key> struct ranked {
     }
 };
 
+// count - (a < b), as one chain of borrows. The compiler's own takes half as many instructions
+// again.
+template <class Key>
+GC_DEVICE uint32_t less_if_before(uint32_t count, ranked<Key> a, ranked<Key> b) {
+    if constexpr (sizeof(Key) == 4) {
+        asm("{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.cc.u32 t, %3, %4; subc.u32 %0, %0, 0; }"
+            : "+r"(count)
+            : "r"(a.place), "r"(b.place), "r"(a.key), "r"(b.key));
+        return count;
+    } else {
+        return count - (a < b);
+    }
+}
+
 // Calls body(Raw{}) with the type of `size` bytes, which `Key` holds.
 template <class Key, class Body> GC_DEVICE void with_raw(uint32_t size, Body body) {
     if constexpr (sizeof(Key) == 8) {
@@ -31,10 +45,11 @@ template <class Key, int N>
 GC_DEVICE void read_keys(const void *keys, uint32_t size, gc_key_rule rule, unsigned first,
                          unsigned step, unsigned end, Key (&x)[N]) {
     with_raw<Key>(size, [&](auto raw) {
+        const auto *mine = static_cast<const decltype(raw) *>(keys) + first;
+        const int left = (int)(end - first);
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            const unsigned i = first + k * step;
-            x[k] = i < end ? static_cast<const decltype(raw) *>(keys)[i] : 0;
+            x[k] = k * (int)step < left ? mine[k * (int)step] : 0;
         }
     });
     const key_rule<Key> ordered(rule);

@@ -1,5 +1,5 @@
 // Sorts short segments in shared memory, and lists the long ones for the passes.
-#include "common/tile.cuh"
+#include "common/segments.cuh"
 #include "passes.cuh"
 #include "sort.cuh"
 #include "window_sorter.cuh"
@@ -19,7 +19,7 @@ GC_DEVICE void mark_heads(uint32_t *heads, uint64_t offset, bool marks) {
 }
 
 // The whole warp calls, with each lane's segment.
-GC_DEVICE void list_long(const segment_list &list, gc_range range, unsigned tile) {
+__device__ __noinline__ void list_long(const segment_list &list, gc_range range, unsigned tile) {
     const uint64_t length = range.end - range.begin;
     uint64_t before = GC_NO_INDEX;
     if (length > list.window) {
@@ -44,18 +44,17 @@ GC_DEVICE void list_long(const segment_list &list, gc_range range, unsigned tile
 }
 
 __global__ __launch_bounds__(THREADS) void list_kernel(GC_PARAMETER gc_segments segments,
-                                                       gc_length length, segment_list list,
+                                                       gc_length length,
+                                                       GC_PARAMETER segment_list list,
                                                        unsigned tile, gc_faults faults) {
-    const uint64_t n = gc_length_now(&length);
     const uint64_t count = gc_segments_now(&segments);
-    gc_fault fault = 0;
-    for (uint64_t first = grid_warp() * 32; first <= count; first += grid_warps() * 32) {
-        const uint64_t s = first + lane();
-        const gc_range range = s < count ? gc_segment(&segments, s, n) : gc_range{n, n};
-        fault |= s <= count ? gc_check_offset(&segments, s, n) : 0;
-        mark_heads(list.heads, range.begin, s <= count);
-        list_long(list, range, tile);
-    }
+    const gc_fault fault =
+        for_segments(segments, gc_length_now(&length), [&](uint64_t s, gc_range range) {
+            mark_heads(list.heads, range.begin, s <= count);
+            if (ballot(range.end - range.begin > list.window)) {
+                list_long(list, range, tile);
+            }
+        });
     if (fault) {
         list.counts->has_bad_offsets = 1;
     }
@@ -126,8 +125,8 @@ segment_list list_segments(gc_task *task, const gc_sort_job &job, unsigned tile,
         list.owners = reinterpret_cast<uint32_t *>(list.surveys + list.most * survey_words);
     }
     clear(task, words, cleared * sizeof *words);
-    launch(task, list_kernel, {blocks_for(task, gc_div_up(offsets, THREADS), true)}, job.segments,
-           job.length, list, tile, task->faults);
+    launch(task, list_kernel, {blocks_for(task, gc_div_up(offsets, OFFSETS_TILE), true)},
+           job.segments, job.length, list, tile, task->faults);
     return list;
 }
 

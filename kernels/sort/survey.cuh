@@ -24,7 +24,7 @@ template <class Key> struct surveyor {
         if (plan.from.folds) {
 #pragma unroll
             for (int k = 0; k < N; k++) {
-                const Key key = tied(keys.key[k], (Key)plan.digit[0].infinity);
+                const Key key = tied(keys.key[k], (Key)plan.infinity);
                 ties |= (key != keys.key[k]) << k;
                 keys.key[k] = key;
             }
@@ -37,7 +37,7 @@ template <class Key> struct surveyor {
 #pragma unroll
                 for (int k = 0; k < N; k++) {
                     if (is_kept(k)) {
-                        atomicAdd(&counts[pass][digit_of.of<false>(keys.key[k])], 1);
+                        atomicAdd(&counts[pass][digit_of(keys.key[k])], 1);
                     }
                 }
             };

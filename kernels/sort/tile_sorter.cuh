@@ -41,15 +41,20 @@ struct tile_sorter {
     uint32_t warp_totals[WARPS];
     sort_pass pass;
 
+    template <bool NoTies> GC_DEVICE Key ordered(Key key) const {
+        const auto infinity = (Key)pass.infinity;
+        return NoTies || !infinity ? key : tied(key, infinity);
+    }
+
     // Each key's rank among its warp's keys with its digit, two to a word. `starts` is left with
     // their numbers. `Full` promises that the tile keeps TILE keys, and has no ties.
     template <bool Full>
-    GC_DEVICE void rank_in_warp(const digit_rule &digit_of, const keys_type &mine,
+    GC_DEVICE void rank_in_warp(digit_rule digit_of, const keys_type &mine,
                                 uint32_t (&ranks)[N / 2]) {
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            const uint32_t rank = next_rank<Full>(starts[warp()], digit_of.of<!Full>(mine.key[k]),
-                                                  mine.kept >> k & 1);
+            const uint32_t rank = next_rank<Full>(
+                starts[warp()], digit_of(ordered<Full>(mine.key[k])), mine.kept >> k & 1);
             ranks[k / 2] = k % 2 ? ranks[k / 2] + (rank << 16) : rank;
             forget(ranks[k / 2]);
         }
@@ -120,7 +125,7 @@ struct tile_sorter {
     // The tile's counts are published before its keys are ranked, so that by the time of its own
     // look-back, those of the tiles before have long been. Returns where the last run ends.
     template <bool Full>
-    GC_DEVICE unsigned order(const digit_rule &digit_of, keys_type &mine, uint64_t tile) {
+    GC_DEVICE unsigned order(digit_rule digit_of, keys_type &mine, uint64_t tile) {
         const auto is_kept = [&](int k) { return Full || mine.kept >> k & 1; };
         const unsigned digit = threadIdx.x;
         const auto look_back = [&] {
@@ -129,7 +134,7 @@ struct tile_sorter {
 #pragma unroll
         for (int k = 0; k < N; k++) {
             if (is_kept(k)) {
-                atomicAdd(counts + digit_of.of<!Full>(mine.key[k]), 1);
+                atomicAdd(counts + digit_of(ordered<Full>(mine.key[k])), 1);
             }
             forget(mine.key[k]);
         }
@@ -157,7 +162,7 @@ struct tile_sorter {
             for (int k = 0; k < N; k++) {
                 if (is_kept(k)) {
                     const uint32_t rank = ranks[k / 2] >> k % 2 * 16 & 0xFFFF;
-                    const uint32_t to = starts[warp()][digit_of.of<!Full>(mine.key[k])] + rank;
+                    const uint32_t to = starts[warp()][digit_of(ordered<Full>(mine.key[k]))] + rank;
                     put_value(values + to, k * 32);
                     keys[to] = mine.key[k];
                 }
@@ -191,7 +196,7 @@ struct tile_sorter {
     // `Plain` promises keys to write at their own width and with no ties, values as they are, and
     // nothing to count. It comes with whether the keys `Unfold`.
     template <bool Plain, bool Unfold = false>
-    GC_DEVICE void write(const digit_rule &digit_of, unsigned end) const {
+    GC_DEVICE void write(digit_rule digit_of, unsigned end) const {
         Key *sorted = static_cast<Key *>(pass.sorted);
         void *moved = pass.moved;
         uint64_t *sizes = pass.sizes;
@@ -201,7 +206,7 @@ struct tile_sorter {
 #pragma unroll 4
         for (unsigned i = threadIdx.x; i < end; i += Threads) {
             const Key key = keys[i];
-            const digit_run run = runs[digit_of.of<!Plain>(key)];
+            const digit_run run = runs[digit_of(ordered<Plain>(key))];
             if (Align == 1 || i - run.start < run.count) {
                 const Place to = run.shift + i;
                 if constexpr (HAS_VALUES) {
@@ -224,7 +229,7 @@ struct tile_sorter {
         }
     }
 
-    GC_DEVICE void sort_tile(const digit_rule &digit_of, uint64_t tile) {
+    GC_DEVICE void sort_tile(digit_rule digit_of, uint64_t tile, const unsigned &ahead) {
         const uint64_t base = pass.origin + tile * TILE;
         const auto valid = (unsigned)gc_min(pass.end - base, TILE);
         keys_type mine;
@@ -244,11 +249,17 @@ struct tile_sorter {
         // The vote shows the compiler that a warp stays together. Only large tiles are worth more
         // code.
         const bool full =
-            ballot(__syncthreads_and(mine.kept == mine.ALL && !pass.has_ties)) && Align > 1;
+            ballot(__syncthreads_and(mine.kept == mine.ALL && !pass.infinity)) && Align > 1;
         const unsigned end =
             full ? order<true>(digit_of, mine, tile) : order<false>(digit_of, mine, tile);
+        if (const uint64_t line =
+                pass.origin + (tile + ahead) * TILE + threadIdx.x * (LINE_BYTES / sizeof(Key));
+            Align > 1 && ahead && threadIdx.x < TILE * sizeof(Key) / LINE_BYTES &&
+            line < pass.end) {
+            prefetch_line(static_cast<const char *>(pass.from.keys) + line * pass.from.size);
+        }
         const bool plain = Align > 1 && pass.sorted && pass.key_size == sizeof(Key) &&
-                           !pass.has_ties && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
+                           !pass.infinity && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
         !plain         ? write<false>(digit_of, end)
         : pass.unfolds ? write<true, true>(digit_of, end)
                        : write<true>(digit_of, end);
@@ -270,7 +281,7 @@ struct tile_sorter {
                     take_up(plan, list.survey(list.owners[tile]), number);
                 }
                 if (ballot(pass.is_made)) {
-                    sort_tile(plan.digit[number], tile - pass.first_tile);
+                    sort_tile(plan.digit[number], tile - pass.first_tile, plan.ahead);
                 }
             });
     }

@@ -131,8 +131,9 @@ __global__ __launch_bounds__(THREADS,
 #pragma unroll
             for (int k = 0; k < N; k++) {
                 const uint64_t node = parent * GC_FAN + first + k * TEAMS;
-                quads[k] = node >= first_whole && node < nodes ? below[node * TEAM + lane() % TEAM]
-                                                               : uint4{};
+                quads[k] = node >= first_whole && node < nodes
+                               ? __ldcs(below + node * TEAM + lane() % TEAM)
+                               : uint4{};
             }
 #pragma unroll
             for (int k = 0; k < N; k++) {
@@ -166,7 +167,7 @@ __global__ __launch_bounds__(THREADS,
     }
 }
 
-__global__ __launch_bounds__(THREADS) void query_kernel(GC_PARAMETER top_plan plan) {
+__global__ __launch_bounds__(tuning::top_threads) void query_kernel(GC_PARAMETER top_plan plan) {
     extern __shared__ uint4 memory[];
     __shared__ uint32_t appended;
     auto *found = reinterpret_cast<gc_candidate *>(memory);
@@ -218,12 +219,17 @@ void cuda_top(gc_task *task, const gc_top_job *job) {
     }
     // A few segments wait for each trip to memory, and many for room on a multiprocessor.
     const uint64_t wanted = are_few ? job->k * GC_FAN / top_query::N : 2 * job->k;
-    const auto threads = (unsigned)gc_min(gc_power_above(gc_max(wanted, 32)), THREADS);
-    launch(
-        task, query_kernel,
-        {blocks_for(task, batches, true), threads,
-         top_query::room_for(job->k, threads) * sizeof(gc_candidate) + job->k * sizeof(uint64_t)},
-        plan);
+    const auto bytes_for = [&](unsigned threads) {
+        return top_query::room_for(job->k, threads) * sizeof(gc_candidate) +
+               job->k * sizeof(uint64_t);
+    };
+    auto threads = (unsigned)gc_min(gc_power_above(gc_max(wanted, 32)),
+                                    offsets <= multiprocessors ? tuning::top_threads : THREADS);
+    while (bytes_for(threads) > gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) {
+        threads /= 2;
+    }
+    launch(task, query_kernel, {blocks_for(task, batches, true), threads, bytes_for(threads)},
+           plan);
 }
 
 } // namespace gc

@@ -74,10 +74,10 @@ template <class Key, unsigned Threads> struct window_sorter {
         for (unsigned i = at.begin + threadIdx.x; i < at.end; i += THREADS) {
             const extent segment = tiny_segment_of(i);
             const ranked<Key> mine = {keys[i], i};
-            unsigned place = segment.begin;
+            unsigned place = segment.end - 1;
 #pragma unroll 4
             for (unsigned j = segment.begin; j < segment.end; j++) {
-                place += ranked<Key>{keys[j], j} < mine;
+                place = less_if_before(place, mine, {keys[j], j});
             }
             order[place] = (uint16_t)i;
         }
@@ -206,6 +206,13 @@ template <class Key, unsigned Threads> struct window_sorter {
 
     GC_DEVICE void sort(const gc_sort_job &job, gc_key_rule rule, const uint32_t *all_heads,
                         uint64_t base) {
+        const uint32_t size = gc_size(job.keys.type);
+        const char *from = static_cast<const char *>(job.keys.data) + base * size;
+        // Most keys are on their way while the heads are read.
+        if (const unsigned line = threadIdx.x * LINE_BYTES;
+            line < gc_min(WINDOW, job.length.bound - base) * size) {
+            prefetch_line(from + line);
+        }
         if (threadIdx.x < HEAD_WORDS) {
             heads[threadIdx.x] = all_heads[base / 32 + threadIdx.x];
         } else if (threadIdx.x < HEAD_WORDS + 2) {
@@ -214,9 +221,7 @@ template <class Key, unsigned Threads> struct window_sorter {
         __syncthreads();
         const extent at = measure();
         if (at.begin < at.end) {
-            const uint32_t size = gc_size(job.keys.type);
-            share_keys<THREADS>(static_cast<const char *>(job.keys.data) + base * size, size, rule,
-                                at.begin, at.end, keys);
+            share_keys<THREADS>(from, size, rule, at.begin, at.end, keys);
             are_tiny(at) ? order_by_counting(at) : order_by_digits(at);
             write(job, base, at);
         }
