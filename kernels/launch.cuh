@@ -86,10 +86,6 @@ template <class Start> void with_zeros(gc_task *task, uint64_t words, Start star
     }
 }
 
-inline int knob(const char *name, int otherwise) {
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
-
 inline unsigned floor_log2(uint64_t x) {
     return 63 - __builtin_clzll(x);
 }

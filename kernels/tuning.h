@@ -167,6 +167,8 @@ struct tuning {
     // The most stripes that a warp inserts in one tile.
     static constexpr unsigned hash_stripes = 3;
     unsigned hash_blocks = 6;
+    // Of those, the blocks that go on through a batch of new keys that outgrows L2.
+    unsigned hash_staying_blocks = 2;
     // One tile in this many looks back though it need not, which keeps the others' look-backs
     // short.
     static constexpr unsigned hash_resolved_tiles = 64;

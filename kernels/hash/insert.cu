@@ -286,7 +286,7 @@ void cuda_insert(gc_task *task, const gc_hash_job *job) {
                     origin,
                     stripes,
                     gc_gpu_of(task)->l2_bytes / SECTOR_BYTES,
-                    (unsigned)blocks_at_most(task, MAX_BLOCKS, knob("X_STAY", 6)) / 2,
+                    (unsigned)blocks_at_most(task, MAX_BLOCKS, tuned(task).hash_staying_blocks),
                     counts,
                     {{memory.words + states, nullptr, 0}},
                     {memory}});

@@ -28,6 +28,20 @@ __device__ __noinline__ void fill_empty(const gc_rows_job &job, uint64_t first, 
     }
 }
 
+// The whole warp calls, with each lane's segment and the tiles that start in it.
+GC_DEVICE void note_tiles(uint64_t *firsts, uint64_t s, gc_range tiles) {
+    if (tiles.begin < tiles.end) {
+        firsts[tiles.begin++] = s;
+    }
+    for (uint32_t left = ballot(tiles.begin < tiles.end); left; left &= left - 1) {
+        const unsigned owner = __ffs((int)left) - 1;
+        const gc_range theirs = from_lane(tiles, owner);
+        for (uint64_t t = theirs.begin + lane(); t < theirs.end; t += 32) {
+            firsts[t] = s - lane() + owner;
+        }
+    }
+}
+
 __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job job, unsigned tile,
                                                        uint64_t *firsts, zeros bad,
                                                        uint64_t empty_cell, gc_faults faults) {
@@ -35,11 +49,14 @@ __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job 
     const gc_segments &segments = job.segments;
     const uint64_t n = gc_length_now(&job.length);
     const uint64_t count = gc_segments_now(&segments);
-    for (uint64_t t = grid_warp() * 32 + lane(); count && t <= gc_div_up(n, tile);
-         t += grid_warps() * 32) {
-        firsts[t] = gc_lower_bound(&segments.offsets, 0, 1, count, t * tile + 1) - 1;
+    const auto tiles_before = [=](uint64_t term) {
+        return (term + tile - 1) >> (__ffs((int)tile) - 1);
+    };
+    if (blockIdx.x + threadIdx.x == 0) {
+        firsts[tiles_before(n)] = count - 1;
     }
     const gc_fault fault = for_segments(segments, n, [&](uint64_t s, gc_range range) {
+        note_tiles(firsts, s, {tiles_before(range.begin), tiles_before(range.end)});
         if (const uint32_t empty = ballot(s < count && range.begin == range.end)) {
             fill_empty(job, s - lane(), empty, empty_cell);
         }
@@ -120,10 +137,8 @@ template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &
             gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count)));
     }
     if (job.segments.offsets.type) {
-        const uint64_t starts = tiles_of(levels[0]) + 1;
-        uint64_t *firsts = scratch<uint64_t>(task, starts);
-        const uint64_t blocks =
-            gc_max(gc_div_up(starts, THREADS), gc_div_up(job.segments.length.bound, OFFSETS_TILE));
+        uint64_t *firsts = scratch<uint64_t>(task, tiles_of(levels[0]) + 1);
+        const uint64_t blocks = gc_div_up(gc_most_segments(&job.segments) + 1, OFFSETS_TILE);
         with_zeros(task, 1, [&](zeros bad) {
             levels[0].firsts = firsts;
             levels[0].has_bad_offsets = bad.words;

@@ -73,7 +73,6 @@ struct sort_plan {
     zeros memory; // with segments, its survey has only the tickets, and the passes that any needs
     segment_list list; // all zeros without segments
     uint64_t infinity; // 0 for integers
-    unsigned ahead;
     unsigned passes;
     digit_rule digit[MAX_PASSES];
 

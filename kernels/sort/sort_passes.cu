@@ -45,7 +45,6 @@ sort_plan plan_digits(const gc_sort_job &job) {
     plan.to = sort_outputs::of(job);
     const gc_key_rule rule = gc_key_rule_of(job.sorted.type);
     plan.infinity = rule.infinity;
-    plan.ahead = knob("X_AHEAD", 0);
     const unsigned bits = floor_log2(plan.from.largest | 1) + 1;
     plan.passes = (unsigned)gc_div_up(bits, DIGIT_BITS);
     for (unsigned pass = 0, shift = 0; pass < plan.passes; pass++) {

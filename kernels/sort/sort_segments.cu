@@ -8,12 +8,15 @@ namespace gc {
 namespace {
 
 // A warp's offsets ascend, so lanes that share a word are neighbours, and one of them writes it.
+// Only the words of its first lane and its last can be another warp's too.
 GC_DEVICE void mark_heads(uint32_t *heads, uint64_t offset, bool marks) {
     const uint64_t word = marks ? offset / 32 : GC_NO_INDEX;
     const uint32_t cuts = ballot(word != from_below(word, 1));
     const uint32_t bits =
         warp_scan([](uint32_t x, uint32_t y) { return x | y; }, 1U << offset % 32, cuts);
-    if (marks && (lane() == 31 || cuts >> lane() & 2)) {
+    if (marks && cuts >> lane() & 2 && cuts & (2 * lanes_below() + 1)) {
+        heads[word] = bits;
+    } else if (marks && (lane() == 31 || cuts >> lane() & 2)) {
         atomicOr(heads + word, bits);
     }
 }

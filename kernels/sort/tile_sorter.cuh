@@ -229,7 +229,7 @@ struct tile_sorter {
         }
     }
 
-    GC_DEVICE void sort_tile(digit_rule digit_of, uint64_t tile, const unsigned &ahead) {
+    GC_DEVICE void sort_tile(digit_rule digit_of, uint64_t tile) {
         const uint64_t base = pass.origin + tile * TILE;
         const auto valid = (unsigned)gc_min(pass.end - base, TILE);
         keys_type mine;
@@ -252,12 +252,6 @@ struct tile_sorter {
             ballot(__syncthreads_and(mine.kept == mine.ALL && !pass.infinity)) && Align > 1;
         const unsigned end =
             full ? order<true>(digit_of, mine, tile) : order<false>(digit_of, mine, tile);
-        if (const uint64_t line =
-                pass.origin + (tile + ahead) * TILE + threadIdx.x * (LINE_BYTES / sizeof(Key));
-            Align > 1 && ahead && threadIdx.x < TILE * sizeof(Key) / LINE_BYTES &&
-            line < pass.end) {
-            prefetch_line(static_cast<const char *>(pass.from.keys) + line * pass.from.size);
-        }
         const bool plain = Align > 1 && pass.sorted && pass.key_size == sizeof(Key) &&
                            !pass.infinity && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
         !plain         ? write<false>(digit_of, end)
@@ -281,7 +275,7 @@ struct tile_sorter {
                     take_up(plan, list.survey(list.owners[tile]), number);
                 }
                 if (ballot(pass.is_made)) {
-                    sort_tile(plan.digit[number], tile - pass.first_tile, plan.ahead);
+                    sort_tile(plan.digit[number], tile - pass.first_tile);
                 }
             });
     }
