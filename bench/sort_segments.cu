@@ -42,7 +42,7 @@ bench_row sort_segments(harness &bench, const layout &at, u32 length) {
                same(places.data(), expected_places.data(), n);
     };
     return bench.measure({12.0 * n + at.index_bytes() * data.segments,
-                          length == GIANT ? "CUB, as one" : "CUB",
+                          length == GIANT ? "CUB as one" : "CUB",
                           {ours},
                           {length <= GIANT ? as_one : by_segments},
                           correct});

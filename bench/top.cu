@@ -131,7 +131,7 @@ bench_row top(harness &bench, const layout &at, u32 k, u32 length) {
         }};
     } else if (length == WHOLE) {
         sides.peer = {cccl_top(keys, n, k, peer_values.data(), peer_places.data())};
-        sides.peer_name = sides.peer.run ? "CUB, unsorted" : "copy";
+        sides.peer_name = sides.peer.run ? "unsorted CUB" : "copy";
     } else if (length != GIANT) {
         sides.peer_name = "by hand";
         sides.peer = {[&] {

@@ -17,6 +17,7 @@ struct segment_list;
 // zeros, lies before theirs.
 segment_list list_segments(gc_task *task, const gc_sort_job &job, unsigned tile,
                            uint64_t survey_words);
+// It also readies the surveys of the long ones.
 void sort_short_segments(gc_task *task, const gc_sort_job &job, const segment_list &list);
 
 } // namespace gc

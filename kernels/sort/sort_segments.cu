@@ -21,28 +21,26 @@ GC_DEVICE void mark_heads(uint32_t *heads, uint64_t offset, bool marks) {
     }
 }
 
-// The whole warp calls, with each lane's segment.
-__device__ __noinline__ void list_long(const segment_list &list, gc_range range, unsigned tile) {
+GC_DEVICE void list_long(const segment_list &list, gc_range range, unsigned tile) {
     const uint64_t length = range.end - range.begin;
-    uint64_t before = GC_NO_INDEX;
-    if (length > list.window) {
-        before = gpucoll_detail_add64(&list.counts->listed, 1ULL << 32 | gc_div_up(length, tile));
-    }
+    const uint64_t before =
+        gpucoll_detail_add64(&list.counts->listed, 1ULL << 32 | gc_div_up(length, tile));
     // Only bad offsets make more.
-    const bool listed = before >> 32 < list.most;
-    for (uint32_t left = ballot(listed); left; left &= left - 1) {
-        auto *words = reinterpret_cast<uint64_t *>(
-            list.survey(from_lane(before, __ffs((int)left) - 1) >> 32));
-        for (unsigned i = lane(); i < list.survey_words; i += 32) {
-            words[i] = 0;
-        }
-    }
-    __syncwarp();
-    if (listed) {
+    if (before >> 32 < list.most) {
         sort_survey *survey = list.survey(before >> 32);
         survey->origin = range.begin;
         survey->kept = length;
         survey->first_tile = (uint32_t)before;
+    }
+}
+
+// Zeroes the rest of the listed segments' surveys. The whole grid calls.
+GC_DEVICE void clear_surveys(const segment_list &list) {
+    constexpr unsigned FIRST = offsetof(sort_survey, ended) / sizeof(uint64_t);
+    for (uint64_t s = blockIdx.x; s < list.segments(); s += gridDim.x) {
+        for (unsigned i = FIRST + threadIdx.x; i < list.survey_words; i += blockDim.x) {
+            reinterpret_cast<uint64_t *>(list.survey(s))[i] = 0;
+        }
     }
 }
 
@@ -54,7 +52,7 @@ __global__ __launch_bounds__(THREADS) void list_kernel(GC_PARAMETER gc_segments 
     const gc_fault fault =
         for_segments(segments, gc_length_now(&length), [&](uint64_t s, gc_range range) {
             mark_heads(list.heads, range.begin, s <= count);
-            if (ballot(range.end - range.begin > list.window)) {
+            if (range.end - range.begin > list.window) {
                 list_long(list, range, tile);
             }
         });
@@ -72,10 +70,13 @@ __global__ __launch_bounds__(Threads, Threads == THREADS
                                                                   segment_list list) {
     using sorter = window_sorter<Key, Threads>;
     extern __shared__ uint4 memory[];
-    for_tiles<sorter::WINDOW>(
-        list.counts->has_bad_offsets ? 0 : gc_length_now(&job.length),
-        [&](uint64_t base, unsigned)
-            GC_IN_LINE { reinterpret_cast<sorter *>(memory)->sort(job, rule, list.heads, base); });
+    if (list.counts->has_bad_offsets) {
+        return;
+    }
+    clear_surveys(list);
+    for_tiles<sorter::WINDOW>(gc_length_now(&job.length), [&](uint64_t base, unsigned) GC_IN_LINE {
+        reinterpret_cast<sorter *>(memory)->sort(job, rule, list.heads, base);
+    });
 }
 
 struct window_variant {

@@ -193,36 +193,42 @@ struct tile_sorter {
         }
     }
 
-    // `Plain` promises keys to write at their own width and with no ties, values as they are, and
-    // nothing to count. It comes with whether the keys `Unfold`.
-    template <bool Plain, bool Unfold = false>
-    GC_DEVICE void write(digit_rule digit_of, unsigned end) const {
+    // What `write` may count on. Each promises what those before it do.
+    enum promise {
+        NOTHING,
+        USUAL_KEYS,  // they have no ties, and are written at their own width
+        PLAIN_PAIRS, // keys are written, values stay as they are, and nothing is counted
+        PLAIN_BITS   // keys are not unfolded
+    };
+
+    template <promise Promise> GC_DEVICE void write(digit_rule digit_of, unsigned end) const {
+        constexpr bool USUAL = Promise >= USUAL_KEYS, PLAIN = Promise >= PLAIN_PAIRS;
         Key *sorted = static_cast<Key *>(pass.sorted);
         void *moved = pass.moved;
         uint64_t *sizes = pass.sizes;
         const bool widens = pass.widens;
-        const bool unfolds = Plain ? Unfold : pass.unfolds;
-        const uint32_t key_size = Plain || sizeof(Key) == 8 ? sizeof(Key) : pass.key_size;
-#pragma unroll 4
+        const bool unfolds = Promise < PLAIN_BITS && pass.unfolds;
+        const uint32_t key_size = USUAL || sizeof(Key) == 8 ? sizeof(Key) : pass.key_size;
+#pragma unroll(USUAL ? 4 : 1)
         for (unsigned i = threadIdx.x; i < end; i += Threads) {
             const Key key = keys[i];
-            const digit_run run = runs[digit_of(ordered<Plain>(key))];
+            const digit_run run = runs[digit_of(ordered<USUAL>(key))];
             if (Align == 1 || i - run.start < run.count) {
                 const Place to = run.shift + i;
                 if constexpr (HAS_VALUES) {
-                    if (!Plain && widens) {
+                    if (!PLAIN && widens) {
                         static_cast<uint64_t *>(moved)[to] = values[i];
                     } else {
                         static_cast<Value *>(moved)[to] = values[i];
                     }
                 }
                 const Key bits = unfolds ? folded(key, key_size) : key;
-                if (key_size == sizeof(Key) && (Plain || sorted)) {
+                if (key_size == sizeof(Key) && (PLAIN || sorted)) {
                     sorted[to] = bits;
                 } else if (sorted) {
                     gc_store_bits(sorted, key_size, to, bits);
                 }
-                if (!Plain && sizes) {
+                if (!PLAIN && sizes) {
                     count(sizes, key, i, run);
                 }
             }
@@ -252,11 +258,13 @@ struct tile_sorter {
             ballot(__syncthreads_and(mine.kept == mine.ALL && !pass.infinity)) && Align > 1;
         const unsigned end =
             full ? order<true>(digit_of, mine, tile) : order<false>(digit_of, mine, tile);
-        const bool plain = Align > 1 && pass.sorted && pass.key_size == sizeof(Key) &&
-                           !pass.infinity && !pass.sizes && (sizeof(Value) == 8 || !pass.widens);
-        !plain         ? write<false>(digit_of, end)
-        : pass.unfolds ? write<true, true>(digit_of, end)
-                       : write<true>(digit_of, end);
+        if (pass.infinity || pass.key_size != sizeof(Key)) {
+            write<NOTHING>(digit_of, end);
+        } else if (Align == 1 || !pass.sorted || pass.sizes || (sizeof(Value) < 8 && pass.widens)) {
+            write<USUAL_KEYS>(digit_of, end);
+        } else {
+            pass.unfolds ? write<PLAIN_PAIRS>(digit_of, end) : write<PLAIN_BITS>(digit_of, end);
+        }
     }
 
     GC_DEVICE void take_up(const sort_plan &plan, const sort_survey *survey, unsigned number) {
