@@ -40,7 +40,8 @@ def call(name: str, *arguments: Any) -> None:
 
 
 def context() -> Any:
-    from gpucoll._context import HOST, context_for
+    from gpucoll._context import context_for
+    from gpucoll._dlpack import HOST
 
     return context_for(HOST).handle
 
@@ -113,7 +114,9 @@ def order_rows() -> Iterator[Row]:
 def product(matrix: Any, table: Any) -> Any:
     width = table.size // len(table)
     out = np.empty((matrix.shape[0], *table.shape[1:]), table.dtype)
-    call("reduce_rows", context(), table, width, matrix.indices, matrix.data, matrix.indptr, ADD, out)
+    call(
+        "reduce_rows", context(), table, width, matrix.indices, matrix.data, matrix.indptr, ADD, out
+    )
     return out
 
 

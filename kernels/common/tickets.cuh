@@ -9,8 +9,8 @@ namespace gc {
 struct tickets {
     uint64_t *counter; // starts at 0; NULL for a grid of one block
 
-    // The tile that this block wins at its turn 0, 1 and so on, until that is not below `tiles`. The
-    // whole block calls, and passes a barrier before it calls again.
+    // The tile that this block wins at its turn 0, 1 and so on, until that is not below `tiles`.
+    // The whole block calls, and passes a barrier before it calls again.
     GC_DEVICE uint64_t draw(uint64_t turn, uint64_t tiles) const {
         __shared__ uint64_t ticket;
         // Where there is a block for each tile, none needs a second ticket.

@@ -3,7 +3,7 @@
 #include "affine.h"
 
 #include "family.h"
-#include "ops/apply.h"
+#include "ops/operators.h"
 #include "segments.h"
 #include <float.h>
 
@@ -26,8 +26,11 @@ typedef struct recurrence {
     bool writes;
 } recurrence;
 
-GC_INLINE uint64_t step(gpucoll_type type, uint64_t a, uint64_t x, uint64_t b) {
-    return gc_apply(GPUCOLL_OP_ADD, type, gc_apply(GPUCOLL_OP_MUL, type, a, x), b);
+/* a * x + b. Integers wrap, so those of 32 bits are the low half of the result. */
+static uint64_t step(gpucoll_type type, uint64_t a, uint64_t x, uint64_t b) {
+    return type == GPUCOLL_F32   ? gc_of_f32(gc_f32(a) * gc_f32(x) + gc_f32(b))
+           : type == GPUCOLL_F64 ? gc_of_f64(gc_f64(a) * gc_f64(x) + gc_f64(b))
+                                 : a * x + b;
 }
 
 /* A product of factors below 1 would linger among the denormals, which are very slow. */

@@ -21,6 +21,7 @@ static void finish(gpucoll_hashset *set) {
  */
 static void expect_crowd_of_inserts(gpucoll_type type, uint64_t kinds, uint64_t capacity) {
     const uint64_t n = crowd(), size = gpucoll_type_size(type), tail = size < 3 ? size : 3;
+    ck_assert(kinds > 0);
     clear_notes();
     note("%" PRIu64 " keys of %" PRIu64 " bytes, capacity %" PRIu64, kinds, size, capacity);
     gpucoll_hashset *set = new_hashset(type, capacity);
