@@ -38,11 +38,11 @@ START_TEST(long_keys_with_one_hash_stay_apart) {
     const uint64_t seed = gpucoll_hashset_get_view(set).seed;
     struct array *keys = new_array("keys", GPUCOLL_RECORD(16), n, NULL),
                  *ids = blank(GPUCOLL_U32, n);
-    uint64_t *words = keys->want, *want = temporary(n, sizeof *want), given[KINDS] = {0}, used = 0;
+    uint64_t *want = temporary(n, sizeof *want), given[KINDS] = {0}, used = 0;
     for (uint64_t i = 0; i < n; i++) {
         const uint64_t kind = draw(1 + (i * KINDS * 2 / n) % KINDS);
-        store(GPUCOLL_U64, words, 2 * i, kind);
-        store(GPUCOLL_U64, words, 2 * i + 1, gpucoll_detail_mix(seed ^ kind) ^ kind % HASHES);
+        const uint64_t words[] = {kind, gpucoll_detail_mix(seed ^ kind) ^ kind % HASHES};
+        move_elements(keys->type, keys->want, i, words, 0, 1);
         given[kind] = given[kind] ? given[kind] : ++used;
         want[i] = given[kind] - 1;
     }

@@ -51,7 +51,7 @@ TYPES = {
     kind + bits: code
     for letter, kind in _KINDS.items()
     for bits, code in _headers.constants(letter).items()
-    if bits.isdigit()
+    if bits.isdigit() and kind + bits != "float16"  # the package only moves halves
 }
 OPS = _headers.constants("OP_")
 BOUNDS = _headers.constants("BOUNDS_")
