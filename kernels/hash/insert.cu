@@ -205,9 +205,7 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
     const unsigned tiles = ((unsigned)(n - gc_min(n, plan.origin)) + tile_size - 1) / tile_size;
     const uint64_t first_id = self.used + plan.counts->earlier;
     plan.firsts.memory.tidy();
-#pragma unroll 1
-    for (unsigned turn = 0, tile;
-         (tile = (unsigned)tickets{plan.firsts.memory.words}.draw(turn, tiles)) < tiles; turn++) {
+    tickets{plan.firsts.memory.words}.while_tiles(tiles, [&](unsigned tile) GC_IN_LINE {
         const uint64_t first =
             plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
         const uint32_t waiting = self.find_or_claim(first, n);
@@ -219,7 +217,7 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         plan.claims.publish(tile, 0);
         if (!any_waits && tile % tuning::hash_resolved_tiles) {
             plan.firsts.publish(tile, 0);
-            continue;
+            return true;
         }
         if (threadIdx.x == THREADS - 1) {
             self.report_claims();
@@ -232,11 +230,9 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         const uint64_t next = first_id + plan.firsts.resolve(tile, place.total);
         self.number(first, waiting, firsts, next + place.before);
         self.overflows |= next + place.total > plan.job.view.capacity;
-        if (blockIdx.x >= plan.staying && 4 * place.total > 3 * tile_size &&
-            next - self.used > plan.cached_slots) {
-            return;
-        }
-    }
+        return blockIdx.x < plan.staying || 4 * place.total <= 3 * tile_size ||
+               next - self.used <= plan.cached_slots;
+    });
 }
 
 __global__ __launch_bounds__(THREADS) void close_kernel(GC_PARAMETER gc_hash_job job, tally *counts,
