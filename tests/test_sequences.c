@@ -53,4 +53,24 @@ START_TEST(sequences_match_reference) {
 }
 END_TEST
 
-SUITE(EVERYWHERE, sequences_match_reference)
+/* A graph is replayed by repeating a trial's picks. If what it draws changed those, the replay
+ * would be checked against another call. */
+START_TEST(picks_do_not_depend_on_draws) {
+    style.repeatable = true;
+    for (const struct trial *trial = trials; trial < trials + trial_count; trial++) {
+        for (int round = 0; place == ON_CPU && !(trial->traits & WAITS) && round < 200; round++) {
+            trial->family->prepare(20);
+            remember_picks();
+            check_trial(trial, 20);
+            const uint64_t next_pick = pick(UINT64_MAX);
+            repeat_picks();
+            check_trial(trial, 20);
+            EXPECT_EQ(pick(UINT64_MAX), next_pick);
+            remember_picks();
+        }
+        trial->family->release();
+    }
+}
+END_TEST
+
+SUITE(EVERYWHERE, sequences_match_reference, picks_do_not_depend_on_draws)

@@ -69,7 +69,7 @@ TRIAL(runs, no, 0)
 
 static void try_repeat(uint64_t n) {
     struct length length = pick_length(PICK_FROM(n, n, n / 20, pick(5)), 1);
-    const uint64_t places = length.live ? PICK_FROM(n / 50, n, 3 * n + 40) : 0;
+    const uint64_t places = PICK_FROM(n / 50, n, 3 * n + 40) * (length.live > 0);
     const gpucoll_type type = pick_index_type(), rank_type = pick_index_type();
     uint64_t *lengths = temporary(length.count, sizeof *lengths);
     move_elements(GPUCOLL_U64, lengths, 0, draw_lengths(length.live, places), 0, length.live);
