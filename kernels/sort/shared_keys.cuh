@@ -17,8 +17,7 @@ template <class Key> struct ranked {
     }
 };
 
-// count - (a < b), as one chain of borrows. The compiler's own takes half as many instructions
-// again.
+// count - (a < b), as one chain of borrows. The compiler's own takes more instructions.
 template <class Key>
 GC_DEVICE uint32_t less_if_before(uint32_t count, ranked<Key> a, ranked<Key> b) {
     if constexpr (sizeof(Key) == 4) {

@@ -5,7 +5,7 @@
 #include "family.h"
 #include "look_back.h"
 #include "ops/operators.h"
-#include "ops/search.h"
+#include "segments.h"
 
 /* A chunk, and the next one as it is prefetched, fit any second-level cache. */
 enum { CHUNK_BYTES = 64 << 10, AHEAD = 4096, ENDS = 256 };
@@ -38,7 +38,7 @@ static uint64_t segment_at(const scanning *self, uint64_t position) {
     if (job->width) {
         return position < self->n ? position / job->width : self->segments;
     }
-    return gc_lower_bound(&job->segments.offsets, 0, 1, self->segments + 1, position + 1) - 1;
+    return gc_cpu_segment_at(&job->segments, position);
 }
 
 /* Sweeps a tile that starts at `first`, and closes the segments from `*segment` on that end in it.
@@ -154,8 +154,8 @@ static void run_scan(gc_task *task, const gc_scan_job *job) {
     self.streams =
         self.parks && plain && self.n * size >= GC_STREAM_BYTES && (uintptr_t)job->out % 16 == 0;
     if (!self.whole) {
-        self.segments = job->width ? gc_div_up(self.n, job->width)
-                                   : gc_max(gc_length_now(&job->segments.length), 1) - 1;
+        self.segments =
+            job->width ? gc_div_up(self.n, job->width) : gc_segments_now(&job->segments);
         if (!self.segments) {
             return;
         }

@@ -25,8 +25,7 @@ GC_INLINE uint64_t settled(gpucoll_op op, gpucoll_type type, uint64_t x) {
         memcpy(total, &sum, sizeof sum);                                                           \
     } while (0)
 
-/* The indices have `size` bytes. Returns the first term that
- * has a bad one, or the end. */
+/* The indices have `size` bytes. Returns the first term that has a bad one, or the end. */
 GC_INLINE uint64_t add_good_terms(gpucoll_type type, uint32_t size, bool weighted,
                                   const gc_rows_job *job, gc_range terms, uint64_t *total) {
     const uint64_t rows = gc_min(job->rows, gc_low_bits(8 * size - 1));
