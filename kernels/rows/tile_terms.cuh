@@ -126,7 +126,7 @@ template <class U, int V> struct alignas(uint4) tile_terms {
         for (unsigned i = lane(); i < count; i += 32) {
             const uint64_t s =
                 searches
-                    ? gc_lower_bound(&offsets, 0, segments.begin, segments.end, at.base + i + 1) - 1
+                    ? gc_lower_bound(&offsets, segments.begin, segments.end, at.base + i + 1) - 1
                     : segments.begin + i;
             const uint64_t end = gc_min(gc_index(&offsets, s + 1), stop);
             const auto place = (unsigned)(end - 1 - at.base);

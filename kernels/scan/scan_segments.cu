@@ -14,7 +14,7 @@ __global__ void partition_kernel(gc_array offsets, gc_length offsets_length, gc_
     const uint64_t warp_tiles = gc_length_now(&length) / tile_size + 2;
     for (uint64_t s = (uint64_t)blockIdx.x * THREADS + threadIdx.x; s < warp_tiles;
          s += (uint64_t)gridDim.x * THREADS) {
-        firsts[s] = gc_lower_bound(&offsets, 0, 0, count, s * tile_size);
+        firsts[s] = gc_lower_bound(&offsets, 0, count, s * tile_size);
     }
 }
 

@@ -73,7 +73,7 @@ static gc_fault fill_places(const void *shared, uint64_t begin, uint64_t end) {
     const gc_array ranks = self->job->ranks;
     const gc_array ends = {self->ends, self->tiles, GPUCOLL_U64};
     for (uint64_t at = begin, tile = 0; at < end; tile++) {
-        tile = self->ends[tile] > at ? tile : gc_lower_bound(&ends, 0, tile, self->tiles, at + 1);
+        tile = self->ends[tile] > at ? tile : gc_lower_bound(&ends, tile, self->tiles, at + 1);
         uint64_t sizes[GC_TILE];
         const uint64_t count = read_sizes(self, tile, sizes, &(gc_fault){0});
         uint64_t start = tile ? self->ends[tile - 1] : 0;

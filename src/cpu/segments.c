@@ -44,8 +44,7 @@ bool gc_cpu_check_segments(gc_task *task, const gc_segments *segments, uint64_t 
 }
 
 uint64_t gc_cpu_segment_at(const gc_segments *segments, uint64_t position) {
-    return gc_lower_bound(&segments->offsets, 0, 1, gc_segments_now(segments) + 1, position + 1) -
-           1;
+    return gc_lower_bound(&segments->offsets, 1, gc_segments_now(segments) + 1, position + 1) - 1;
 }
 
 static uint64_t first_of_part(const gc_segments *segments, uint64_t n, uint64_t overhead, int parts,

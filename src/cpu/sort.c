@@ -19,13 +19,13 @@ static gc_fault measure_runs(const void *shared, int part) {
     const uint64_t kept = *job.count;
     const uint64_t end = gc_cpu_share(job.limit, self->parts, part + 1);
     uint64_t key = gc_cpu_share(job.limit, self->parts, part);
-    for (uint64_t start = gc_lower_bound(&job.sorted, 0, 0, kept, key); key < end; key++) {
+    for (uint64_t start = gc_lower_bound(&job.sorted, 0, kept, key); key < end; key++) {
         /* Most runs are short, so gallop to the end. */
         uint64_t reach = 1;
         while (start + reach <= kept && gc_index(&job.sorted, start + reach - 1) == key) {
             reach *= 4;
         }
-        const uint64_t next = gc_lower_bound(&job.sorted, 0, start + reach / 4,
+        const uint64_t next = gc_lower_bound(&job.sorted, start + reach / 4,
                                              gc_min(start + reach - 1, kept), key + 1);
         job.starts[key] = start;
         job.sizes[key] = next - start;

@@ -138,7 +138,7 @@ static gc_fault visit_places(const void *shared, uint64_t begin, uint64_t end) {
     const gc_array begins = {(void *)job.begins, segments, GPUCOLL_U64};
     begin += job.begins[0];
     end += job.begins[0];
-    for (uint64_t r = gc_lower_bound(&begins, 0, 0, segments, begin + 1) - 1; begin < end; r++) {
+    for (uint64_t r = gc_lower_bound(&begins, 0, segments, begin + 1) - 1; begin < end; r++) {
         const uint64_t stop = r + 1 < segments ? gc_min(job.begins[r + 1], end) : end;
         if (begin < stop) {
             visit_segment(&job, r, begin, stop);

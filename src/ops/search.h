@@ -4,13 +4,11 @@
 
 #include "array.h"
 
-/* The first place in [low, high) of ascending keys whose key is at least `key`, or `high`. `sign`
- * is bit 63 to order them as signed, and otherwise 0. */
-GC_INLINE uint64_t gc_lower_bound(const gc_array *keys, uint64_t sign, uint64_t low, uint64_t high,
-                                  uint64_t key) {
+/* The first place in [low, high) of ascending keys whose key is at least `key`, or `high`. */
+GC_INLINE uint64_t gc_lower_bound(const gc_array *keys, uint64_t low, uint64_t high, uint64_t key) {
     while (low < high) {
         const uint64_t middle = low + (high - low) / 2;
-        if ((gc_index(keys, middle) ^ sign) < (key ^ sign)) {
+        if (gc_index(keys, middle) < key) {
             low = middle + 1;
         } else {
             high = middle;

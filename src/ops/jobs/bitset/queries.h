@@ -51,8 +51,7 @@ GC_INLINE uint64_t gc_rank(const gc_query_job *job, uint64_t position) {
 
 /* The matching bit with a rank below their total. */
 GC_INLINE uint64_t gc_select_rank(const gc_query_job *job, uint64_t rank) {
-    const uint64_t block =
-        gc_lower_bound(&job->directory, 0, 0, job->directory.count, rank + 1) - 1;
+    const uint64_t block = gc_lower_bound(&job->directory, 0, job->directory.count, rank + 1) - 1;
     uint64_t left = rank - ((const uint64_t *)job->directory.data)[block];
     uint64_t word = block * GC_ENTRY_WORDS;
     uint64_t bits = job->words[word] ^ job->flip;

@@ -60,13 +60,13 @@ typedef struct gc_push_job {
 } gc_push_job;
 
 GC_INLINE uint64_t gc_push_start(const gc_push_job *job, uint64_t id) {
-    return job->starts ? job->starts[id] : gc_lower_bound(&job->sorted, 0, 0, *job->count, id);
+    return job->starts ? job->starts[id] : gc_lower_bound(&job->sorted, 0, *job->count, id);
 }
 
 /* An item for each entry of `starts`. */
 GC_INLINE gc_fault gc_find_pushes_item(const gc_push_job *job, uint64_t i, uint64_t n) {
     (void)n;
-    job->starts[i] = gc_lower_bound(&job->sorted, 0, 0, *job->count, i);
+    job->starts[i] = gc_lower_bound(&job->sorted, 0, *job->count, i);
     return 0;
 }
 

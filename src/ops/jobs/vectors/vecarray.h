@@ -86,7 +86,7 @@ GC_INLINE gc_fault gc_close_group_item(const gc_group_job *job, uint64_t i, uint
     const bool fits = total <= view->capacity;
     /* The first vector that is refused is the last that starts within the arena. */
     const uint64_t granted =
-        fits ? view->vectors : gc_lower_bound(&slots, 0, 0, view->vectors, view->capacity + 1) - 1;
+        fits ? view->vectors : gc_lower_bound(&slots, 0, view->vectors, view->capacity + 1) - 1;
     view->state->cursor = gc_min(total, GPUCOLL_DETAIL_DEMAND_LIMIT);
     view->state->stopped_at = fits ? total : view->slots[granted];
     view->state->refused = view->vectors - granted;
