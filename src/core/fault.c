@@ -2,10 +2,20 @@
 
 #include "backend.h"
 #include <inttypes.h>
+#include <stdlib.h>
+
+/* The causes to keep where calls are queued, and where each call finds its own. */
+enum { MANY_CAUSES = 1024, FEW_CAUSES = 32 };
 
 static const uint64_t word_bytes = sizeof(uint64_t);
 
 void gc_faults_open(gc_task *task, gc_fault_log *log) {
+    log->room = task->backend->has_own_memory ? MANY_CAUSES : FEW_CAUSES;
+    log->cause = calloc(log->room, sizeof *log->cause);
+    if (!log->cause) {
+        gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
+        return;
+    }
     log->words = task->backend->acquire(task, 2 * word_bytes, false);
     if (!log->words) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "%s has no memory left", task->device->name);
@@ -16,6 +26,7 @@ void gc_faults_open(gc_task *task, gc_fault_log *log) {
 }
 
 void gc_faults_close(gc_task *task, gc_fault_log *log) {
+    free(log->cause);
     if (log->words) {
         task->backend->release(task, log->words, false);
     }
@@ -46,7 +57,7 @@ void gc_faults_withdraw(gc_task *task) {
 }
 
 void gc_faults_note(gc_fault_log *log, gc_cause cause) {
-    log->cause[log->causes++ % GC_KEPT_CAUSES] = cause;
+    log->cause[log->causes++ % log->room] = cause;
 }
 
 /* Of a call's faults this tells the highest: a lookup's comes before those that its zero may cause,
@@ -55,7 +66,7 @@ static void describe(gc_task *task, const gc_fault_log *log, uint64_t word) {
     const gc_fault fault = 1U << (63 - __builtin_clzll(word & gc_low_bits(GC_FAULT_BITS)));
     const bool overflow = fault & (GC_NO_ROOM | GC_TOO_NARROW);
     const gpucoll_status status = overflow ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_ERROR_OUT_OF_RANGE;
-    for (const gc_cause *cause = log->cause; cause < log->cause + GC_KEPT_CAUSES; cause++) {
+    for (const gc_cause *cause = log->cause; cause < log->cause + log->room; cause++) {
         const uint64_t tag = cause->call * GC_MAX_CALL_NAMES << GC_FAULT_BITS;
         if (cause->fault == fault && (tag ^ word) >> GC_FAULT_BITS < GC_MAX_CALL_NAMES) {
             gc_fail(task, status, "`%s` %s %" PRIu64, cause->argument, cause->phrase, cause->limit);

@@ -4,7 +4,7 @@
 
 #include "task.h"
 
-enum { GC_MAX_CALL_NAMES = 128, GC_KEPT_CAUSES = 1024 };
+enum { GC_MAX_CALL_NAMES = 128 };
 
 /* What one fault means in one call. It reads "`argument` phrase limit". */
 typedef struct gc_cause {
@@ -22,7 +22,8 @@ typedef struct gc_fault_log {
     uint64_t *words; /* in the back end's memory: for queued calls, and for one that waits */
     /* The latest causes, in a ring: a queued call's fault is found after the call has gone. */
     uint64_t causes;
-    gc_cause cause[GC_KEPT_CAUSES];
+    uint64_t room;
+    gc_cause *cause;
 } gc_fault_log;
 
 void gc_faults_open(gc_task *task, gc_fault_log *log);
