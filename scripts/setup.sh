@@ -16,6 +16,10 @@ need_program() { need "$1" command -v "${2:-$1}"; }
 
 need_header() { need "$1" cc -E -include "$2" -x c /dev/null; }
 
+python_headers() { python3 -c 'import sysconfig; print(sysconfig.get_path("include"))'; }
+
+need_python_headers() { need python3-dev test -f "$(python_headers)/Python.h"; }
+
 install_missing() {
     ((${#missing[@]})) || return 0
     local as_root=()

@@ -2,16 +2,17 @@
 
 From a checkout:  GPUCOLL_LIBRARY=build/src/libgpucoll.so python3 bindings/python/bench.py
 Times are by the wall clock, from the call until the device is idle, and include allocating the
-result. The exit status is 1 if any result is wrong.
+result. Our calls are inside gpucoll.queued(), so that neither side waits to check its indices.
+The exit status is 1 if any result is wrong.
 """
 
 import argparse
-import contextlib
 import importlib.util
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 import gpucoll
@@ -74,12 +75,32 @@ def gather(name: str, table: Any, indices: Any) -> tuple[str, Work, Work]:
     )
 
 
+def ordered_pairs(size: int, device: str) -> Iterator[tuple[str, Work, Work]]:
+    """Sorts take several times their keys in memory, so these rows are at most 2^26 long."""
+    size = min(size, 1 << 26)
+    x = torch.rand(size, device=device)
+    rows, keys = x.view(-1, 32), torch.randint(size // 16, (size,), device=device)
+    yield "sort, float32", lambda: gpucoll.sort(x), lambda: x.sort().values
+    yield "sort, rows of 32", lambda: gpucoll.sort(rows, axis=-1), lambda: rows.sort().values
+    yield "top / topk, 10", lambda: gpucoll.top(x, 10)[0], lambda: x.topk(10).values
+    ordered = keys.sort().values
+    yield (
+        "search / searchsorted",
+        lambda: gpucoll.search(ordered, keys, "left"),
+        lambda: torch.searchsorted(ordered, keys),
+    )
+    yield "runs / unique_consecutive", lambda: gpucoll.runs(ordered)[0], ordered.unique_consecutive
+    sizes = keys.bincount()
+    yield "repeat", lambda: gpucoll.repeat(sizes), lambda: torch.repeat_interleave(sizes)
+
+
 def compare(size: int, device: str, finish: Work, calls: int) -> bool:
     print(f"\n{f'{size} elements':44}{'ours, us':>12}{'PyTorch, us':>12}{'ratio':>8}")
     right = True
-    for name, ours, theirs in pairs(size, device):
+    for name, ours, theirs in chain(pairs(size, device), ordered_pairs(size, device)):
         same = torch.equal(ours().flatten(), theirs().flatten())
-        own, peer = seconds(ours, finish, calls), seconds(theirs, finish, calls)
+        with gpucoll.queued():
+            own, peer = seconds(ours, finish, calls), seconds(theirs, finish, calls)
         verdict = "" if same else "  WRONG"
         print(f"{name:44}{own * 1e6:12.1f}{peer * 1e6:12.1f}{peer / own:8.2f}{verdict}", flush=True)
         right &= same
@@ -96,10 +117,8 @@ def other_small_calls(device: str, finish: Work) -> None:
     report("Bitset.test", bits.test, x)
     report("Bitset.count", bits.count)
     report("Bitset.to_indices", bits.to_indices)
-    for note, block in (("", contextlib.nullcontext()), (", queued", gpucoll.queued())):
-        with block:
-            report(f"gather{note}", gpucoll.gather, x, x)
-            report(f"Bitset.set{note}", bits.set, x)
+    report("gather, not queued", gpucoll.gather, x, x)
+    report("Bitset.set, not queued", bits.set, x)
     report("scan, NumPy", gpucoll.scan, np.arange(SMALL))
     for name, module in (("CuPy", "cupy"), ("JAX", "jax.numpy")):
         if device == "cuda" and importlib.util.find_spec(module.partition(".")[0]):

@@ -4,7 +4,6 @@ From a checkout:  GPUCOLL_LIBRARY=build/src/libgpucoll.so python3 bindings/pytho
 Times include allocating the result. The exit status is 1 if any result is wrong.
 """
 
-import ctypes
 import os
 import statistics
 import sys
@@ -14,6 +13,10 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+# The library reads this as it is loaded.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import gpucoll
 import numpy as np
 import pandas as pd
 import scipy.signal
@@ -23,107 +26,68 @@ Work = Callable[[], Any]
 Row = tuple[str, Work, Work]
 """A name, our call and the peer's."""
 SIZE = 2_000_000
-ADD = ASCENDING = 0
 
 
-def call(name: str, *arguments: Any) -> None:
-    """Calls a C function, with a span for each array and for None."""
-    from gpucoll._dtypes import NUMBERS
-    from gpucoll._library import NONE, Span, check, lib
-
-    def converted(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            return Span(NUMBERS[value.dtype], 0, value.size, value.ctypes.data)
-        return NONE if value is None else value
-
-    check(getattr(lib, f"gpucoll_{name}")(*map(converted, arguments)))
+def first(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    return function(*arguments, **options)[0]
 
 
-def context() -> Any:
-    from gpucoll._context import context_for
-    from gpucoll._dlpack import HOST
-
-    return context_for(HOST).handle
+def second(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    return function(*arguments, **options)[1]
 
 
-def factorize(keys: Any, capacity: int) -> Any:
-    from gpucoll._library import TYPES, lib
-
-    handle, ids = ctypes.c_void_p(), np.empty(keys.size, np.int64)
-    call("hashset_create", context(), TYPES[keys.dtype.name], capacity, ctypes.byref(handle))
-    call("hashset_insert_batch", handle, keys, ids, None)
-    lib.gpucoll_hashset_destroy(handle)
-    return ids
+def numpy_runs(x: Any) -> Any:
+    return x[np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1]]))]
 
 
 def key_rows() -> Iterator[Row]:
     random = np.random.default_rng(0)
-    for kinds, capacity in ((1000, 1000), (1000, SIZE), (SIZE // 16, SIZE), (SIZE, SIZE)):
+    for kinds in (1000, SIZE // 16, SIZE // 4, SIZE):
         keys = random.integers(2**62, size=kinds)[random.permutation(SIZE) % kinds]
         yield (
-            f"hash insert, {kinds} in {capacity}",
-            partial(factorize, keys, capacity),
-            partial(lambda keys: pd.factorize(keys)[0], keys),
+            f"factorize, {kinds} distinct",
+            partial(first, gpucoll.factorize, keys),
+            partial(first, pd.factorize, keys),
         )
+    sizes = random.integers(16, size=SIZE // 8)
+    positions = np.arange(sizes.size)
+    yield "repeat", partial(gpucoll.repeat, sizes), partial(positions.repeat, sizes)
+    owners = positions.repeat(sizes)
+    yield "runs", partial(first, gpucoll.runs, owners), partial(numpy_runs, owners)
 
 
-def sorted_places(keys: Any, length: int) -> Any:
-    places = np.empty(keys.size, np.int64)
-    offsets = np.arange(0, keys.size + 1, length)
-    call("sort_segments", context(), keys, offsets, ASCENDING, None, places)
-    return places.reshape(-1, length)
-
-
-def numpy_sorted_places(keys: Any, length: int) -> Any:
-    return keys.reshape(-1, length).argsort(kind="stable") + np.arange(0, SIZE, length)[:, None]
-
-
-def top_places(keys: Any, length: int, k: int) -> Any:
-    places = np.empty(keys.size // length * k, np.int64)
-    offsets = np.arange(0, keys.size + 1, length)
-    call("top", context(), keys, offsets, k, ASCENDING, None, places)
-    return places.reshape(-1, k)
-
-
-def numpy_top_places(keys: Any, length: int, k: int) -> Any:
-    rows = keys.reshape(-1, length)
+def numpy_top_places(rows: Any, k: int) -> Any:
     if k == 1:
-        first = rows.argmin(axis=1, keepdims=True)
-    else:
-        some = rows.argpartition(k)[:, :k]
-        first = np.take_along_axis(some, np.take_along_axis(rows, some, 1).argsort(), 1)
-    return first + np.arange(0, SIZE, length)[:, None]
+        return rows.argmin(axis=1, keepdims=True)
+    some = rows.argpartition(k)[:, :k]
+    return np.take_along_axis(some, np.take_along_axis(rows, some, 1).argsort(), 1)
 
 
 def order_rows() -> Iterator[Row]:
     keys = (np.random.default_rng(0).permutation(SIZE) - SIZE // 2).astype(np.float32) / 7
     for length in (16, 1000, 100_000, SIZE):
+        rows = keys.reshape(-1, length)
         yield (
             f"sort with places, rows of {length}",
-            partial(sorted_places, keys, length),
-            partial(numpy_sorted_places, keys, length),
+            partial(second, gpucoll.sort, rows, order=True, axis=-1),
+            partial(rows.argsort, kind="stable"),
         )
     for k, length in ((1, SIZE), (100, SIZE), (1, 128), (8, 128), (50, 100_000)):
+        rows = keys.reshape(-1, length)
         yield (
             f"top {k} of rows of {length}",
-            partial(top_places, keys, length, k),
-            partial(numpy_top_places, keys, length, k),
+            partial(second, gpucoll.top, rows, k, largest=False, axis=-1),
+            partial(numpy_top_places, rows, k),
         )
 
 
 def product(matrix: Any, table: Any) -> Any:
-    width = table.size // len(table)
-    out = np.empty((matrix.shape[0], *table.shape[1:]), table.dtype)
-    call(
-        "reduce_rows", context(), table, width, matrix.indices, matrix.data, matrix.indptr, ADD, out
-    )
-    return out
+    return gpucoll.reduce_rows(table, matrix.indptr, indices=matrix.indices, weights=matrix.data)
 
 
 def scattered(updates: Any, indices: Any, rows: int) -> Any:
     out = np.zeros((rows, *updates.shape[1:]), updates.dtype)
-    call("scatter_reduce_rows", context(), updates, out.size // rows, indices, ADD, out)
-    return out
+    return gpucoll.scatter_reduce(updates, indices, out, repeatable=True)
 
 
 def numpy_scattered(updates: Any, indices: Any, rows: int) -> Any:
@@ -135,12 +99,6 @@ def numpy_scattered(updates: Any, indices: Any, rows: int) -> Any:
     n = len(indices)
     columns = np.ones(n, updates.dtype), indices, np.arange(n + 1)
     return scipy.sparse.csc_array(columns, shape=(rows, n)) @ updates
-
-
-def recurrence(a: Any, b: Any) -> Any:
-    out = np.empty_like(b)
-    call("scan_affine", context(), a, b, None, None, out)
-    return out
 
 
 def sum_rows() -> Iterator[Row]:
@@ -168,14 +126,12 @@ def sum_rows() -> Iterator[Row]:
     a, b = np.full(SIZE, -1, np.float32), random.integers(-2, 3, SIZE).astype(np.float32)
     yield (
         "scan_affine",
-        partial(recurrence, a, b),
+        partial(gpucoll.scan_affine, a, b),
         partial(scipy.signal.lfilter, np.ones(1, np.float32), np.ones(2, np.float32), b),
     )
 
 
 def elementwise_rows() -> Iterator[Row]:
-    import gpucoll
-
     random = np.random.default_rng(0)
     indices = random.integers(SIZE, size=SIZE)
     for dtype, target in (
@@ -207,7 +163,6 @@ def microseconds(*sides: Work) -> list[float]:
 
 
 def main() -> int:
-    os.environ["OMP_NUM_THREADS"] = "1"
     print(f"{f'{SIZE} elements':36}{'ours, us':>12}{'peer, us':>12}{'ratio':>8}")
     right = True
     for name, ours, theirs in chain(elementwise_rows(), key_rows(), order_rows(), sum_rows()):

@@ -4,26 +4,24 @@ package_dir = python.get_install_dir() / 'gpucoll'
 # A wheel holds just what has this tag.
 tag = 'python-runtime'
 
-python.install_sources(
-  'gpucoll/__init__.py',
-  'gpucoll/_bitset.py',
-  'gpucoll/_call.py',
-  'gpucoll/_container.py',
-  'gpucoll/_context.py',
-  'gpucoll/_dlpack.py',
-  'gpucoll/_dtypes.py',
-  'gpucoll/_elementwise.py',
-  'gpucoll/_frameworks.py',
-  'gpucoll/_headers.py',
-  'gpucoll/_library.py',
-  'gpucoll/_move.py',
-  'gpucoll/_order.py',
-  'gpucoll/_scan.py',
-  'gpucoll/_vectors.py',
-  'gpucoll/py.typed',
-  subdir: 'gpucoll',
-  install_tag: tag,
-)
+install_subdir('gpucoll', install_dir: python.get_install_dir(), install_tag: tag,
+               exclude_files: '_checkout.py', exclude_directories: '__pycache__')
+
+# It loads the library by its path, and so is not linked with it.
+if meson.version().version_compare('>=1.3.0')
+  python.extension_module(
+    '_native',
+    files('native/block.c', 'native/cell.c', 'native/exchange.c', 'native/library.c', 'native/module.c'),
+    include_directories: public_include,
+    dependencies: cc.find_library('dl', required: false),
+    limited_api: '3.10',
+    subdir: 'gpucoll',
+    install: true,
+    install_tag: tag,
+  )
+else
+  error('The Python package needs Meson 1.3, which pip fetches by itself')
+endif
 
 # A wheel cannot hold the links of a versioned library, so the package gets a plain copy.
 custom_target(

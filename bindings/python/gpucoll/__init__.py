@@ -1,31 +1,46 @@
 """Parallel collections on a CUDA GPU or the CPU, for NumPy, PyTorch, CuPy and JAX arrays."""
 
+from importlib.util import find_spec as _find_spec
+
+if _find_spec("._native", __name__) is None:
+    from ._checkout import build_extension as _build_extension
+
+    __path__.append(_build_extension())
+
 from ._bitset import Bitset
-from ._container import Memory
+from ._container import Usage
 from ._context import queued
 from ._elementwise import cast, map, zip
+from ._factorize import factorize
+from ._hashset import HashSet
 from ._headers import get_include
 from ._library import lib as _lib
+from ._memory import Memory
 from ._move import gather, nonzero, scatter, scatter_reduce, select
-from ._order import search, sort
+from ._order import search, sort, top
+from ._rows import reduce_rows
+from ._runs import repeat, runs
 from ._scan import (
     reduce,
     reduce_groups,
     reduce_segments,
     scan,
+    scan_affine,
     scan_groups,
     scan_segments,
     vote_groups,
 )
-from ._vectors import FixedVec, Usage, VecArray
+from ._vectors import FixedVec, VecArray
 
 __all__ = [
     "Bitset",
     "FixedVec",
+    "HashSet",
     "Memory",
     "Usage",
     "VecArray",
     "cast",
+    "factorize",
     "gather",
     "get_include",
     "map",
@@ -33,8 +48,12 @@ __all__ = [
     "queued",
     "reduce",
     "reduce_groups",
+    "reduce_rows",
     "reduce_segments",
+    "repeat",
+    "runs",
     "scan",
+    "scan_affine",
     "scan_groups",
     "scan_segments",
     "scatter",
@@ -42,6 +61,7 @@ __all__ = [
     "search",
     "select",
     "sort",
+    "top",
     "vote_groups",
     "zip",
 ]

@@ -1,29 +1,43 @@
 """The bitset."""
 
-import ctypes
+import operator
 from collections.abc import Callable
 from typing import Any
 
-from ._call import SPARE_BYTES, optional
-from ._container import Container, Memory
+from ._call import ROOM_BYTES, optional
+from ._container import Container, Loan
+from ._context import Context, context_for, parse_device, this_thread
 from ._dtypes import BOOL, UINT8
-from ._frameworks import Array, read
+from ._frameworks import OTHER, Array
+from ._inputs import read, read_bytes
 from ._library import FILLS, OPS, choice, lib, natural
+from ._memory import Memory
+from ._native import HOST, Block, Cell
 
 _COMBINATIONS = {name: OPS[name] for name in ("and", "or", "xor", "andnot")}
+
+
+def _context_for_bitsets(device: int) -> Context:
+    """Sets must share a context to be combined. On the CPU, those of one thread do."""
+    if device != HOST:
+        return context_for(device)
+    if this_thread.bitsets is None:
+        this_thread.bitsets = Context(HOST)
+    return this_thread.bitsets
 
 
 class Bitset(Container):
     """`size` bits, all clear at first.
 
     `device` is `cpu`, `cuda` or `cuda:N`; by default a GPU if there is one. The operators `&`, `|`,
-    `^` and `-` combine sets of one size, in place too.
+    `^` and `-` combine sets of one size, in place too, and `~` flips a copy. As an argument, such
+    as the flags of `select`, a set is one bool for each bit.
     """
 
     _module = "bitset"
 
     def __init__(self, size: int, *, device: object = None) -> None:
-        super().__init__(device, natural("size", size))
+        super().__init__(_context_for_bitsets(parse_device(device)), natural("size", size))
 
     @property
     def size(self) -> int:
@@ -34,6 +48,7 @@ class Bitset(Container):
         return f"Bitset({self.size}, device={self.device!r})"
 
     def __contains__(self, index: int) -> bool:
+        index = operator.index(index)
         return 0 <= index < self.size and self.count(index, index + 1) == 1
 
     def set(self, indices: Array, *, changed: bool = False) -> Array | None:
@@ -52,7 +67,7 @@ class Bitset(Container):
         block = read("indices", indices)
         call = self._call(block)
         out = call.empty(block.shape, BOOL)
-        spans = block.numbers("indices"), out.numbers("out")
+        spans = block.numbers("indices"), out
         call.run(lib.gpucoll_bitset_test_batch, self._handle, *spans)
         return out.holder
 
@@ -63,24 +78,25 @@ class Bitset(Container):
 
     def count(self, begin: int = 0, end: int | None = None) -> int:
         """The number of set bits from `begin` up to `end`."""
-        return self._counted(lib.gpucoll_bitset_count_range, self._handle, *self._range(begin, end))
+        arguments = self._handle, *self._range(begin, end)
+        return self._call().count(lib.gpucoll_bitset_count_range, *arguments)
 
     def count_with(self, op: str, other: "Bitset") -> int:
         """The count of the `and`, `or`, `xor` or `andnot` of two sets, without making it."""
         code = choice("op", op, _COMBINATIONS)
-        self._meet(other)
-        return self._counted(lib.gpucoll_bitset_combine, None, self._handle, code, other._handle)
+        arguments = None, self._handle, code, self._meet(other)._handle
+        return self._call().count(lib.gpucoll_bitset_combine, *arguments)
 
     def to_indices(self, *, dtype: Any = None, like: Array | None = None) -> Array:
         """The set bits, ascending."""
         call = self._call(like=like)
         with self._context.lock:
-            size, found = self.size, ctypes.c_uint64()
-            small = size * 8 <= SPARE_BYTES
-            out = call.indices((size if small else self.count(),), dtype)
-            arguments = out.numbers("the result"), ctypes.byref(found) if small else None
-            call.run(lib.gpucoll_bitset_to_indices, self._handle, *arguments)
-        return call.framework.first_rows(out, found.value) if small else out.holder
+            size = self.size
+            out = call.indices((size if size * 8 <= ROOM_BYTES else self.count(),), dtype)
+            found = call.count(
+                lib.gpucoll_bitset_to_indices, self._handle, out.numbers("the result")
+            )
+        return call.first_rows(out, found)
 
     def rank(self, positions: Array) -> Array:
         """The number of set bits below each position from 0 to the size, and -1 for any other."""
@@ -99,15 +115,15 @@ class Bitset(Container):
         """Sets the lowest `count` clear bits and returns them; fewer if the set fills up."""
         call = self._call(like=like)
         out = call.indices((min(natural("count", count), self.size),), dtype)
-        found = ctypes.c_uint64()
-        arguments = self._handle, out.numbers("the result"), ctypes.byref(found)
+        found = Cell()
+        arguments = self._handle, out.numbers("the result"), found
         try:
             call.run(lib.gpucoll_bitset_claim_batch, *arguments)
         except OverflowError:
             # With nothing missing, the fault is an earlier call's.
             if found.value == out.size:
                 raise
-        return call.framework.first_rows(out, found.value)
+        return call.first_rows(out, found.value)
 
     def assign(self, flags: Array) -> None:
         """Takes every bit from its flag."""
@@ -118,14 +134,11 @@ class Bitset(Container):
         """One bool for each bit."""
         call = self._call(like=like)
         with self._context.lock:
-            out = call.empty((self.size,), BOOL)
-            flags = lib.gpucoll_bitset_flags(self._handle)
-            call.run(lib.gpucoll_copy, self._context.handle, flags, out.numbers("out"))
-        return out.holder
+            return call.copy(lib.gpucoll_bitset_flags(self._handle), (self.size,), BOOL).holder
 
     def import_bytes(self, packed: Array, first_bit: int = 0) -> None:
         """Takes every bit from uint8s, lowest bit first, starting at their bit `first_bit`."""
-        block = read("packed", packed, UINT8)
+        block = read_bytes("packed", packed.bytes if isinstance(packed, Bitset) else packed)
         arguments = self._handle, block.numbers("packed"), natural("first_bit", first_bit)
         self._call(block).run(lib.gpucoll_bitset_import, *arguments)
 
@@ -133,7 +146,8 @@ class Bitset(Container):
     def bytes(self) -> Memory:
         """The bits as uint8s, lowest bit first, for reading."""
         with self._context.lock:
-            return self._memory("bytes", UINT8, ((self.size + 7) // 8,))
+            packed = lib.gpucoll_bitset_bytes(self._handle)
+            return Memory(self, packed, UINT8, (packed.size,))
 
     def __dlpack__(self, **options: Any) -> object:
         return self.bytes.__dlpack__(**options)
@@ -147,20 +161,22 @@ class Bitset(Container):
 
         host = self if self.device == "cpu" else self.copy(device="cpu")
         return pyarrow.Array.from_buffers(
-            pyarrow.bool_(), host.size, [None, host.bytes._as_arrow()]
+            pyarrow.bool_(), host.size, [None, host.bytes._as_buffer()]
         )
 
     def resize(self, size: int) -> None:
         """Keeps the bits that fit; new ones are clear."""
-        call = self._call()
-        with self._context.lock:
-            self._refuse_if_lent()
-            call.run(lib.gpucoll_bitset_resize, self._handle, natural("size", size))
+        self._resize(natural("size", size))
 
     def copy(self, *, device: object = None) -> "Bitset":
         """A copy, by default on the same device."""
         other = Bitset(self.size, device=self.device if device is None else device)
         self._copy_into(other)
+        return other
+
+    def __invert__(self) -> "Bitset":
+        other = self.copy()
+        other.fill("flip")
         return other
 
     def __and__(self, other: "Bitset") -> "Bitset":
@@ -187,31 +203,46 @@ class Bitset(Container):
     def __isub__(self, other: "Bitset") -> "Bitset":
         return self._combine(self, "andnot", other)
 
+    def _as_input(self) -> Block:
+        """Its bits, as if they were an array of the kind that its results have."""
+        call, context = self._call(), self._context
+        framework = call.framework
+        if call.device != context.device:
+            framework = OTHER
+            if call.stream[0]:
+                context.wait(call.stream)
+        with context.lock:
+            flags = lib.gpucoll_bitset_flags(self._handle)
+            return Block(framework, Loan(self), flags, context.device, BOOL, (flags.size,))
+
+    def _sibling(self, size: int) -> "Bitset":
+        """A clear set that shares this one's context."""
+        other = Bitset.__new__(Bitset)
+        Container.__init__(other, self._context, size)
+        other._results = self._results
+        return other
+
     def _combine(self, target: "Bitset | None", op: str, other: "Bitset") -> "Bitset":
-        if target is None:
-            target = Bitset(self.size, device=self.device)
-            target._results = self._results
-        self._meet(other)
-        self._meet(target)
+        other = self._meet(other)
+        target = self._meet(self._sibling(self.size)) if target is None else target
         arguments = target._handle, self._handle, OPS[op], other._handle, None
         self._call().run(lib.gpucoll_bitset_combine, *arguments)
         return target
 
-    def _meet(self, other: "Bitset") -> None:
-        """Brings `other` to the stream of this set's next call."""
+    def _meet(self, other: "Bitset") -> "Bitset":
+        """`other`, or a copy of it, in the context and on the stream of this set's next call."""
         if not isinstance(other, Bitset):
             raise TypeError(f"a Bitset combines with a Bitset, not with {type(other).__name__}")
         if other.device != self.device:
             raise ValueError(f"the sets are on {self.device} and {other.device}; copy one of them")
+        if other._context is not self._context:
+            original, other = other, self._sibling(other.size)
+            original._copy_into(other)
         other._move_to(self._call())
+        return other
 
     def _range(self, begin: int, end: int | None) -> tuple[int, int]:
         return natural("begin", begin), self.size if end is None else natural("end", end)
-
-    def _counted(self, function: Callable[..., int], *arguments: object) -> int:
-        count = ctypes.c_uint64()
-        self._call().run(function, *arguments, ctypes.byref(count))
-        return count.value
 
     def _change(self, function: Callable[..., int], indices: Array, changed: bool) -> Array | None:
         block = read("indices", indices)
@@ -225,5 +256,5 @@ class Bitset(Container):
         block = read(name, keys)
         call = self._call(block)
         out = call.indices(block.shape)
-        call.run(function, self._handle, *how, block.numbers(name), out.numbers("out"))
+        call.run(function, self._handle, *how, block.numbers(name), out)
         return out.holder

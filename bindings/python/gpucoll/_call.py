@@ -5,13 +5,15 @@ from typing import Any
 
 from . import _dtypes
 from ._context import Context, context_for, device_name, this_thread
-from ._dlpack import HOST
-from ._dtypes import DType, Shape
-from ._frameworks import DEFAULT_STREAM, NUMPY, OTHER, Array, Block, Framework
-from ._library import NONE, Span, error, lib
+from ._dtypes import INT64, DType, Shape
+from ._frameworks import DEFAULT_STREAM, NUMPY, OTHER, Array, Framework
+from ._library import NONE, error, lib
+from ._native import HOST, Block, Cell, Span
 
-SPARE_BYTES = 1 << 16
+ROOM_BYTES = 1 << 24
 """Up to here, room for the longest result costs less than a pass to find its length."""
+_SPARE_BYTES = 1 << 16
+"""The most unused room that a result keeps behind it."""
 
 
 def leader(blocks: tuple[Block | None, ...]) -> Block | None:
@@ -28,23 +30,33 @@ def leader(blocks: tuple[Block | None, ...]) -> Block | None:
     return best
 
 
+def results_like(block: Block) -> tuple[Framework, int]:
+    """Nothing makes arrays like a foreign one, so their results come to NumPy."""
+    return (NUMPY, HOST) if block.framework is OTHER else (block.framework, block.device)
+
+
 def optional(name: str, block: Block | None) -> Span:
     return NONE if block is None else block.numbers(name)
 
 
 class Call:
-    __slots__ = ("context", "device", "framework", "made", "stream", "waits")
+    __slots__ = ("context", "device", "framework", "handle", "made", "stream", "waits")
 
-    def __init__(
-        self, context: Context, framework: Framework, device: int, blocks: tuple[Block | None, ...]
-    ) -> None:
-        """Results are arrays of `framework` on `device`; `blocks` are arguments that may not be."""
+    def __init__(self, context: Context, framework: Framework, device: int) -> None:
+        """Results are arrays of `framework` on `device`."""
         self.context = context
+        self.handle = context.handle
         self.framework = framework
         self.device = device
         self.made: Array = None
-        self.stream = DEFAULT_STREAM if device == HOST else framework.stream(device)
-        self.waits = device != HOST and not framework.has_streams
+        if device == HOST:
+            self.stream, self.waits = DEFAULT_STREAM, False
+        else:
+            self.stream, self.waits = framework.stream(device), not framework.has_streams
+
+    def admit(self, blocks: tuple[Block | None, ...]) -> None:
+        """Orders the call against arguments that may be unlike its results."""
+        context = self.context
         for block in blocks:
             if block is None or block.device == HOST:
                 continue
@@ -53,7 +65,7 @@ class Call:
                     f"an array is on {device_name(block.device)}, and the call runs on "
                     f"{device_name(context.device)}; move them to one device"
                 )
-            if block.framework is not framework:
+            if block.framework is not self.framework or self.device == HOST:
                 # Its framework knows nothing of our stream, before the call or after.
                 context.wait(block.framework.stream(block.device))
                 self.waits = True
@@ -63,14 +75,18 @@ class Call:
         self.made = block.holder
         return block
 
+    def index_dtype(self, dtype: Any = None) -> DType:
+        return self.framework.widest(INT64) if dtype is None else _dtypes.parse(dtype)
+
     def indices(self, shape: Shape, dtype: Any = None) -> Block:
-        own = self.framework.index_dtype() if dtype is None else _dtypes.parse(dtype)
-        return self.empty(shape, own)
+        return self.empty(shape, self.index_dtype(dtype))
 
     def output(self, out: Block | None, shape: Shape, dtype: DType) -> Block:
         """The caller's `out` if there is one, or else a new array."""
         if out is None:
-            return self.empty(shape, dtype)
+            out = self.framework.empty(shape, dtype, self.device)
+            self.made = out.holder
+            return out
         if out.dtype != dtype:
             have, want = _dtypes.name_of(out.dtype), _dtypes.name_of(dtype)
             raise TypeError(f"out has dtype {have}, and the result has {want}")
@@ -80,18 +96,40 @@ class Call:
 
     def run(self, function: Callable[..., int], *arguments: object, faults: bool = False) -> None:
         """`faults` says that bad data can make this call fail after it has returned."""
-        context = self.context
+        context, stream = self.context, self.stream
         with context.lock:
-            context.use(self.stream)
+            if stream[0] != context.stream[0]:
+                context.use(stream)
             status = function(*arguments)
             if not status and (faults or self.waits) and context.device != HOST:
                 unchecked = this_thread.unchecked
                 if self.waits or unchecked is None:
-                    status = lib.gpucoll_context_sync(context.handle)
+                    status = lib.gpucoll_context_sync(self.handle)
                 else:
-                    unchecked[context, self.stream[0]] = self.stream
+                    unchecked[context, stream[0]] = stream
             if status:
                 raise self._failure(status)
+
+    def count(self, function: Callable[..., int], *arguments: object) -> int:
+        """Runs a function whose last parameter is a count, and so waits."""
+        count = Cell()
+        self.run(function, *arguments, count)
+        return count.value
+
+    def first_rows(self, block: Block, count: int) -> Array:
+        """The start of an array that `empty` made; a copy if that would leave much unused."""
+        room = block.shape[0]
+        if count == room:
+            return block.holder
+        if block.size // room * (room - count) * block.dtype.itemsize <= _SPARE_BYTES:
+            return self.framework.first_rows(block, count)
+        return self.copy(block.rows(1), (count, *block.shape[1:]), block.dtype).holder
+
+    def copy(self, rows: Span, shape: Shape, dtype: DType) -> Block:
+        """A new array of the first `shape[0]` of these rows."""
+        out = self.empty(shape, dtype)
+        self.run(lib.gpucoll_copy, self.handle, lib.gpucoll_slice(rows, 0, shape[0]), out.rows(1))
+        return out
 
     def _failure(self, status: int) -> Exception:
         failure = error(status)
@@ -100,19 +138,22 @@ class Call:
         return failure
 
 
-def call_on(first: Block, *others: Block | None) -> Call:
-    """A call that runs where its arrays are."""
+def call_on(*blocks: Any) -> Call:
+    """A call that runs where its arrays are. They are Blocks, and after the first may be None."""
+    first = blocks[0]
     framework, device = first.framework, first.device
-    for other in others:
+    for other in blocks:
         if other is not None and (other.framework is not framework or other.device != device):
-            return _call_on_a_mix((first, *others))
+            return _call_on_a_mix(blocks)
     if framework is OTHER:
-        return _call_on_a_mix((first, *others))
-    return Call(context_for(device), framework, device, ())
+        return _call_on_a_mix(blocks)
+    return Call(context_for(device), framework, device)
 
 
 def _call_on_a_mix(blocks: tuple[Block | None, ...]) -> Call:
     first = leader(blocks)
     if first is None:
-        return Call(context_for(HOST), NUMPY, HOST, blocks)
-    return Call(context_for(first.device), first.framework, first.device, blocks)
+        return Call(context_for(HOST), NUMPY, HOST)
+    call = Call(context_for(first.device), *results_like(first))
+    call.admit(blocks)
+    return call

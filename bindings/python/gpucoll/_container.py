@@ -1,43 +1,26 @@
 """What all containers share: a handle, a stream, and memory that others may borrow."""
 
-import ctypes
-import math
 import sys
+import threading
 import weakref
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from . import _dlpack
-from ._call import Call, leader
+from . import _dtypes
+from ._call import Call, leader, results_like
 from ._context import Context, context_for, device_name, parse_device
-from ._dlpack import DL_CPU, DL_CUDA, HOST
 from ._dtypes import DType, Shape
-from ._frameworks import DEFAULT_STREAM, NUMPY, Array, Block, named, read_optional
-from ._library import TYPES, Span, lib
+from ._frameworks import DEFAULT_STREAM, NUMPY, Array, Stream, named
+from ._inputs import read, read_optional
+from ._library import lib
+from ._native import HOST, Block, Cell, Span, address_of
+
+_PER_THREAD_STREAM = 2
+"""CUDA's one name for each thread's own default stream."""
 
 
-class _Owner:
-    """Destroys a handle. It is apart from the container so that a finalizer can hold it."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.handle = ctypes.c_void_p()
-        self.stream = DEFAULT_STREAM
-        """Where the container's latest work was queued."""
-
-    def destroy(self, function: Callable[..., None]) -> None:
-        context = self.context
-        if not context.inherited:
-            with context.lock:
-                interrupted = context.stream
-                context.use(self.stream)
-                function(self.handle)
-                context.use(interrupted)
-
-
-class _Loan:
+class Loan:
     """Keeps a container alive, and from being resized."""
 
     __array_interface__: dict[str, Any]
@@ -47,18 +30,21 @@ class _Loan:
         container._loans.add(self)
 
 
+class _View(bytearray):
+    loan: Loan
+
+
 class Container:
     _module: ClassVar[str]
 
-    def __init__(self, device: object, *arguments: int) -> None:
-        self._context = context = context_for(parse_device(device))
-        self._owner = owner = _Owner(context)
-        self._loans: weakref.WeakSet[_Loan] = weakref.WeakSet()
+    def __init__(self, context: Context, *arguments: int) -> None:
+        self._context = context
+        self._cell = Cell(self._function("destroy"))
+        self._loans: weakref.WeakSet[Loan] = weakref.WeakSet()
         self._results = NUMPY, HOST
-        create = self._function("create")
-        self._call().run(create, context.handle, *arguments, ctypes.byref(owner.handle))
-        # At exit, arrays and other exit handlers may still be using the memory.
-        weakref.finalize(self, owner.destroy, self._function("destroy")).atexit = False
+        self._latest: tuple[Stream, object] = DEFAULT_STREAM, None
+        """The stream of the latest work, and the thread that queued it."""
+        self._call().run(self._function("create"), context.handle, *arguments, self._cell)
 
     @property
     def device(self) -> str:
@@ -74,21 +60,29 @@ class Container:
         if context.device != HOST and "cupy" in sys.modules:
             self._results = named("cupy"), context.device
         elif context.device != HOST:
-            context.wait(self._owner.stream)
+            context.wait(self._stream)
+        self._call()
         with context.lock:
-            context.use(self._call().stream)
-            view = self._function("get_view")(self._handle)
-            view.loan = _Loan(self)
-        return np.frombuffer(view, [("words", np.uint64, (len(view.words),))])
+            view = _View(self._function("get_view")(self._handle))
+            view.loan = Loan(self)
+        return np.frombuffer(view, [("words", np.uint64, (len(view) // 8,))])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError(f"a {type(self).__name__} cannot be pickled; use .copy() or .to_arrow()")
+        raise TypeError(f"a {type(self).__name__} cannot be pickled; take its contents as arrays")
 
     @property
-    def _handle(self) -> ctypes.c_void_p:
-        if self._context.inherited:
+    def _handle(self) -> Cell:
+        if self._context.is_inherited():
             raise RuntimeError(f"this {type(self).__name__} belongs to the process that forked")
-        return self._owner.handle
+        return self._cell
+
+    @property
+    def _stream(self) -> Stream:
+        """One that comes after the container's latest work."""
+        stream, thread = self._latest
+        if stream[0] == _PER_THREAD_STREAM and thread is not threading.current_thread():
+            self._latest = DEFAULT_STREAM, None  # which follows every thread's own
+        return self._latest[0]
 
     def _function(self, name: str) -> Any:
         return getattr(lib, f"gpucoll_{self._module}_{name}")
@@ -99,119 +93,85 @@ class Container:
         Results are like `like`, or the arrays given, or else the last ones that were.
         """
         self._handle  # noqa: B018 (an inherited lock may never come free)
-        first = leader(blocks if like is None else (read_optional("like", like),))
-        framework, device = self._results if first is None else (first.framework, first.device)
-        call = Call(self._context, framework, device, blocks if like is None else (first,))
-        self._results = framework, device
-        if device == HOST:
-            call.stream = self._owner.stream
+        model = read_optional("like", like)
+        first = leader(blocks if model is None else (model,))
+        call = Call(self._context, *(self._results if first is None else results_like(first)))
+        call.admit((*blocks, model))
+        self._results = call.framework, call.device
+        if call.device == HOST:
+            call.stream = self._stream
         else:
             self._move_to(call)
         return call
 
     def _move_to(self, call: Call) -> None:
-        owner = self._owner
-        if owner.stream[0] != call.stream[0] and not call.framework.is_capturing(call.device):
-            self._context.wait(owner.stream)
-            owner.stream = call.stream
+        earlier = self._stream
+        if earlier[0] != call.stream[0] and not call.framework.is_capturing(call.device):
+            self._context.wait(earlier)
+            self._latest = call.stream, threading.current_thread()
 
-    def _refuse_if_lent(self) -> None:
-        if self._loans:
-            raise BufferError(
-                f"cannot resize a {type(self).__name__} while a view or an array holds its memory"
-            )
+    def _resize(self, *shape: int) -> None:
+        call = self._call()
+        with self._context.lock:
+            if self._loans:
+                kind = type(self).__name__
+                raise BufferError(
+                    f"cannot resize a {kind} while a view or an array holds its memory"
+                )
+            call.run(self._function("resize"), self._handle, *shape)
 
     def _copy_into(self, other: "Container") -> None:
         call = self._call()
-        if other._context is self._context:
-            other._results = self._results
-            other._move_to(call)
-        elif self._context.device != HOST:
-            self._context.wait(call.stream)
-        other._call().run(self._function("copy"), other._handle, self._handle)
-
-    def _memory(self, name: str, dtype: DType, shape: Shape, writable: bool = False) -> "Memory":
-        loan = _Loan(self)
-        return Memory(loan, self._function(name)(self._handle).data or 0, dtype, shape, writable)
+        with self._context.lock:
+            if other._context.device == self._context.device:
+                other._results = self._results
+                other._move_to(call)
+            elif self._context.device != HOST:
+                self._context.wait(call.stream)
+            other._call().run(self._function("copy"), other._handle, self._handle)
 
 
-class Memory:
-    """Part of a container's own memory, for any framework's `from_dlpack`.
+class Usage(NamedTuple):
+    """How full a container is, in elements."""
 
-    It keeps the container alive, as do the arrays made from it. `numpy.asarray` takes it too, and
-    downloads a copy from a GPU.
-    """
+    vectors: int
+    capacity: int
+    used: int
+    demand: int
+    """The capacity that would have refused nothing."""
+    refused: int
+    """Requests turned down since the last clear or resize."""
 
-    def __init__(
-        self, loan: _Loan, address: int, dtype: DType, shape: Shape, writable: bool
-    ) -> None:
-        self._loan = loan
-        self._address = address
-        self._dtype = dtype
-        self._shape = shape
-        self._writable = writable
-        self._bytes = math.prod(shape) * dtype.itemsize
 
-    def __dlpack_device__(self) -> tuple[int, int]:
-        device = self._loan.container._context.device
-        return (DL_CPU, 0) if device == HOST else (DL_CUDA, device)
+class TypedContainer(Container):
+    """One that holds elements of a dtype, up to a capacity."""
 
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> object:
-        container = self._loan.container
-        context = container._context
-        versioned = max_version is not None and max_version[0] >= 1
-        # An unversioned capsule has no read-only flag, and JAX asks for no other.
-        writable = self._writable or not versioned
-        options: dict[str, Any] = {"max_version": max_version}
-        if context.device == HOST:
-            return self._as_numpy(writable).__dlpack__(dl_device=dl_device, copy=copy, **options)
-        if dl_device == (DL_CPU, 0) and copy is not False:
-            return self.__array__().__dlpack__(**options)
-        if copy or dl_device not in (None, self.__dlpack_device__()):
-            raise BufferError("a container lends its memory where it lies; copy the array instead")
-        ours = container._owner.stream
-        # DLPack calls the default stream 1 or None, and -1 asks for no ordering.
-        if stream != -1 and (stream or 1) != (ours[0] or 1):
-            context.wait(ours)
-        capsule = self._as_numpy(writable).__dlpack__(**options)
-        _dlpack.relabel(capsule, versioned, self._address, context.device)
-        return capsule
+    def __init__(self, dtype: Any, device: object, *shape: int) -> None:
+        self._element = _dtypes.parse(dtype)
+        number = parse_device(device)
+        # With a context of its own, it keeps no other thread's CPU calls waiting.
+        context = Context(HOST) if number == HOST else context_for(number)
+        super().__init__(context, _dtypes.element_type(self._element), *shape)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, DType]:
-        container = self._loan.container
-        context = container._context
-        if context.device == HOST:
-            return np.asarray(self._as_numpy(self._writable), dtype, copy=copy)
-        if copy is False:
-            raise ValueError(f"the memory is on {container.device}, so NumPy needs a copy")
-        array = np.empty(self._shape, self._dtype)
-        source, target = (
-            Span(TYPES["uint8"], 0, self._bytes, at) for at in (self._address, array.ctypes.data)
-        )
-        container._call().run(lib.gpucoll_copy, context.handle, source, target)
-        return np.asarray(array, dtype)
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._element
 
-    def _as_numpy(self, writable: bool) -> np.ndarray[Any, DType]:
-        """On a GPU, the array's elements must not be touched."""
-        if not self._bytes:
-            return np.empty(self._shape, self._dtype)
-        loan = _Loan(self._loan.container)
-        loan.__array_interface__ = {
-            "version": 3,
-            "shape": (self._bytes,),
-            "typestr": "|u1",
-            "data": (self._address, not writable),
-        }
-        return np.asarray(loan).view(self._dtype).reshape(self._shape)
+    def usage(self) -> Usage:
+        words = np.empty(8, np.uint64)
+        self._call().run(self._function("usage"), self._handle, address_of(words))
+        return Usage(*words[: len(Usage._fields)].tolist())
 
-    def _as_arrow(self) -> Any:
-        import pyarrow
+    def clear(self) -> None:
+        """Empties the container, and forgets its refusals."""
+        self._call().run(self._function("clear"), self._handle)
 
-        return pyarrow.foreign_buffer(self._address, self._bytes, self)
+    def _elements(self, name: str, values: Array) -> tuple[Block, Span, Shape]:
+        """An input of the container's dtype, its elements, and the shape that those form."""
+        block, row = read(name, values, self._element.base), self._element.shape
+        axes = len(block.shape) - len(row)
+        if axes >= 0 and block.shape[axes:] == row:
+            return block, block.rows(axes), block.shape[:axes]
+        if block.shape == (0,):
+            return block, Span(_dtypes.element_type(self._element)), block.shape
+        raise ValueError(f"{name} has shape {block.shape}, and each element has {row}")

@@ -1,30 +1,40 @@
-"""The package's contexts: one for the CPU and one for each GPU, made on first use."""
+"""The package's contexts: one for each GPU, and one for each thread's calls on the CPU."""
 
 import contextlib
-import ctypes
 import os
 import re
 import threading
 from collections.abc import Iterator
 
-from ._dlpack import HOST
 from ._frameworks import DEFAULT_STREAM, Stream
 from ._library import BACKENDS, check, lib, natural
+from ._native import HOST, Cell
+
+_UNKNOWN_STREAM: Stream = (-1, None)
 
 
 class Context:
-    def __init__(self, handle: ctypes.c_void_p) -> None:
-        self.handle = handle
-        self.device: int = lib.gpucoll_context_device(handle)
+    __slots__ = ("device", "handle", "lock", "process", "stream")
+
+    def __init__(self, device: int | None) -> None:
+        """With None, the library chooses."""
+        backend = "auto" if device is None else "cpu" if device == HOST else "cuda"
+        self.handle = Cell(lib.gpucoll_context_destroy)
+        check(lib.gpucoll_context_create(BACKENDS[backend], max(device or 0, 0), self.handle))
+        self.device: int = lib.gpucoll_context_device(self.handle)
         self.stream = DEFAULT_STREAM
-        self.inherited = False
-        # Makes one step of choosing a stream, calling and collecting faults. It is reentrant
-        # because the garbage collector may destroy a container in the middle of that.
+        self.process = _process
+        # Makes one step of choosing a stream, calling and collecting faults.
         self.lock = threading.RLock()
+
+    def is_inherited(self) -> bool:
+        return self.process is not _process
 
     def use(self, stream: Stream) -> None:
         """The caller holds the lock."""
         if stream[0] != self.stream[0]:
+            # After a Ctrl-C here, the next call sets its stream again.
+            self.stream = _UNKNOWN_STREAM
             check(lib.gpucoll_context_set_stream(self.handle, stream[0]))
             self.stream = stream
 
@@ -34,36 +44,48 @@ class Context:
             check(lib.gpucoll_context_sync(self.handle))
 
 
-_contexts: dict[int | None, Context] = {}
+class _ThisThread(threading.local):
+    cpu: Context | None = None
+    bitsets: Context | None = None
+    unchecked: dict[tuple[Context, int], Stream] | None = None
+    """Inside `queued`: the streams whose faults are still to be collected."""
 
 
-def context_for(device: int | None) -> Context:
-    """With None, the library chooses."""
-    context = _contexts.get(device)
-    if context is None:
-        backend = "auto" if device is None else "cpu" if device == HOST else "cuda"
-        handle = ctypes.c_void_p()
-        number = max(device or 0, 0)
-        check(lib.gpucoll_context_create(BACKENDS[backend], number, ctypes.byref(handle)))
-        made = Context(handle)
-        context = _contexts[device] = _contexts.setdefault(made.device, made)
-        if context is not made:
-            lib.gpucoll_context_destroy(handle)
-    return context
+this_thread = _ThisThread()
+_gpus: dict[int, Context] = {}
+_chosen: list[int] = []
+_process = object()
+
+
+def context_for(device: int) -> Context:
+    if device == HOST:
+        context = this_thread.cpu
+        if context is None:
+            context = this_thread.cpu = Context(HOST)
+        return context
+    return _gpus.get(device) or _gpus.setdefault(device, Context(device))
 
 
 def _forget_contexts() -> None:
-    for context in _contexts.values():
-        context.inherited = True
-    _contexts.clear()
+    global _process
+    _process = object()
+    _gpus.clear()
+    _chosen.clear()
+    vars(this_thread).clear()
 
 
 os.register_at_fork(after_in_child=_forget_contexts)
 
 
-def parse_device(device: object) -> int | None:
+def parse_device(device: object) -> int:
+    """With None, the library chooses."""
     if device is None:
-        return None
+        if not _chosen:
+            context = Context(None)
+            if context.device != HOST:
+                _gpus.setdefault(context.device, context)
+            _chosen.append(context.device)
+        return _chosen[0]
     match = re.fullmatch(r"(cpu)(?::\d+)?|cuda|(?:cuda:)?(\d+)", str(device))
     if not match:
         raise ValueError(f"device is {device!r}, and must be 'cpu', 'cuda' or 'cuda:N'")
@@ -72,14 +94,6 @@ def parse_device(device: object) -> int | None:
 
 def device_name(device: int) -> str:
     return "cpu" if device == HOST else f"cuda:{device}"
-
-
-class _ThisThread(threading.local):
-    unchecked: dict[tuple[Context, int], Stream] | None = None
-    """Inside `queued`: the streams whose faults are still to be collected."""
-
-
-this_thread = _ThisThread()
 
 
 @contextlib.contextmanager
@@ -94,7 +108,11 @@ def queued() -> Iterator[None]:
         yield
     finally:
         unchecked, this_thread.unchecked = this_thread.unchecked, outer
-        # Every stream is waited for, even after one of them has raised.
-        with contextlib.ExitStack() as waits:
-            for (context, _), stream in unchecked.items():
-                waits.callback(context.wait, stream)
+        failures = []
+        for (context, _), stream in unchecked.items():
+            try:
+                context.wait(stream)
+            except Exception as failure:
+                failures.append(failure)
+        if failures:
+            raise failures[0]

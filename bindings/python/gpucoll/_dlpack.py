@@ -1,85 +1,37 @@
 """Reads and writes DLPack capsules."""
 
-import ctypes
-import functools
-import struct
 from typing import Any
 
 import numpy as np
 
-from ._dtypes import BFLOAT16, BOOL, DType, Shape
+from . import _native
+from ._dtypes import BFLOAT16, BOOL, DType
 
-HOST = -1
-"""The device number of host memory; a GPU's is its CUDA device number."""
+DL_CPU, DL_CUDA, DL_CUDA_HOST = 1, 2, 3
+_INT, _UINT, _FLOAT, _BFLOAT, _COMPLEX, _BOOL = 0, 1, 2, 4, 5, 6
 
-DL_CPU, DL_CUDA, _DL_CUDA_HOST, _DL_CUDA_MANAGED = 1, 2, 3, 13
-
-# DLTensor: data, device type and number, ndim, dtype code, bits and lanes, shape, strides, offset.
-_TENSOR = struct.Struct("PiiiBBHPPQ")
-_TensorBytes = ctypes.c_char * _TENSOR.size
-_PLACE = struct.Struct("Pii")
-_VERSIONED = b"dltensor_versioned"
-_VERSIONED_TENSOR_OFFSET = 32
-
-_DTYPES: dict[tuple[int, int], DType] = {(4, 16): BFLOAT16, (6, 8): BOOL} | {
-    (code, 8 * size): np.dtype(f"{letter}{size}")
-    for code, letter, sizes in (
-        (0, "i", (1, 2, 4, 8)),
-        (1, "u", (1, 2, 4, 8)),
-        (2, "f", (2, 4, 8)),
-        (5, "c", (8, 16)),
-    )
-    for size in sizes
-}
-
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
+_native.DLPACK_DTYPES.update(
+    {_BFLOAT << 8 | 16: BFLOAT16, _BOOL << 8 | 8: BOOL}
+    | {
+        code << 8 | 8 * size: np.dtype(f"{letter}{size}")
+        for code, letter, sizes in (
+            (_INT, "i", (1, 2, 4, 8)),
+            (_UINT, "u", (1, 2, 4, 8)),
+            (_FLOAT, "f", (2, 4, 8)),
+            (_COMPLEX, "c", (8, 16)),
+        )
+        for size in sizes
+    }
 )
 
 
-@functools.cache
-def _reader(ndim: int) -> Any:
-    unpack, at = struct.Struct(f"{ndim}q").unpack, (ctypes.c_int64 * ndim).from_address
-    return lambda address: unpack(at(address)) if ndim else ()
+def export(array: np.ndarray[Any, DType], gpu: int | None = None, **options: Any) -> object:
+    """NumPy's capsule for an array that may hold bfloat16, or stand for the memory of a GPU.
 
-
-def device_number(device_type: int, number: int) -> int:
-    if device_type in (DL_CUDA, _DL_CUDA_MANAGED):
-        return number
-    if device_type in (DL_CPU, _DL_CUDA_HOST):
-        return HOST
-    raise BufferError(f"the array is on DLPack device type {device_type}, neither CPU nor CUDA")
-
-
-def read(capsule: object) -> tuple[int, int, DType, Shape]:
-    """The address, device, dtype and shape in an unversioned capsule, which every producer gives.
-
-    The capsule is not consumed: the memory lives as long as it does.
+    Capsules are freed from any thread, amid exceptions and at exit, where NumPy's deleter is safe.
     """
-    tensor = _TensorBytes.from_address(_capsule_pointer(capsule, b"dltensor"))
-    data, device_type, number, ndim, code, bits, lanes, shape_at, strides_at, offset = (
-        _TENSOR.unpack(tensor)
-    )
-    dtype = _DTYPES.get((code, bits))
-    if dtype is None or lanes != 1:
-        raise TypeError(f"unsupported dtype: DLPack type code {code}, {lanes} x {bits} bits")
-    read_numbers = _reader(ndim)
-    shape = read_numbers(shape_at)
-    if strides_at and (strides := read_numbers(strides_at)) != (1,) and 0 not in shape:
-        dense = 1
-        for length, stride in zip(reversed(shape), reversed(strides), strict=True):
-            if length > 1 and stride != dense:
-                raise ValueError(f"the array has strides {strides}; make it contiguous first")
-            dense *= length
-    return data + offset, device_number(device_type, number), dtype, shape
-
-
-def relabel(capsule: object, versioned: bool, address: int, device: int) -> None:
-    """Marks the memory in one of NumPy's capsules as a GPU's.
-
-    Capsules are freed from any thread, amid exceptions and at exit. NumPy's deleter, which is C,
-    is safe there, and a ctypes callback is not.
-    """
-    at = _capsule_pointer(capsule, _VERSIONED if versioned else b"dltensor")
-    tensor = _TensorBytes.from_address(at + (_VERSIONED_TENSOR_OFFSET if versioned else 0))
-    _PLACE.pack_into(tensor, 0, address, DL_CUDA, device)
+    is_bfloat = array.dtype == BFLOAT16
+    capsule = (array.view(np.uint16) if is_bfloat else array).__dlpack__(**options)
+    address = None if gpu is None else _native.address_of(array) if array.size else 0
+    _native.relabel(capsule, address, gpu or 0, _BFLOAT if is_bfloat else None)
+    return capsule

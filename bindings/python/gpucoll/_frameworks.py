@@ -1,59 +1,22 @@
 """What differs between array frameworks. One is imported only after the caller has used it."""
 
 import functools
-import math
 import sys
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _dlpack, _dtypes
-from ._dlpack import HOST
-from ._dtypes import INT32, INT64, NUMBERS, DType, Shape
-from ._library import Span
+from . import _dtypes, _native
+from ._dtypes import BFLOAT16, INT32, INT64, DType, Shape
+from ._native import HOST, NUMBERS, Block, address_of, describe
 
 Array: TypeAlias = Any
-"""A NumPy, PyTorch, CuPy or JAX array; as an input also a list, or anything with `__dlpack__`."""
+"""A NumPy, PyTorch, CuPy or JAX array; as an input, also what `_inputs.py` lists."""
 
 Stream: TypeAlias = tuple[int, object]
 """A cudaStream_t, and the object that keeps it alive."""
 
 DEFAULT_STREAM: Stream = (0, None)
-
-
-class Block:
-    """Contiguous memory of one array, which lives as long as this does."""
-
-    __slots__ = ("address", "device", "dtype", "framework", "holder", "shape", "size")
-
-    def __init__(
-        self,
-        framework: "Framework",
-        holder: Any,
-        address: int,
-        device: int,
-        dtype: DType,
-        shape: Shape,
-    ) -> None:
-        self.framework = framework
-        self.holder = holder
-        self.address = address
-        self.device = device
-        self.dtype = dtype
-        self.shape = shape
-        self.size = math.prod(shape)
-
-    def numbers(self, name: str) -> Span:
-        """Every element, in row-major order."""
-        code = NUMBERS.get(self.dtype) or _dtypes.number_type(name, self.dtype)
-        return Span(code, 0, self.size, self.address)
-
-    def rows(self, axes: int) -> Span:
-        """One element for each place along the first `axes` axes."""
-        if axes == len(self.shape) and (code := NUMBERS.get(self.dtype)):
-            return Span(code, 0, self.size, self.address)
-        element = _dtypes.element_type(self.dtype, self.shape[axes:])
-        return Span(element, 0, math.prod(self.shape[:axes]), self.address)
 
 
 class Framework:
@@ -63,34 +26,42 @@ class Framework:
     """Whether it orders work and frees memory on a stream that we can share."""
     mutable = True
 
-    def read(self, name: str, array: Array, dtype: DType | None) -> Block:
-        """`array` itself if it is contiguous, or else a copy. `dtype` is for a list's values."""
-        if isinstance(array, np.ma.MaskedArray):
+    def read(self, name: str, array: Array) -> Block:
+        """`array` itself if it is contiguous, or else a copy."""
+        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise TypeError(f"{name} is a masked array; pass its .filled() or .compressed()")
-        if array.dtype.hasobject:
-            raise TypeError(f"{name} must be an array or a list of numbers, not Python objects")
         if not self.is_plain(array):
             array = np.array(array, array.dtype.newbyteorder("="), order="C")
-        return Block(self, array, array.ctypes.data, HOST, array.dtype, array.shape)
+        dtype = array.dtype
+        if dtype not in NUMBERS:
+            if dtype.hasobject:
+                raise TypeError(f"{name} must be an array or a list of numbers, not Python objects")
+            dtype = _dtypes.from_numpy(dtype)
+        return Block(self, array, address_of(array), HOST, dtype, array.shape)
 
     def is_plain(self, array: Array) -> bool:
         """Whether `read` gives the array's own memory."""
-        return bool(array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative)
+        flags = array.flags
+        return bool(flags.c_contiguous and flags.aligned and array.dtype.isnative)
 
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.writeable)
 
+    def announce_write(self, array: Array) -> None:
+        """Tells the framework that the array is about to change."""
+
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
         """A new array, as the block's `holder`."""
-        array = np.empty(shape, dtype)
-        return Block(self, array, array.ctypes.data, HOST, dtype, shape)
+        array = np.empty(shape, _dtypes.to_numpy(dtype))
+        return Block(self, array, address_of(array), HOST, dtype, shape)
 
     def first_rows(self, block: Block, count: int) -> Array:
         """The start of an array that `empty` made."""
-        return block.holder if count == block.shape[0] else block.holder[:count]
+        return block.holder[:count]
 
-    def index_dtype(self) -> DType:
-        return INT64
+    def widest(self, dtype: DType) -> DType:
+        """For int64 or float64, the widest type of that kind that a result can have."""
+        return dtype
 
     def stream(self, device: int) -> Stream:
         return DEFAULT_STREAM
@@ -98,54 +69,64 @@ class Framework:
     def is_capturing(self, device: int) -> bool:
         return False
 
-    def _from_capsule(self, capsule: object) -> Block:
-        return Block(self, capsule, *_dlpack.read(capsule))
-
-
-class _Other(Framework):
-    """Lists, and arrays of no framework that we know. Their results are NumPy arrays."""
-
-    def read(self, name: str, array: Array, dtype: DType | None) -> Block:
-        if hasattr(array, "__dlpack__"):
-            if _dlpack.device_number(*array.__dlpack_device__()) != HOST:
-                return self._from_capsule(array.__dlpack__(stream=1))
-            array = np.from_dlpack(array)
-        elif isinstance(array, bytes):
-            array = np.frombuffer(array, np.uint8)
-        else:
-            array = _dtypes.from_python(name, array, dtype)
-        return super().read(name, array, dtype)
-
-    def is_writable(self, array: Array) -> bool:
-        return False
+    def from_capsule(self, name: str, holder: Any, capsule: object) -> Block:
+        block = describe(self, holder, capsule)
+        if block is None:
+            raise ValueError(f"{name} has strides; make it contiguous first")
+        return block
 
 
 class _Torch(Framework):
     has_streams = True
 
+    # A tensor with no storage lies at its offset from address 0, and none is as large as this.
+    _OFFSETS_END = 1 << 44
+    _MAY_BE_LAZY = frozenset((BFLOAT16, *map(np.dtype, ("f2", "f4", "f8", "c8", "c16"))))
+    """The dtypes of tensors that can require grad, or be negated or conjugated by a flag."""
+
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        self._cpu, self._strided = torch.device("cpu"), torch.strided
-        # What PyTorch's own generated code calls. The public functions take microseconds more.
-        self._empty_here = torch._C._dynamo.guards._empty_strided_cuda
-        self._theirs: dict[DType, Any] = {}
-        self._ours = {getattr(torch, str(dtype), None): dtype for dtype in NUMBERS}
+        self._exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+        self._empty = torch.empty
+        self._options: dict[tuple[DType, int], tuple[Any, Any]] = {}
 
-    def read(self, name: str, array: Array, dtype: DType | None) -> Block:
-        if array.requires_grad:
-            raise ValueError(f"{name} requires grad, which gpucoll does not track; use .detach()")
-        if array.layout is not self._strided:
-            raise TypeError(f"{name} is a sparse or nested tensor; make it dense first")
-        own = self._ours.get(array.dtype)
-        # Only a complex tensor, which has no dtype of ours, can be a conjugate.
-        if own is None or not array.is_contiguous() or array.is_neg():
-            array = array.resolve_neg().resolve_conj().contiguous()
-        if own is not None and (array.is_cuda or array.is_cpu):
-            # What the capsule would hold, in a quarter of the time. The CPU's device is HOST.
-            shape = tuple(array.shape)
-            return Block(self, array, array.data_ptr(), array.get_device(), own, shape)
-        # Tensor.__dlpack__ wraps this in code to order two streams, and ours is theirs.
-        return self._from_capsule(self._torch.to_dlpack(array))
+    def read(self, name: str, array: Array) -> Block:
+        try:
+            block = describe(self, array, self._exchange or self._torch.to_dlpack(array))
+        except (RuntimeError, BufferError) as cause:
+            raise self._refusal(name, array) from cause
+        if block is None:
+            self._require_memory(name, array)
+            return self.read(name, array.contiguous())
+        if block.address < self._OFFSETS_END:
+            self._require_memory(name, array)
+        if block.dtype in self._MAY_BE_LAZY:
+            if array.requires_grad:
+                raise ValueError(
+                    f"{name} requires grad, which gpucoll does not track; use .detach()"
+                )
+            if array.is_neg() or (not block.type and array.is_conj()):
+                return self.read(name, array.resolve_neg().resolve_conj())
+        return block
+
+    def _require_memory(self, name: str, array: Array) -> None:
+        try:
+            if not array.numel() or array.untyped_storage().data_ptr():
+                return
+        except RuntimeError as cause:
+            raise self._refusal(name, array) from cause
+        raise self._refusal(name, array)
+
+    def _refusal(self, name: str, array: Array) -> Exception:
+        if array.is_nested:
+            return TypeError(f"{name} is a nested tensor; pass its values and offsets")
+        if array.layout is not self._torch.strided:
+            return TypeError(f"{name} is a sparse tensor; pass its .to_dense()")
+        if array.is_quantized:
+            return TypeError(f"{name} is a quantized tensor; pass its .dequantize()")
+        if not (array.is_cpu or array.is_cuda):
+            return BufferError(f"{name} is on {array.device}, neither the CPU nor a CUDA GPU")
+        return TypeError(f"{name} is a {type(array).__name__} with no memory of its own")
 
     def is_plain(self, array: Array) -> bool:
         return array.is_contiguous() and not array.is_neg() and not array.is_conj()
@@ -153,27 +134,33 @@ class _Torch(Framework):
     def is_writable(self, array: Array) -> bool:
         return True
 
+    def announce_write(self, array: Array) -> None:
+        self._torch.autograd.graph.increment_version(array)
+
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
-        own = self._theirs.get(dtype)
+        # The exchange's allocator is quicker, but its tensors ignore record_stream and cannot grow.
+        own, place = self._options.get((dtype, device)) or self._translate(dtype, device)
+        # Naming `size` spares PyTorch a failed attempt at another signature.
+        array = self._empty(size=shape, dtype=own, device=place)
+        block = describe(self, array, self._exchange or self._torch.to_dlpack(array))
+        assert block is not None
+        return block
+
+    def _translate(self, dtype: DType, device: int) -> tuple[Any, Any]:
+        own = getattr(self._torch, _dtypes.name_of(dtype), None)
         if own is None:
-            own = self._theirs[dtype] = getattr(self._torch, _dtypes.name_of(dtype), None)
-            if own is None:
-                raise TypeError(f"PyTorch has no dtype {dtype}")
-        if len(shape) == 1 and device != HOST and device == self._torch._C._cuda_getDevice():
-            array = self._empty_here(shape, (1,), own)
-        else:
-            # Naming `size` halves the cost of this call.
-            place = self._cpu if device == HOST else device
-            array = self._torch.empty(size=shape, dtype=own, device=place)
-        return Block(self, array, array.data_ptr(), device, dtype, shape)
+            raise TypeError(f"PyTorch has no dtype {dtype}")
+        place = self._torch.device("cpu" if device == HOST else f"cuda:{device}")
+        return self._options.setdefault((dtype, device), (own, place))
 
     def first_rows(self, block: Block, count: int) -> Array:
         # It keeps the memory, as a slice would, and takes a third of the time.
         return block.holder.resize_(count, *block.shape[1:])
 
     def stream(self, device: int) -> Stream:
-        # As PyTorch's own generated code does: torch.cuda.current_stream takes microseconds.
-        return self._torch._C._cuda_getCurrentRawStream(device), None
+        if self._exchange:
+            return _native.stream(self._exchange, device), None
+        return self._torch.cuda.current_stream(device).cuda_stream, None
 
     def is_capturing(self, device: int) -> bool:
         with self._torch.cuda.device(device):
@@ -186,14 +173,17 @@ class _CuPy(Framework):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
 
-    def read(self, name: str, array: Array, dtype: DType | None) -> Block:
-        if not self.is_plain(array):
+    def read(self, name: str, array: Array) -> Block:
+        dtype = array.dtype
+        if dtype not in NUMBERS:
+            if not dtype.isnative:
+                raise TypeError(f"{name} has dtype {dtype}, whose byte order is not the GPU's")
+            dtype = _dtypes.from_numpy(dtype)
+        if not array.flags.c_contiguous:
             with array.device:
                 array = array.copy(order="C")
-        if array.dtype in NUMBERS:
-            memory = array.data
-            return Block(self, array, memory.ptr, memory.device_id, array.dtype, array.shape)
-        return self._from_capsule(array.__dlpack__(stream=-1))
+        memory = array.data
+        return Block(self, array, memory.ptr, memory.device_id, dtype, array.shape)
 
     def is_plain(self, array: Array) -> bool:
         return bool(array.flags.c_contiguous)
@@ -202,9 +192,11 @@ class _CuPy(Framework):
         return True
 
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
-        own = "bfloat16" if dtype is _dtypes.BFLOAT16 else dtype
-        with self._cupy.cuda.Device(device):
-            array = self._cupy.ndarray(shape, own)
+        cupy = self._cupy
+        if cupy.cuda.runtime.getDevice() != device:
+            with cupy.cuda.Device(device):
+                return self.empty(shape, dtype, device)
+        array = cupy.ndarray(shape, _dtypes.to_numpy(dtype))
         return Block(self, array, array.data.ptr, device, dtype, shape)
 
     def stream(self, device: int) -> Stream:
@@ -235,10 +227,10 @@ class _Jax(Framework):
         sharding = jax.device_put(0, place).sharding
         return jax.jit(jax.numpy.zeros, static_argnums=(0, 1), out_shardings=sharding)
 
-    def read(self, name: str, array: Array, dtype: DType | None) -> Block:
+    def read(self, name: str, array: Array) -> Block:
         if isinstance(array, self._jax.core.Tracer):
             raise TypeError(f"{name} is being traced; call gpucoll outside jit, grad and vmap")
-        return self._from_capsule(array.block_until_ready().__dlpack__())
+        return self.from_capsule(name, array, array.block_until_ready().__dlpack__())
 
     def is_writable(self, array: Array) -> bool:
         return False
@@ -246,60 +238,25 @@ class _Jax(Framework):
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
         # The memory must be JAX's own: it may release a borrowed buffer while its kernels still
         # read it. A compiled function's result is new, and we fill it before anyone sees it.
-        own = np.dtype(_dtypes.name_of(dtype))
+        own = _dtypes.to_numpy(dtype)
         if self._jax.dtypes.canonicalize_dtype(own) != own:
             raise TypeError(f"JAX holds no {own} without its option jax_enable_x64")
-        array = self._zeros_on(device)(shape, own)
-        block = self.read("the result", array, None)
-        block.holder = array
-        return block
+        return self.read("the result", self._zeros_on(device)(shape, own))
 
-    def index_dtype(self) -> DType:
-        return INT64 if self._jax.config.jax_enable_x64 else INT32
+    def widest(self, dtype: DType) -> DType:
+        if self._jax.config.jax_enable_x64:
+            return dtype
+        return INT32 if dtype == INT64 else _dtypes.FLOAT32
 
 
 NUMPY = Framework()
-OTHER = _Other()
-_KNOWN = {"torch": ("Tensor", _Torch), "cupy": ("ndarray", _CuPy), "jax": ("Array", _Jax)}
-_by_type: dict[type, Framework] = {np.ndarray: NUMPY}
+OTHER = Framework()
+"""Of whatever is no framework's array. It never decides the kind of a result."""
+
+KNOWN = {"torch": ("Tensor", _Torch), "cupy": ("ndarray", _CuPy), "jax": ("Array", _Jax)}
+"""For each module, its type of array and our class."""
 
 
 @functools.cache
 def named(module: str) -> Framework:
-    return _KNOWN[module][1]()
-
-
-def framework_of(array: Array) -> Framework:
-    found = _by_type.get(type(array))
-    if found is None:
-        found = NUMPY if isinstance(array, np.ndarray) else OTHER
-        for module, (array_type, _) in _KNOWN.items():
-            if isinstance(array, getattr(sys.modules.get(module), array_type, ())):
-                found = named(module)
-        _by_type[type(array)] = found
-    return found
-
-
-def read(name: str, array: Array, dtype: DType | None = None) -> Block:
-    """An input. If `dtype` is given, a list takes it and an array must have it."""
-    block = (_by_type.get(type(array)) or framework_of(array)).read(name, array, dtype)
-    if dtype is not None and block.dtype != dtype:
-        have, want = _dtypes.name_of(block.dtype), _dtypes.name_of(dtype)
-        raise TypeError(f"{name} has dtype {have}, and must have {want}")
-    return block
-
-
-def read_optional(name: str, array: Array | None) -> Block | None:
-    return None if array is None else read(name, array)
-
-
-def read_output(array: Array) -> Block:
-    """The caller's `out`, as the block's `holder`."""
-    framework = framework_of(array)
-    if not framework.is_writable(array):
-        raise ValueError("out must be a writable NumPy, PyTorch or CuPy array")
-    if not framework.is_plain(array):
-        raise ValueError("out must be contiguous, aligned and in native byte order")
-    block = framework.read("out", array, None)
-    block.holder = array
-    return block
+    return KNOWN[module][1]()

@@ -1,7 +1,6 @@
-"""Reads the functions and constants that the C headers declare. They ship with the package."""
+"""Reads the constants that the C headers declare. They ship with the package."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -12,18 +11,11 @@ def get_include() -> str:
     return str(installed if installed.is_dir() else package.parents[2] / "include")
 
 
-_CODE = re.sub(
-    r"(?s)/\*.*?\*/",
-    "",
-    "".join(
-        path.read_text(encoding="utf-8")
-        for pattern in ("gpucoll/*.h", "gpucoll/detail/direction.h")
-        for path in sorted(Path(get_include()).glob(pattern))
-    ),
-)
-_CONSTANTS = re.findall(r"\bGPUCOLL_(\w+) = (\d+)", _CODE)
-
-ENUMS: list[str] = re.findall(r"typedef enum (\w+)", _CODE)
+_CONSTANTS = [
+    found
+    for path in sorted(Path(get_include()).glob("gpucoll/*.h"))
+    for found in re.findall(r"\bGPUCOLL_(\w+) = (\d+)", path.read_text(encoding="utf-8"))
+]
 
 
 def constants(prefix: str) -> dict[str, int]:
@@ -33,9 +25,3 @@ def constants(prefix: str) -> dict[str, int]:
         for name, value in _CONSTANTS
         if name.startswith(prefix)
     }
-
-
-def functions() -> Iterator[tuple[str, list[str]]]:
-    """Each function's name, with the declarations of its result and then of its parameters."""
-    for result, name, listed in re.findall(r"(?m)^(\w[\w *]*?)(gpucoll_\w+)\(([^()]*)\);", _CODE):
-        yield name, [result, *([] if listed == "void" else listed.split(","))]

@@ -1,16 +1,18 @@
 """Selecting, gathering and scattering. These move rows of any shape and dtype."""
 
 import contextlib
-import ctypes
 import functools
 import math
 from typing import Any
 
 from . import _dtypes
-from ._call import SPARE_BYTES, Call, call_on
-from ._dtypes import INT64, DType, Shape
-from ._frameworks import Array, Block, framework_of, read, read_output
-from ._library import BOUNDS, OPS, Span, choice, lib
+from ._call import ROOM_BYTES, Call, call_on
+from ._dtypes import HALVES, INT64, DType, Shape
+from ._frameworks import Array
+from ._inputs import framework_of, read, read_output
+from ._library import BOUNDS, choice, lib
+from ._native import Block, Cell, Span
+from ._operators import op_code
 
 
 @functools.lru_cache(maxsize=64)
@@ -23,22 +25,19 @@ def _positions(dtype: DType, count: int) -> Span:
 
 def _true_flags(call: Call, flags: Span) -> int:
     """A select with no room still counts, and is the quickest way to."""
-    count = ctypes.c_uint64()
-    positions = _positions(INT64, flags.count)
-    arguments = positions, flags, Span(positions.type), ctypes.byref(count)
+    count, positions = Cell(), _positions(INT64, flags.size)
     with contextlib.suppress(OverflowError):
-        call.run(lib.gpucoll_select, call.context.handle, *arguments)
+        call.run(lib.gpucoll_select, call.handle, positions, flags, Span(positions.type), count)
     return count.value
 
 
 def _select(call: Call, source: Span, flags: Block, row: Shape, dtype: DType) -> Array:
     chosen, shape = flags.numbers("flags"), (flags.size, *row)
-    if math.prod(shape) * dtype.itemsize > SPARE_BYTES:
+    if math.prod(shape) * dtype.itemsize > ROOM_BYTES:
         shape = (_true_flags(call, chosen), *row)
-    out, count = call.empty(shape, dtype), ctypes.c_uint64()
-    handle = call.context.handle
-    call.run(lib.gpucoll_select, handle, source, chosen, out.rows(1), ctypes.byref(count))
-    return call.framework.first_rows(out, count.value)
+    out = call.empty(shape, dtype)
+    count = call.count(lib.gpucoll_select, call.handle, source, chosen, out.rows(1))
+    return call.first_rows(out, count)
 
 
 def select(x: Array, flags: Array) -> Array:
@@ -55,7 +54,7 @@ def nonzero(flags: Array, *, dtype: Any = None) -> Array:
     """The positions of the true flags, counted in row-major order."""
     chosen = read("flags", flags)
     call = call_on(chosen)
-    own = call.framework.index_dtype() if dtype is None else _dtypes.parse(dtype)
+    own = call.index_dtype(dtype)
     return _select(call, _positions(own, chosen.size), chosen, (), own)
 
 
@@ -69,33 +68,32 @@ def gather(
     """
     source, places = read("table", table), read("indices", indices)
     target = None if out is None else read_output(out)
-    call = call_on(source, places, target)
-    target = call.output(target, places.shape + source.shape[1:], source.dtype)
-    rule = choice("bounds", bounds, BOUNDS)
-    arguments = source.rows(1), places.numbers("indices"), rule, target.rows(len(places.shape))
-    faults = bounds == "report" or not source.size
-    call.run(lib.gpucoll_gather, call.context.handle, *arguments, faults=faults)
+    call, leading = call_on(source, places, target), places.shape
+    target = call.output(target, leading + source.shape[1:], source.dtype)
+    call.run(
+        lib.gpucoll_gather,
+        call.handle,
+        source.rows(1),
+        places.numbers("indices"),
+        choice("bounds", bounds, BOUNDS),
+        target.rows(len(leading)),
+        faults=bounds == "report" or not source.size,
+    )
     return target.holder
 
 
-def _scatter(values: Array, indices: Array, out: Array, op: str | None) -> Array:
+def _begin_scatter(values: Array, indices: Array, out: Array) -> tuple[Call, Block, Block, Block]:
+    """The call, and the values, indices and array to change."""
     mutable = framework_of(out).mutable
     target = read_output(out) if mutable else read("out", out)
     source, places = read("values", values, target.dtype), read("indices", indices)
     if source.shape != (expected := places.shape + target.shape[1:]):
         raise ValueError(f"values has shape {source.shape}, and indices and out need {expected}")
     call = call_on(target, source, places)
-    handle = call.context.handle
     if not mutable:
         original, target = target, call.empty(target.shape, target.dtype)
-        call.run(lib.gpucoll_copy, handle, original.rows(1), target.rows(1))
-    inputs = source.rows(len(places.shape)), places.numbers("indices")
-    if op is None:
-        call.run(lib.gpucoll_scatter, handle, *inputs, target.rows(1), faults=True)
-    else:
-        code = choice("op", op, OPS)
-        call.run(lib.gpucoll_scatter_reduce, handle, *inputs, code, target.rows(1), faults=True)
-    return target.holder
+        call.run(lib.gpucoll_copy, call.handle, original.rows(1), target.rows(1))
+    return call, source, places, target
 
 
 def scatter(values: Array, indices: Array, out: Array) -> Array:
@@ -103,9 +101,26 @@ def scatter(values: Array, indices: Array, out: Array) -> Array:
 
     Returns `out`, or a changed copy of a JAX array. Of several writes to one place any may win.
     """
-    return _scatter(values, indices, out, None)
+    call, source, places, target = _begin_scatter(values, indices, out)
+    arguments = source.rows(len(places.shape)), places.numbers("indices"), target.rows(1)
+    call.run(lib.gpucoll_scatter, call.handle, *arguments, faults=True)
+    return target.holder
 
 
-def scatter_reduce(values: Array, indices: Array, out: Array, op: str = "add") -> Array:
-    """A `scatter` that combines each value with what is there, for numbers of 32 or 64 bits."""
-    return _scatter(values, indices, out, op)
+def scatter_reduce(
+    values: Array, indices: Array, out: Array, op: str = "add", *, repeatable: bool = False
+) -> Array:
+    """A `scatter` that combines each value or row with what is there, under a `scan`'s operators.
+
+    It takes floats, and integers of 32 or 64 bits. Float sums vary from run to run, except with
+    `repeatable`, for rows, and in half precision.
+    """
+    call, source, places, target = _begin_scatter(values, indices, out)
+    terms, row = source.numbers("values"), target.shape[1:]
+    rest = places.numbers("indices"), op_code(op, target.dtype), target
+    if repeatable or row or target.dtype in HALVES:
+        function, width = lib.gpucoll_scatter_reduce_rows, math.prod(row)
+        call.run(function, call.handle, terms, width, *rest, faults=True)
+    else:
+        call.run(lib.gpucoll_scatter_reduce, call.handle, terms, *rest, faults=True)
+    return target.holder

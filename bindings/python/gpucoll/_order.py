@@ -1,27 +1,93 @@
-"""Sorting and searching keys of any numeric type."""
+"""Sorting, ranking and searching keys of any numeric type. NaNs are the largest keys."""
 
-from ._call import call_on, optional
-from ._frameworks import Array, read
-from ._library import lib
+from ._call import Call, call_on, optional
+from ._frameworks import Array
+from ._inputs import read, read_optional
+from ._library import ENUMS, OPS, lib, natural, no_such
+from ._native import Block
+from ._segments import segments
 
-
-def sort(keys: Array, *, order: bool = False) -> Array:
-    """The keys in ascending order, flattened. With `order`, also their stable `argsort`."""
-    block = read("keys", keys)
-    call = call_on(block)
-    out = call.empty((block.size,), block.dtype)
-    places = call.indices((block.size,)) if order else None
-    arguments = block.numbers("keys"), out.numbers("keys"), optional("order", places)
-    call.run(lib.gpucoll_sort, call.context.handle, *arguments)
-    return out.holder if places is None else (out.holder, places.holder)
+_SIDES = {side: ENUMS[side] for side in ("left", "right")}
 
 
-def search(sorted: Array, queries: Array) -> Array:
-    """The first place in `sorted` that holds each query, or -1."""
+def _direction(descending: bool) -> int:
+    return ENUMS["descending" if descending else "ascending"]
+
+
+def _count_within_rows(call: Call, places: Block, keys: Block) -> None:
+    """The library's places count from the start of all the keys. A -1 stays as it is."""
+    length = keys.shape[-1]
+    if length != keys.size:
+        op, operand = ("mod", length) if length > 1 else ("min", 0)
+        within = lib.gpucoll_map_int(places, OPS[op], operand)
+        call.run(lib.gpucoll_copy, call.handle, within, places)
+
+
+def sort(
+    keys: Array,
+    *,
+    order: bool = False,
+    descending: bool = False,
+    offsets: Array | None = None,
+    axis: int | None = None,
+) -> Array:
+    """The keys in order, flattened. With `order`, also their `argsort`.
+
+    Equal keys keep their order, in either direction. With `offsets`, each segment is sorted by
+    itself. With `axis=-1` each row is, results keep their shape, and places count within the row.
+    """
+    block, edges = read("keys", keys), read_optional("offsets", offsets)
+    source, (borders, _) = block.numbers("keys"), segments(block, edges, axis)
+    call = call_on(block, edges)
+    shape = (block.size,) if axis is None else block.shape
+    out = call.empty(shape, block.dtype)
+    places = call.indices(shape) if order else None
+    arguments = source, borders, _direction(descending), out, optional("order", places)
+    call.run(lib.gpucoll_sort_segments, call.handle, *arguments, faults=edges is not None)
+    if places is None:
+        return out.holder
+    if axis is not None:
+        _count_within_rows(call, places, block)
+    return out.holder, places.holder
+
+
+def top(
+    keys: Array,
+    k: int,
+    *,
+    largest: bool = True,
+    offsets: Array | None = None,
+    axis: int | None = None,
+) -> tuple[Array, Array]:
+    """The `k` largest or smallest keys, as `sort` would order them, and their places.
+
+    With `offsets` or `axis=-1`, there are `k` for each segment or row. Where there are too few
+    keys, the values end in zeros and the places in -1.
+    """
+    block, edges = read("keys", keys), read_optional("offsets", offsets)
+    source, (borders, leading) = block.numbers("keys"), segments(block, edges, axis)
+    call, k = call_on(block, edges), natural("k", k, 63)
+    values, places = call.empty((*leading, k), block.dtype), call.indices((*leading, k))
+    arguments = source, borders, k, _direction(largest), values, places
+    call.run(lib.gpucoll_top, call.handle, *arguments, faults=edges is not None)
+    if axis is not None:
+        _count_within_rows(call, places, block)
+    return values.holder, places.holder
+
+
+def search(sorted: Array, queries: Array, side: str | None = None) -> Array:
+    """The first place in the ascending `sorted` that holds each query, or -1.
+
+    With the `side` left or right, where each query would be inserted, as by `numpy.searchsorted`.
+    """
+    if side is not None and side not in _SIDES:
+        raise no_such("side", side, (None, *_SIDES))
     keys = read("sorted", sorted)
-    wanted = read("queries", queries, keys.dtype)
+    source, wanted = keys.numbers("sorted"), read("queries", queries, keys.dtype)
     call = call_on(keys, wanted)
     out = call.indices(wanted.shape)
-    arguments = keys.numbers("sorted"), wanted.numbers("queries"), out.numbers("out")
-    call.run(lib.gpucoll_search, call.context.handle, *arguments)
+    if side is None:
+        call.run(lib.gpucoll_search, call.handle, source, wanted, out)
+    else:
+        call.run(lib.gpucoll_search_bound, call.handle, source, wanted, _SIDES[side], out)
     return out.holder

@@ -1,41 +1,52 @@
 """Scans, reductions and votes. Inputs of several dimensions are read in row-major order."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from . import _dtypes
 from ._call import Call, call_on
-from ._dtypes import BOOL, DType, Shape
-from ._frameworks import OTHER, Array, Block, framework_of, read, read_output
-from ._library import NONE, OPS, VOTES, Span, choice, lib, natural
+from ._dtypes import BOOL, FLOAT32, FLOAT64, HALVES, DType, Shape
+from ._frameworks import OTHER, Array
+from ._inputs import constant, framework_of, read, read_optional, read_output
+from ._library import NONE, VOTES, choice, lib, natural
+from ._native import Block, Span
+from ._operators import op_code
+from ._segments import segments
+
+_GROUP_WIDTHS = frozenset(1 << bits for bits in range(11))
 
 
-def constant(name: str, value: Any, dtype: DType) -> Span:
-    """One number, passed by value so that a GPU call need not wait for a copy."""
-    number = _dtypes.from_python(name, value, dtype)
-    if number.size != 1:
-        raise ValueError(f"{name} must be one number, and has shape {number.shape}")
-    span: Span = lib.gpucoll_constant(_dtypes.number_type(name, dtype), number.ctypes.data, 1)
-    return span
+def _read_init(init: Any) -> Block | None:
+    """None unless it is an array."""
+    return None if init is None or framework_of(init) is OTHER else read("init", init)
 
 
-def _work_dtype(call: Call, x: Block, dtype: Any, out: Block | None) -> DType:
-    if dtype is not None:
-        return _dtypes.parse(dtype)
-    if out is not None:
-        return out.dtype
-    return x.dtype if x.dtype.itemsize >= 4 else call.framework.index_dtype()
+def _init_span(init: Any, block: Block | None, work: DType) -> Span:
+    if block is not None:
+        return block.numbers("init")
+    return NONE if init is None else constant("init", init, work)
+
+
+def _asked_dtype(dtype: Any, out: Block | None) -> DType | None:
+    return _dtypes.parse(dtype) if dtype is not None else None if out is None else out.dtype
+
+
+def _widened(call: Call, dtype: DType) -> DType:
+    return dtype if dtype.itemsize >= 4 else FLOAT32 if dtype in HALVES else call.index_dtype()
+
+
+def _rounded(call: Call, sums: Block, target: Block) -> None:
+    """Results in half precision are worked out in float32."""
+    call.run(lib.gpucoll_copy, call.handle, lib.gpucoll_cast(sums, target.type), target)
 
 
 def _group_count(size: int, width: int) -> int:
     # The library refuses a width of 0, in its own words.
-    return -(-size // max(natural("width", width, 32), 1))
+    return -(-size // max(width, 1))
 
 
-def _runs(
-    function: Callable[..., int],
+def _scan(
     x: Array,
     op: str,
     exclusive: bool,
@@ -45,35 +56,54 @@ def _runs(
     totals: bool,
     width: int | None = None,
     offsets: Block | None = None,
+    axis: int | None = None,
 ) -> Array:
-    """Scans each run, or with `totals` reduces it."""
+    """Scans each segment, or with `totals` reduces it."""
     values = read("x", x)
     source = values.numbers("x")
     target = None if out is None else read_output(out)
-    start = None if init is None or framework_of(init) is OTHER else read("init", init)
+    start = None if init is None else _read_init(init)
     call = call_on(values, offsets, start, target)
-    work = _work_dtype(call, values, dtype, target)
-    if start is not None:
-        first = start.numbers("init")
-    else:
-        first = NONE if init is None else constant("init", init, work)
+    result = _asked_dtype(dtype, target)
+    if result is None:
+        if values.dtype in HALVES and not totals:
+            name = _dtypes.name_of(values.dtype)
+            raise TypeError(f"x has dtype {name}; convert it, or pass dtype='float32' or '{name}'")
+        result = _widened(call, values.dtype)
 
-    runs: tuple[Span | int, ...] = ()
-    total_shape: Shape = ()
-    if offsets is not None:
-        runs, total_shape = (offsets.numbers("offsets"),), (max(offsets.size - 1, 0),)
-    elif width is not None:
-        runs, total_shape = (width,), (_group_count(values.size, width),)
-    target = call.output(target, total_shape if totals else values.shape, work)
-    written = target.numbers("the result")
+    function = lib.gpucoll_scan
+    cut: tuple[Span | int, ...] = ()
+    leading: Shape = ()
+    if width is not None:
+        leading = (_group_count(values.size, width),)
+        function, cut = lib.gpucoll_scan_groups, (width,)
+    elif offsets is not None or axis is not None:
+        borders, leading = segments(values, offsets, axis)
+        if borders is not NONE and axis is not None and values.shape[-1] in _GROUP_WIDTHS:
+            function, cut = lib.gpucoll_scan_groups, values.shape[-1:]
+        elif borders is not NONE:
+            function, cut = lib.gpucoll_scan_segments, (borders,)
+    target = call.output(target, leading if totals else values.shape, result)
+    sums = call.empty(target.shape, FLOAT32) if result in HALVES else target
+    written, code = sums.numbers("the result"), op_code(op, result)
 
-    handle, code = call.context.handle, choice("op", op, OPS)
-    if totals and not runs and init is None:
-        call.run(lib.gpucoll_reduce, handle, source, code, written)
+    if totals and not cut and init is None:
+        call.run(lib.gpucoll_reduce, call.handle, source, code, written)
     else:
-        outputs = (NONE, written) if totals else (written, NONE)
-        mode, faults = 1 if exclusive else 0, offsets is not None
-        call.run(function, handle, source, *runs, code, mode, first, *outputs, faults=faults)
+        call.run(
+            function,
+            call.handle,
+            source,
+            *cut,
+            code,
+            1 if exclusive else 0,
+            _init_span(init, start, sums.dtype),
+            NONE if totals else written,
+            written if totals else NONE,
+            faults=offsets is not None,
+        )
+    if sums is not target:
+        _rounded(call, sums, target)
     return target.holder
 
 
@@ -85,14 +115,16 @@ def scan(
     init: Any = None,
     dtype: Any = None,
     out: Array | None = None,
+    axis: int | None = None,
 ) -> Array:
     """The running total of `x`, in its shape, under add, mul, min, max, and, or or xor.
 
-    `init`, a number or an array of one, comes before the first element. The work is done in
-    `dtype`, of 32 or 64 bits: by default that of `out`, or else of `x`, with narrower types widened
-    to int64. Integers wrap. `out` may be `x`.
+    With `axis=-1` it starts again in each row. `init`, a number or an array of one, comes before
+    the first element. The result has `dtype`: by default that of `out`, or else of `x`, with
+    narrower integers widened to int64. Integers wrap. Halves are summed in float32, and since
+    their totals soon outgrow them, they have no default `dtype`. `out` may be `x`.
     """
-    return _runs(lib.gpucoll_scan, x, op, exclusive, init, dtype, out, False)
+    return _scan(x, op, exclusive, init, dtype, out, False, None, None, axis)
 
 
 def scan_groups(
@@ -106,7 +138,7 @@ def scan_groups(
     out: Array | None = None,
 ) -> Array:
     """A `scan` that starts again every `width` elements, a power of two up to 1024."""
-    return _runs(lib.gpucoll_scan_groups, x, op, exclusive, init, dtype, out, False, width)
+    return _scan(x, op, exclusive, init, dtype, out, False, natural("width", width, 32))
 
 
 def scan_segments(
@@ -120,36 +152,92 @@ def scan_segments(
     out: Array | None = None,
 ) -> Array:
     """A `scan` of each `x[offsets[k]:offsets[k + 1]]`. Offsets run from 0 to the size of `x`."""
-    edges = read("offsets", offsets)
-    return _runs(lib.gpucoll_scan_segments, x, op, exclusive, init, dtype, out, False, None, edges)
+    return _scan(x, op, exclusive, init, dtype, out, False, None, read("offsets", offsets))
 
 
-def reduce(x: Array, op: str = "add", *, init: Any = None, dtype: Any = None) -> Array:
-    """The total of a `scan`: a NumPy scalar, or an array of no dimensions beside `x`."""
-    total = _runs(lib.gpucoll_scan, x, op, False, init, dtype, None, True)
-    return total[()] if isinstance(total, np.ndarray) else total
+def reduce(
+    x: Array, op: str = "add", *, init: Any = None, dtype: Any = None, axis: int | None = None
+) -> Array:
+    """The total of a `scan`: a NumPy scalar, or an array of no dimensions beside `x`.
+
+    With `axis=-1`, the total of each row. Halves give float32, unless `dtype` says otherwise.
+    """
+    total = _scan(x, op, False, init, dtype, None, True, None, None, axis)
+    return total[()] if isinstance(total, np.ndarray) and not total.shape else total
 
 
 def reduce_groups(
     x: Array, width: int, op: str = "add", *, init: Any = None, dtype: Any = None
 ) -> Array:
     """The total of each run of `scan_groups`."""
-    return _runs(lib.gpucoll_scan_groups, x, op, False, init, dtype, None, True, width)
+    return _scan(x, op, False, init, dtype, None, True, natural("width", width, 32))
 
 
 def reduce_segments(
     x: Array, offsets: Array, op: str = "add", *, init: Any = None, dtype: Any = None
 ) -> Array:
     """The total of each run of `scan_segments`; an empty one's is `init`, or the identity."""
-    edges = read("offsets", offsets)
-    return _runs(lib.gpucoll_scan_segments, x, op, False, init, dtype, None, True, None, edges)
+    return _scan(x, op, False, init, dtype, None, True, None, read("offsets", offsets))
+
+
+def _common_dtype(call: Call, blocks: list[Block], has_fraction: bool) -> DType:
+    dtypes = [block.dtype for block in blocks]
+    if floats := [_widened(call, dtype) for dtype in dtypes if _dtypes.is_float(dtype)]:
+        return np.result_type(*floats)
+    if has_fraction:
+        return call.framework.widest(FLOAT64)
+    common = np.result_type(*dtypes)
+    if common.kind == "f":
+        raise TypeError("no integer type holds both uint64 and signed values; pass a dtype")
+    return _widened(call, common)
+
+
+def scan_affine(
+    a: Array,
+    b: Array,
+    *,
+    offsets: Array | None = None,
+    axis: int | None = None,
+    init: Any = None,
+    dtype: Any = None,
+    out: Array | None = None,
+) -> Array:
+    """The recurrence `h[i] = a[i] * h[i - 1] + b[i]`, which starts from `init`, or else from 0.
+
+    `a` and `b` have one shape, or either is a number. With `offsets` or `axis=-1` it starts again
+    in each segment or row. `dtype` and `out` are as in `scan`; by default the result has the wider
+    type of the two, and halves give float32.
+    """
+    given = {"a": a, "b": b}
+    blocks = {name: read(name, value) for name, value in given.items() if not np.isscalar(value)}
+    first, *others = arrays = list(blocks.values()) or [read("b", b)]
+    if others and others[0].shape != first.shape:
+        raise ValueError(f"a has shape {first.shape}, and b has {others[0].shape}")
+    spans = {name: block.numbers(name) for name, block in blocks.items()}
+    edges, start = read_optional("offsets", offsets), _read_init(init)
+    target = None if out is None else read_output(out)
+    call, (borders, _) = call_on(*arrays, edges, start, target), segments(first, edges, axis)
+    result = _asked_dtype(dtype, target)
+    if result is None:
+        fraction = any(isinstance(value, float | np.floating) for value in (a, b, init))
+        result = _common_dtype(call, arrays if start is None else [*arrays, start], fraction)
+    target = call.output(target, first.shape, result)
+    sums = call.empty(first.shape, FLOAT32) if result in HALVES else target
+    for name in given.keys() - blocks.keys():
+        spans[name] = constant(name, given[name], sums.dtype, first.size)
+    rest = borders, _init_span(init, start, sums.dtype), sums.numbers("the result")
+    faults = edges is not None
+    call.run(lib.gpucoll_scan_affine, call.handle, spans["a"], spans["b"], *rest, faults=faults)
+    if sums is not target:
+        _rounded(call, sums, target)
+    return target.holder
 
 
 def vote_groups(flags: Array, width: int, vote: str = "any") -> Array:
     """Whether `any` or `all` flags are true in each run of `width`."""
-    block = read("flags", flags)
+    block, width = read("flags", flags), natural("width", width, 32)
     call = call_on(block)
     out = call.empty((_group_count(block.size, width),), BOOL)
-    arguments = block.numbers("flags"), width, choice("vote", vote, VOTES), out.numbers("out")
-    call.run(lib.gpucoll_vote_groups, call.context.handle, *arguments)
+    arguments = block.numbers("flags"), width, choice("vote", vote, VOTES), out
+    call.run(lib.gpucoll_vote_groups, call.handle, *arguments)
     return out.holder

@@ -3,12 +3,22 @@
 import functools
 import importlib
 import os
+import subprocess
+import sys
 
 import gpucoll
 import numpy as np
 import pytest
 
 PLACES = ["numpy-cpu", "torch-cpu", "jax-cpu", "torch-cuda", "cupy-cuda", "jax-cuda"]
+FLOATS = ["float16", "bfloat16", "float32", "float64"]
+
+
+def run_python(source, *arguments):
+    """What a new process prints."""
+    environment = os.environ | {"PYTHONPATH": os.path.dirname(gpucoll.__path__[0])}
+    command = [sys.executable, "-c", source, *arguments]
+    return subprocess.check_output(command, env=environment, timeout=120, text=True)
 
 
 def missing(what):
@@ -52,6 +62,18 @@ class Place:
             return np.array(array)
         assert isinstance(array, self.module.ndarray | np.generic)
         return array.get() if self.framework == "cupy" else array
+
+    def put_floats(self, values, dtype):
+        """As `put`, for bfloat16 too."""
+        if self.framework == "torch":
+            return self.put(values, "float64").to(getattr(self.module, dtype))
+        pytest.importorskip("ml_dtypes")
+        return self.put(values, dtype)
+
+    def floats(self, array, dtype=None):
+        """The values as float64, after checking the name of their dtype."""
+        assert dtype is None or str(array.dtype).removeprefix("torch.") == dtype
+        return self.get(array.double() if self.framework == "torch" else array).astype("float64")
 
     def from_dlpack(self, memory):
         return (self.module.numpy if self.framework == "jax" else self.module).from_dlpack(memory)

@@ -82,3 +82,25 @@ def test_fill_resize_and_copy(device):
     assert [copy.to_indices().tolist() for copy in copies] == [[0, 4]] * 2
     with pytest.raises(ValueError, match="gpucoll_bitset_combine"):
         b | gpucoll.Bitset(7, device=device)
+
+
+def test_a_set_serves_as_flags(place):
+    b, x = bitset(100, [7, 42, 43], place.device), place.put(np.arange(100) * 2)
+    assert gpucoll.nonzero(b).tolist() == [7, 42, 43]
+    assert (gpucoll.reduce(b), gpucoll.vote_groups(b, 64).tolist()) == (3, [True, False])
+    place.check(gpucoll.select(x, b), [14, 84, 86])
+    b.reset(place.put([42]))
+    place.check(gpucoll.nonzero(b), [7, 43])
+    vectors, other = gpucoll.FixedVec("int64", 1, 9, device=place.device), ~b
+    vectors.push(x, flags=b)
+    place.check(vectors[0], [14, 86])
+    other.assign(b)
+    place.check(other.to_indices(), [7, 43])
+    b.resize(1)
+
+
+def test_invert_and_numpy_integers(device):
+    b = bitset(300, [255], device)
+    assert np.uint8(255) in b and np.uint8(255) not in ~b and np.int8(-1) not in b
+    assert ((~b).count(), b.count()) == (299, 1)
+    assert gpucoll.FixedVec("int8", 300, 1, device=device)[np.uint8(255)].size == 0

@@ -6,7 +6,7 @@ import weakref
 import gpucoll
 import numpy as np
 import pytest
-from gpucoll import _dlpack
+from gpucoll import _dlpack, _native
 
 
 def grouped(device, dtype="int32", values=(10, 20, 30)):
@@ -99,6 +99,16 @@ def test_a_view_holds_the_container():
 
 
 def test_a_capsule_is_relabelled_for_a_gpu():
-    capsule = np.zeros((2, 3), "int16").__dlpack__()
-    _dlpack.relabel(capsule, False, 4096, 3)
-    assert _dlpack.read(capsule) == (4096, 3, np.dtype("int16"), (2, 3))
+    array = np.zeros((2, 3), "int16")
+    block = _native.describe(None, None, _dlpack.export(array, 3))
+    assert (block.address, block.device) == (array.ctypes.data, 3)
+    assert (block.dtype, block.shape) == (np.dtype("int16"), (2, 3))
+
+
+def test_a_bfloat16_arena(place):
+    if place.framework == "numpy":
+        pytest.skip("NumPy's from_dlpack has no bfloat16")
+    vectors = gpucoll.FixedVec("bfloat16", 1, 3, device=place.device)
+    vectors.push([1.5, -2, 257])
+    assert place.floats(place.from_dlpack(vectors.arena)).tolist() == [[1.5, -2, 256]]
+    assert gpucoll.reduce(vectors.arena) == 255.5

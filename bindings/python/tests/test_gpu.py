@@ -1,12 +1,13 @@
 """Streams, graphs and the user's own kernels."""
 
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gpucoll
 import numpy as np
 import pytest
-from places import Place
+from places import Place, run_python
 
 SIZE = 100_000
 SPIN_CYCLES = 100_000_000
@@ -76,6 +77,69 @@ def test_two_frameworks_in_one_call():
         torch.check(gpucoll.gather(table, indices), [20, 20])
 
 
+@pytest.mark.parametrize("like", ["numpy-cpu", "torch-cpu", "torch-cuda", "cupy-cuda", "jax-cuda"])
+def test_like_does_not_hide_an_argument(streamed, like):
+    model, vectors = Place(like), gpucoll.VecArray("int64", 2, 2, device="cuda")
+    vectors.group([0, 1], [10, 20])
+    example = model.put([0])
+    stream, delay = side_stream(streamed)
+    with stream:
+        ids = streamed.put([0])
+        vectors.expand(ids, like=example)
+        fill_late(ids, delay)
+        found = vectors.expand(ids, like=example)
+        model.check(found, [20])
+
+
+def test_a_set_is_read_after_its_latest_change(streamed):
+    stream, delay = side_stream(streamed)
+    b, x = gpucoll.Bitset(8, device="cuda"), streamed.put(np.arange(8))
+    b.test(x)
+    gpucoll.select(x, b)
+    with stream:
+        delay()
+        b.fill("set", 6)
+    streamed.check(gpucoll.select(x, b), [6, 7])
+
+
+@pytest.mark.parametrize("reader", ["count", "numpy", "dlpack"])
+def test_each_threads_own_default_stream(reader):
+    place = Place("cupy-cuda")
+    cupy, (_, delay) = place.module, side_stream(place)
+    b, x = gpucoll.Bitset(8, device="cuda"), place.put([0] * 8)
+    b.assign(x)
+    fill_late(x.copy(), delay)
+    cupy.cuda.Device().synchronize()
+
+    def write():
+        with cupy.cuda.Stream.ptds:
+            fill_late(x, delay)
+            b.assign(x)
+
+    def read():
+        with cupy.cuda.Stream.ptds:
+            if reader == "count":
+                return b.count()
+            if reader == "numpy":
+                return int(b.to_flags(like=np.zeros(1)).sum())
+            return int(cupy.from_dlpack(b)[0]).bit_count()
+
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as another:
+        one.submit(write).result()
+        assert another.submit(read).result() == 8
+
+
+def test_factorize_does_not_wait_for_other_streams():
+    place = Place("torch-cuda")
+    cuda, keys = place.module.cuda, place.put([7, 3, 7])
+    other = cuda.Stream()
+    gpucoll.factorize(keys)
+    with cuda.stream(other):
+        cuda._sleep(20 * SPIN_CYCLES)
+    place.check(gpucoll.factorize(keys)[0], [0, 1, 0])
+    assert not other.query()
+
+
 def test_queued_raises_at_its_end(streamed):
     table, reached = streamed.put([10, 20]), []
     with pytest.raises(IndexError, match="gpucoll_gather"), gpucoll.queued():
@@ -98,6 +162,23 @@ def test_a_graph_replays_on_new_data():
     x += 1
     graph.replay()
     place.check(b.to_indices(), [0, SIZE])
+
+
+FIRST_CALL = """
+import gpucoll, torch
+x, graph = torch.zeros(1 << 20, dtype=torch.int32, device="cuda"), torch.cuda.CUDAGraph()
+with torch.cuda.graph(graph):
+    sums = gpucoll.scan(x)
+    largest, _ = gpucoll.top(sums.view(2, -1), 1, axis=-1)
+x += 1
+graph.replay()
+print(largest.tolist())
+"""
+
+
+def test_the_first_call_can_be_captured():
+    Place("torch-cuda")
+    assert run_python(FIRST_CALL) == f"[[{1 << 19}], [{1 << 20}]]\n"
 
 
 def test_devices_may_not_be_mixed(streamed):

@@ -1,15 +1,12 @@
 """Awkward arrays give the right result or a clear error."""
 
 import array
-import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import gpucoll
 import numpy as np
 import pytest
-from places import Place
+from gpucoll import _frameworks
+from places import Place, run_python
 
 
 @pytest.mark.parametrize(
@@ -143,33 +140,77 @@ def test_jax_oddities(name):
             gpucoll.scan(place.put([1], "int32"), dtype="int64")
 
 
-def test_threads_get_their_own_results_and_errors(place):
-    table = place.put([0, 10, 20, 30])
+@pytest.mark.parametrize("name", ["torch-cpu", "torch-cuda"])
+def test_autograd_learns_of_writes(name):
+    place = Place(name)
+    for write in (
+        lambda x: gpucoll.scan(x, out=x),
+        lambda x: gpucoll.zip(x, "add", 1, out=x[:]),
+        lambda x: gpucoll.scatter([5], [0], x),
+        lambda x: gpucoll.scatter_reduce([5], [0], x.detach()),
+    ):
+        x = place.put([1.0, 2.0])
+        loss = (x.clone().requires_grad_() * x).sum()
+        write(x)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+    with place.module.inference_mode():
+        x = place.put([1, 2]) + 0
+        place.check(gpucoll.scan(x, out=x), [1, 3])
 
-    def look_up(index):
-        try:
-            return gpucoll.gather(table, place.put([index], "int32")).tolist()
-        except IndexError:
-            return None
 
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(look_up, [1, 7, 3] * 30)) == [[10], None, [30]] * 30
+@pytest.mark.parametrize("name", ["torch-cpu", "torch-cuda"])
+def test_tensors_with_no_memory(name):
+    place = Place(name)
+    torch = place.module
+    freed = place.put(np.arange(8)).clone()
+    views = [freed, freed[2:], freed[2::2]]
+    freed.untyped_storage().resize_(0)
+    for view in views:
+        with pytest.raises(TypeError, match="x is a Tensor with no memory of its own"):
+            gpucoll.scan(view)
+    for transform in (torch.func.vmap, torch.func.functionalize):
+        with pytest.raises(TypeError, match="no memory of its own"):
+            transform(lambda x: gpucoll.scan(x[1:]))(place.put([[1, 2], [3, 4]]))
 
 
-FORK = """
-import os, gpucoll
-old = gpucoll.Bitset(8, device="cpu")
-if os.fork() == 0:
+DISTRIBUTED = """
+import gpucoll, torch
+import torch.distributed as dist
+from torch.distributed.tensor import distribute_tensor
+dist.init_process_group("gloo", store=dist.HashStore(), rank=0, world_size=1)
+x = distribute_tensor(torch.arange(8), dist.device_mesh.init_device_mesh("cpu", (1,)))
+for call in (lambda: gpucoll.scan(x[2:]), lambda: gpucoll.scan(torch.arange(8), out=x)):
     try:
-        old.count()
-    except RuntimeError as error:
-        print(error, gpucoll.reduce(range(1_000_000)), flush=True)
-    os._exit(0)
-os.wait()
+        call()
+    except TypeError as error:
+        print(error)
 """
 
 
-def test_fork():
-    environment = os.environ | {"PYTHONPATH": os.path.dirname(gpucoll.__path__[0])}
-    output = subprocess.check_output([sys.executable, "-c", FORK], env=environment, timeout=60)
-    assert output == b"this Bitset belongs to the process that forked 499999500000\n"
+def test_a_distributed_tensor():
+    Place("torch-cpu")
+    refusals = [f"{name} is a DTensor with no memory of its own" for name in ("x", "out")]
+    assert run_python(DISTRIBUTED).splitlines()[-2:] == refusals
+
+
+@pytest.mark.parametrize("name", ["torch-cpu", "torch-cuda"])
+def test_pytorch_with_no_c_exchange(name, monkeypatch):
+    place = Place(name)
+    monkeypatch.setattr(_frameworks.named("torch"), "_exchange", None)
+    place.check(gpucoll.gather(place.put([[1.0, 2], [3, 4]]).T, place.put([1])), [[2.0, 4]])
+    with pytest.raises(TypeError, match="x is a sparse"):
+        gpucoll.scan(place.put([1]).to_sparse())
+
+
+@pytest.mark.parametrize("name", ["torch-cpu", "torch-cuda"])
+def test_results_are_ordinary_tensors(name):
+    result = gpucoll.scan(Place(name).put([1, 2]))
+    assert result.resize_(1000)[:2].tolist() == [1, 3]
+
+
+def test_swapped_bytes_on_a_gpu():
+    x = Place("cupy-cuda").put([1, 2], "int32").view(">i4")
+    for call in (lambda: gpucoll.scan(x), lambda: gpucoll.gather(x, [0])):
+        with pytest.raises(TypeError, match="byte order"):
+            call()

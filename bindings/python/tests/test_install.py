@@ -32,6 +32,7 @@ def install_and_use(folder, *arguments):
     assert output.decode() == f"{gpucoll.__version__} [1, 3, 6] {package / 'include'}\n"
     assert (package / "include/gpucoll/view.h").is_file()
     assert (package / "py.typed").is_file()
+    assert (package / "_native.abi3.so").is_file()
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,8 @@ def test_checkout(tmp_path, shared_build):
 
 def test_wheel(tmp_path, shared_build):
     pip("wheel", "--wheel-dir", tmp_path, ROOT, *shared_build)
-    install_and_use(tmp_path, *tmp_path.glob("gpucoll-*.whl"))
+    (wheel,) = tmp_path.glob("gpucoll-*-abi3-*.whl")
+    install_and_use(tmp_path, wheel)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")

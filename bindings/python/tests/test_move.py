@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 
-@pytest.mark.parametrize("shape", [(0,), (100,), (100_003,), (100, 3), (10_000, 2, 5)])
+@pytest.mark.parametrize("shape", [(0,), (100,), (100_003,), (100, 3), (500_000, 2, 5)])
 @pytest.mark.parametrize("flag_dtype", ["bool", "float32"])
 def test_select(place, rng, shape, flag_dtype):
     x = rng.random(shape, "float32")
@@ -84,3 +84,11 @@ def test_map_and_cast(place):
     x = place.put([np.nan, 1e9, -0.5, 0.0])
     place.check(gpucoll.cast(x, "int8"), [0, 127, 0, 0], "int8")
     place.check(gpucoll.cast(x, bool), [True, True, True, False])
+
+
+@pytest.mark.parametrize("size", [8000, 100_000, 2_200_000])
+def test_a_result_keeps_little_room(rng, size):
+    flags = rng.random(size) < 0.01
+    found = gpucoll.nonzero(flags)
+    assert np.array_equal(found, np.flatnonzero(flags))
+    assert found.base is None or found.base.nbytes - found.nbytes <= 1 << 16

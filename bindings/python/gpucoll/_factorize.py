@@ -1,0 +1,92 @@
+"""Dense ids for keys, from a hash set whose capacity is found on the way.
+
+A table with room for every key is slow to clear and misses the cache when few are distinct. So the
+keys go in by ever longer batches, and the set grows only for one that overflows, or is likely to.
+"""
+
+import numpy as np
+
+from ._call import Call, call_on
+from ._context import Context, device_name
+from ._dtypes import DType
+from ._frameworks import Array
+from ._hashset import HashSet
+from ._inputs import read
+from ._library import NONE, lib
+from ._native import HOST, Span
+
+_CAPACITIES = 1 << 12, 1 << 15, 1 << 18, 1 << 21
+"""Of a first set on a GPU. On the CPU, it stops at one that the cache holds."""
+_CPU_CAPACITY = 1 << 16
+_GROWTH = 32
+_MOSTLY_NEW = 0.9
+
+_idle: dict[tuple[Context, DType, int], HashSet] = {}
+"""Freeing a GPU's memory waits for all its streams, so the latest sets that did not grow stay."""
+_MOST_IDLE = 8
+
+
+def _first_capacity(keys: int, device: int) -> int:
+    if device == HOST:
+        return min(keys, _CPU_CAPACITY)
+    return next((capacity for capacity in _CAPACITIES if capacity >= keys), _CAPACITIES[-1])
+
+
+def _fits(call: Call, table: HashSet, keys: Span, ids: Span) -> bool:
+    with table._context.lock:
+        # An earlier call's fault is raised here, and not mistaken for ours.
+        table._context.wait(call.stream)
+        try:
+            call.run(lib.gpucoll_hashset_insert_batch, table._handle, keys, ids, NONE)
+            table._context.wait(call.stream)
+        except OverflowError:
+            return False
+    return True
+
+
+def _insert(call: Call, table: HashSet, keys: Span, ids: Span) -> int:
+    """Returns the number of distinct keys."""
+    done, used, batch, mostly_new = 0, 0, table.capacity, False
+    while done < keys.size:
+        batch = min(batch, keys.size - done)
+        spans = lib.gpucoll_slice(keys, done, batch), lib.gpucoll_slice(ids, done, batch)
+        if mostly_new:
+            table.resize(max(table.capacity, used + batch))
+        if used + batch <= table.capacity:
+            call.run(lib.gpucoll_hashset_insert_batch, table._handle, *spans, NONE)
+        elif not _fits(call, table, *spans):
+            table.resize(table.usage().demand)
+            call.run(lib.gpucoll_hashset_insert_batch, table._handle, *spans, NONE)
+        before, used = used, len(table)
+        mostly_new = used - before > _MOSTLY_NEW * batch
+        done, batch = done + batch, batch * _GROWTH
+    return used
+
+
+def factorize(keys: Array) -> tuple[Array, Array]:
+    """`(ids, uniques)`, where `uniques[ids]` are the keys, and ids go by first appearance.
+
+    The keys are such as a `HashSet` takes. Of an array with several axes, they are its rows.
+    """
+    block = read("keys", keys)
+    call, row = call_on(block), block.shape[1:]
+    context = call.context
+    element = np.dtype((block.dtype, row)) if row else block.dtype
+    source = block.rows(1)
+    capacity = _first_capacity(source.size, context.device)
+    table = _idle.pop((context, element, capacity), None)
+    is_reused = table is not None
+    if table is None:
+        table = HashSet(element, capacity, device=device_name(context.device))
+    table._results = call.framework, call.device
+    call = table._call(block)
+    if is_reused:
+        call.run(lib.gpucoll_hashset_clear, table._handle)
+    ids = call.indices(block.shape[:1])
+    distinct = _insert(call, table, source, ids)
+    uniques = call.copy(lib.gpucoll_hashset_keys(table._handle), (distinct, *row), block.dtype)
+    if context.device != HOST and table.capacity == capacity:
+        _idle[context, element, capacity] = table
+        for oldest in list(_idle)[:-_MOST_IDLE]:
+            _idle.pop(oldest, None)
+    return ids.holder, uniques.holder

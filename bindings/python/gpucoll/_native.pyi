@@ -1,0 +1,68 @@
+"""The C extension, whose source is in ../native."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ._dtypes import DType, Shape
+from ._frameworks import Framework
+
+HOST: int
+"""The device number of host memory; a GPU's is its CUDA device number."""
+NUMBERS: dict[DType, int]
+DLPACK_DTYPES: dict[int, DType]
+
+class Span:
+    """A gpucoll_span. It owns nothing."""
+
+    type: int
+    size: int
+    address: int
+    def __init__(self, type: int = 0, size: int = 0, address: int = 0, /) -> None: ...
+
+class Block(Span):
+    """Contiguous memory of one array, which `holder` keeps alive."""
+
+    framework: Framework
+    holder: Any
+    device: int
+    dtype: DType
+    shape: Shape
+    def __init__(
+        self,
+        framework: Framework,
+        holder: Any,
+        memory: int | Span,
+        device: int,
+        dtype: DType,
+        shape: Shape,
+        /,
+    ) -> None: ...
+    def numbers(self, name: str, /) -> Span:
+        """Every element, in row-major order. `name` is for the error if they are no numbers."""
+
+    def rows(self, axes: int, /) -> Span:
+        """One element for each place along the first `axes` axes."""
+
+class Cell:
+    """A count or a handle, for the library to write. `destroy` gets it when the cell goes."""
+
+    value: int
+    def __init__(self, destroy: Callable[[int], None] = ..., /) -> None: ...
+
+def load(path: bytes, /) -> dict[str, Callable[..., Any]]:
+    """The functions of native/functions.h, by their C names."""
+
+def describe(framework: Framework, holder: Any, capsule: object, /) -> Block | None:
+    """The tensor in an unversioned DLPack capsule, or `holder` by its type's C exchange table.
+
+    A strided tensor gives None. The capsule is not consumed.
+    """
+
+def stream(exchange: object, device: int, /) -> int:
+    """The current cudaStream_t of the framework whose C exchange table this is."""
+
+def relabel(capsule: object, address: int | None, device: int, code: int | None, /) -> None:
+    """Points a DLPack capsule at a GPU's `address`, and changes its type's `code`."""
+
+def address_of(array: Any, /) -> int:
+    """Where a NumPy array starts."""

@@ -1,0 +1,48 @@
+"""From runs of equal elements to their lengths, and back."""
+
+from . import _dtypes
+from ._call import ROOM_BYTES, call_on, optional
+from ._frameworks import Array
+from ._inputs import read
+from ._library import NONE, lib
+
+
+def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
+    """Each run of equal neighbours in the flattened `x`: `(heads, offsets)`.
+
+    Run k is `x[offsets[k]:offsets[k + 1]]`. The two zeros are equal, and so are all NaNs. With
+    `owners`, a third result gives each element's run, in the shape of `x`.
+    """
+    block = read("x", x)
+    if not block.type and not _dtypes.equal_by_bytes(block.dtype):
+        raise TypeError(f"x has dtype {block.dtype}, whose equal values may differ in their bytes")
+    call, source = call_on(block), block.rows(len(block.shape))
+    room = block.size
+    counted = room * max(block.dtype.itemsize, 8) > ROOM_BYTES
+    if counted:
+        room = call.count(lib.gpucoll_runs, call.handle, source, NONE, NONE, NONE)
+    heads, offsets = call.empty((room,), block.dtype), call.indices((room + 1,))
+    whose = call.indices(block.shape) if owners else None
+    arguments = call.handle, source, heads.rows(1), offsets, optional("owners", whose)
+    if counted:
+        call.run(lib.gpucoll_runs, *arguments, None)
+    else:
+        room = call.count(lib.gpucoll_runs, *arguments)
+    results = call.first_rows(heads, room), call.first_rows(offsets, room + 1)
+    return results if whose is None else (*results, whose.holder)
+
+
+def repeat(sizes: Array, *, ranks: bool = False) -> Array:
+    """Each position i of the flattened `sizes`, `sizes[i]` times; a size of -1 counts as 0.
+
+    With `ranks`, also each repeat's number, from 0 to `sizes[i] - 1`.
+    """
+    block = read("sizes", sizes)
+    call, source = call_on(block), block.numbers("sizes")
+    total = call.count(lib.gpucoll_repeat, call.handle, source, NONE, NONE)
+    if total >> 60:
+        raise MemoryError(f"the sizes add up to at least {total}")
+    owners = call.indices((total,))
+    within = call.indices((total,)) if ranks else None
+    call.run(lib.gpucoll_repeat, call.handle, source, owners, optional("ranks", within), None)
+    return owners.holder if within is None else (owners.holder, within.holder)

@@ -1,0 +1,28 @@
+"""How `offsets` or `axis` cut an array into segments."""
+
+import math
+import operator
+import struct
+
+from ._dtypes import Shape
+from ._library import NONE, TYPES, lib
+from ._native import Block, Span
+
+
+def segments(x: Block, offsets: Block | None, axis: int | None) -> tuple[Span, Shape]:
+    """The library's offsets, which one segment goes without, and the shape of a result for each."""
+    if axis is None:
+        if offsets is None:
+            return NONE, ()
+        return offsets.numbers("offsets"), (max(offsets.size - 1, 0),)
+    if offsets is not None:
+        raise ValueError("offsets and axis both cut the input into segments; pass one of them")
+    if not x.shape or operator.index(axis) not in (-1, len(x.shape) - 1):
+        last = " or the last axis, -1" if x.shape else ""
+        raise ValueError(f"axis is {axis}, and for the shape {x.shape} must be None{last}")
+    leading = x.shape[:-1]
+    rows = math.prod(leading)
+    if rows == 1:
+        return NONE, leading
+    step = struct.pack("q", x.shape[-1])
+    return lib.gpucoll_counting(TYPES["int64"], None, step, rows + 1), leading

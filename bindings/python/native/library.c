@@ -1,0 +1,132 @@
+/* Loads libgpucoll from a path, and makes a Python function of each entry of functions.h. */
+#include "native.h"
+
+#include "functions.h"
+#include <dlfcn.h>
+#include <gpucoll/gpucoll.h>
+#include <gpucoll/view.h>
+
+enum { MOST_ARGUMENTS = 8 };
+
+typedef union argument {
+    uint64_t number;
+    void *pointer;
+    const gpucoll_span *span;
+} argument;
+
+typedef struct entry {
+    PyMethodDef method;
+    PyObject *(*call)(void *function, const argument *arguments);
+    const char *listed; /* the arguments as functions.h spells them */
+    char kinds[MOST_ARGUMENTS];
+    int count;
+    void *function;
+} entry;
+
+#define N(i) arguments[i].number
+#define P(i) arguments[i].pointer
+#define W(i) arguments[i].pointer
+#define S(i) *arguments[i].span
+
+#define WITHOUT_GIL(statement)                                                                     \
+    PyThreadState *thread = PyEval_SaveThread();                                                   \
+    statement;                                                                                     \
+    PyEval_RestoreThread(thread)
+#define RETURN_STATUS(call)                                                                        \
+    WITHOUT_GIL(const gpucoll_status status = call);                                               \
+    return PyLong_FromLong(status)
+#define RETURN_NOTHING(call)                                                                       \
+    WITHOUT_GIL(call);                                                                             \
+    Py_RETURN_NONE
+#define RETURN_NUMBER(call) return PyLong_FromLongLong((long long)call)
+#define RETURN_TEXT(call) return PyBytes_FromString(call)
+#define RETURN_SPAN(call) return new_span(call)
+#define RETURN_VIEW(call)                                                                          \
+    const __auto_type view = call;                                                                 \
+    return PyBytes_FromStringAndSize((const char *)&view, sizeof view)
+
+#define DEFINE_CALL(result, name, ...)                                                             \
+    static PyObject *call_##name(void *function, const argument *arguments) {                      \
+        (void)arguments;                                                                           \
+        RETURN_##result(((__typeof__(&gpucoll_##name))function)(__VA_ARGS__));                     \
+    }
+FUNCTIONS(DEFINE_CALL)
+
+static PyObject *dispatch(PyObject *self, PyObject *const *args, Py_ssize_t count);
+
+#define LIST_ENTRY(result, name, ...)                                                              \
+    {NATIVE_METHOD("gpucoll_" #name, dispatch), .call = call_##name, .listed = #__VA_ARGS__},
+static entry entries[] = {FUNCTIONS(LIST_ENTRY)};
+
+static bool convert(char kind, PyObject *value, argument *out) {
+    const bool points = kind == 'P' || kind == 'W';
+    if (kind == 'S' && PyObject_TypeCheck(value, span_type)) {
+        out->span = &((span_object *)value)->span;
+    } else if (points && value == Py_None) {
+        out->pointer = NULL;
+    } else if (points && Py_IS_TYPE(value, cell_type)) {
+        uint64_t *word = &((cell_object *)value)->value;
+        out->pointer = kind == 'W' ? word : (void *)*word;
+    } else if (kind == 'P' && PyBytes_CheckExact(value)) {
+        out->pointer = PyBytes_AsString(value);
+    } else if (kind == 'P' || kind == 'N') {
+        out->number = PyLong_AsUnsignedLongLong(value);
+        return out->number != UINT64_MAX || !PyErr_Occurred();
+    } else {
+        PyErr_Format(PyExc_TypeError, "%R is no %s", value, points ? "Cell" : "Span");
+        return false;
+    }
+    return true;
+}
+
+/* `self` is the number of the entry. */
+static PyObject *dispatch(PyObject *self, PyObject *const *args, Py_ssize_t count) {
+    const entry *called = &entries[PyLong_AsLong(self)];
+    argument arguments[MOST_ARGUMENTS];
+    if (!require_arguments(count, called->count)) {
+        return NULL;
+    }
+    for (int i = 0; i < count; i++) {
+        if (!convert(called->kinds[i], args[i], &arguments[i])) {
+            return NULL;
+        }
+    }
+    return called->call(called->function, arguments);
+}
+
+static bool add_function(PyObject *functions, void *library, size_t number) {
+    entry *self = &entries[number];
+    self->function = dlsym(library, self->method.ml_name);
+    if (!self->function) {
+        PyErr_Format(PyExc_OSError, "%s, so the library is older than the package", dlerror());
+        return false;
+    }
+    self->count = 0;
+    for (const char *at = self->listed; (at = strchr(at, '(')); at++) {
+        self->kinds[self->count++] = at[-1];
+    }
+    PyObject *place = PyLong_FromSize_t(number);
+    PyObject *function = place ? PyCFunction_NewEx(&self->method, place, NULL) : NULL;
+    const bool added = function && !PyDict_SetItemString(functions, self->method.ml_name, function);
+    Py_XDECREF(place);
+    Py_XDECREF(function);
+    return added;
+}
+
+NATIVE_FUNCTION(load_library) {
+    const char *path = require_arguments(count, 1) ? PyBytes_AsString(args[0]) : NULL;
+    if (!path) {
+        return NULL;
+    }
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return PyErr_Format(PyExc_OSError, "%s", dlerror());
+    }
+    PyObject *functions = PyDict_New();
+    for (size_t i = 0; functions && i < sizeof entries / sizeof *entries; i++) {
+        if (!add_function(functions, library, i)) {
+            Py_CLEAR(functions);
+        }
+    }
+    return functions;
+}

@@ -1,0 +1,54 @@
+/* gpucoll._native: the steps of a call that are too slow in Python. It decides nothing about what
+ * an argument means, and uses only the limited API. _native.pyi describes what Python sees. */
+#ifndef GPUCOLL_NATIVE_H
+#define GPUCOLL_NATIVE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <gpucoll/span.h>
+#include <stdbool.h>
+#include <structmember.h>
+
+/* The device number of host memory. */
+enum { HOST = -1 };
+
+typedef struct span_object {
+    PyObject base;
+    gpucoll_span span;
+} span_object;
+
+typedef struct cell_object {
+    PyObject base;
+    uint64_t value;
+    PyObject *destroy;
+} cell_object;
+
+extern PyType_Spec span_spec, block_spec, cell_spec;
+extern PyTypeObject *span_type, *block_type, *cell_type;
+
+/* Dicts that Python fills: the gpucoll_type of each dtype that is a number, and the dtype for each
+ * of DLPack's code * 256 + bits. */
+extern PyObject *numbers, *dlpack_dtypes;
+
+PyObject *new_span(gpucoll_span span);
+PyObject *new_block(PyObject *framework, PyObject *holder, void *address, int device,
+                    PyObject *dtype, PyObject *shape);
+
+/* Frees an instance of one of the types above. */
+void free_object(PyObject *self);
+
+/* Raises TypeError unless they are equal. */
+bool require_arguments(Py_ssize_t given, Py_ssize_t wanted);
+
+#define NATIVE_FUNCTION(name)                                                                      \
+    PyObject *name(PyObject *self __attribute__((unused)), PyObject *const *args, Py_ssize_t count)
+#define NATIVE_METHOD(name, function)                                                              \
+    { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
+
+NATIVE_FUNCTION(load_library);
+NATIVE_FUNCTION(describe_tensor);
+NATIVE_FUNCTION(current_stream);
+NATIVE_FUNCTION(relabel_capsule);
+NATIVE_FUNCTION(address_of_array);
+
+#endif
