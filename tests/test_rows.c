@@ -99,7 +99,7 @@ static void check_float_sums(gpucoll_type type, uint64_t width, double tolerance
 }
 
 START_TEST(float_sums_are_close_and_repeat) {
-    static const uint64_t widths[] = {1, 3, 64, 4096};
+    static const uint64_t widths[] = {1, 2, 3, 4, 64, 4096};
     const int threads = omp_get_max_threads();
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         for (gpucoll_type type = GPUCOLL_F32; type <= GPUCOLL_BF16; type++) {

@@ -32,8 +32,8 @@ GC_INLINE void add_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, co
 }
 
 GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
-                                  const gc_rows_job *job, gc_range terms, void *sums) {
-    const uint64_t width = job->width;
+                                  const gc_rows_job *job, gc_range terms, uint64_t width,
+                                  void *sums) {
     const uint64_t bytes = width * gc_size(stored);
     const uint64_t n = gc_length_now(&job->length);
     gc_fault fault = 0;
@@ -85,10 +85,26 @@ GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_ty
     return fault;
 }
 
+/* With a constant `width`, the sums stay in registers. */
+GC_INLINE gc_fault add_short_terms(gpucoll_type type, const gc_rows_job *job, gc_range terms,
+                                   uint64_t width, void *sums) {
+    uint64_t own[4];
+    const gc_fault fault = add_wide_terms(GPUCOLL_OP_ADD, type, type, job, terms, width, own);
+    memcpy(sums, own, width * gc_size(type));
+    return fault;
+}
+
 GC_INLINE gc_fault add_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
                              const gc_rows_job *job, gc_range terms, void *sums) {
-    return job->width == 1 ? add_narrow_terms(op, type, stored, job, terms, sums)
-                           : add_wide_terms(op, type, stored, job, terms, sums);
+    if (job->width == 1) {
+        return add_narrow_terms(op, type, stored, job, terms, sums);
+    }
+    if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->width <= 4) {
+        return job->width == 2   ? add_short_terms(type, job, terms, 2, sums)
+               : job->width == 3 ? add_short_terms(type, job, terms, 3, sums)
+                                 : add_short_terms(type, job, terms, 4, sums);
+    }
+    return add_wide_terms(op, type, stored, job, terms, job->width, sums);
 }
 
 /* out = sums, or out op= sums. */
