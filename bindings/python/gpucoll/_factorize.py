@@ -16,10 +16,8 @@ from ._library import NONE, lib
 from ._native import HOST, Span
 
 _CAPACITIES = 1 << 12, 1 << 15, 1 << 18, 1 << 21
-"""Of a first set on a GPU. On the CPU, it stops at one that the cache holds."""
-_CPU_CAPACITY = 1 << 16
+"""Of a first set. The CPU, where growing costs little, starts with the least."""
 _GROWTH = 32
-_MOSTLY_NEW = 0.9
 
 _idle: dict[tuple[Context, DType, int], HashSet] = {}
 """Freeing a GPU's memory waits for all its streams, so the latest sets that did not grow stay."""
@@ -28,7 +26,7 @@ _MOST_IDLE = 8
 
 def _first_capacity(keys: int, device: int) -> int:
     if device == HOST:
-        return min(keys, _CPU_CAPACITY)
+        return min(keys, _CAPACITIES[0])
     return next((capacity for capacity in _CAPACITIES if capacity >= keys), _CAPACITIES[-1])
 
 
@@ -46,20 +44,20 @@ def _fits(call: Call, table: HashSet, keys: Span, ids: Span) -> bool:
 
 def _insert(call: Call, table: HashSet, keys: Span, ids: Span) -> int:
     """Returns the number of distinct keys."""
-    done, used, batch, mostly_new = 0, 0, table.capacity, False
+    done, used, batch = 0, 0, table.capacity
     while done < keys.size:
         batch = min(batch, keys.size - done)
         spans = lib.gpucoll_slice(keys, done, batch), lib.gpucoll_slice(ids, done, batch)
-        if mostly_new:
-            table.resize(max(table.capacity, used + batch))
+        # If all keys are equally common, this is up to twice their number.
+        expected = min(used * done // max(done - used, 1), used + batch)
+        if expected > table.capacity:
+            table.resize(expected)
         if used + batch <= table.capacity:
             call.run(lib.gpucoll_hashset_insert_batch, table._handle, *spans, NONE)
         elif not _fits(call, table, *spans):
             table.resize(table.usage().demand)
             call.run(lib.gpucoll_hashset_insert_batch, table._handle, *spans, NONE)
-        before, used = used, len(table)
-        mostly_new = used - before > _MOSTLY_NEW * batch
-        done, batch = done + batch, batch * _GROWTH
+        done, used, batch = done + batch, len(table), batch * _GROWTH
     return used
 
 

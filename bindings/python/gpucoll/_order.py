@@ -3,7 +3,7 @@
 from ._call import Call, call_on, optional
 from ._frameworks import Array
 from ._inputs import read, read_optional
-from ._library import ENUMS, OPS, lib, natural, no_such
+from ._library import ENUMS, OPS, TYPES, lib, natural, no_such
 from ._native import Block
 from ._segments import segments
 
@@ -17,10 +17,13 @@ def _direction(descending: bool) -> int:
 def _count_within_rows(call: Call, places: Block, keys: Block) -> None:
     """The library's places count from the start of all the keys. A -1 stays as it is."""
     length = keys.shape[-1]
-    if length != keys.size:
-        op, operand = ("mod", length) if length > 1 else ("min", 0)
-        within = lib.gpucoll_map_int(places, OPS[op], operand)
-        call.run(lib.gpucoll_copy, call.handle, within, places)
+    if length == keys.size:
+        return
+    # Division of 64 bits is several times slower.
+    narrow = lib.gpucoll_cast(places, TYPES["int32"]) if keys.size < 1 << 31 else places
+    op, operand = ("mod", length) if length > 1 else ("min", 0)
+    within = lib.gpucoll_cast(lib.gpucoll_map_int(narrow, OPS[op], operand), places.type)
+    call.run(lib.gpucoll_copy, call.handle, within, places)
 
 
 def sort(

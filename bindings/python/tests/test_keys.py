@@ -26,7 +26,6 @@ def test_factorize(place, rng, dtype, shape):
 @pytest.mark.parametrize("ordered", [False, True])
 def test_factorize_finds_its_capacity(place, rng, monkeypatch, kinds, ordered):
     monkeypatch.setattr(_factorize, "_CAPACITIES", (100,))
-    monkeypatch.setattr(_factorize, "_CPU_CAPACITY", 100)
     keys = rng.integers(kinds, size=20_000)
     keys = np.sort(keys) if ordered else keys
     with gpucoll.queued():
