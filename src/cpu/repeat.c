@@ -13,77 +13,113 @@ typedef struct repeating {
     uint64_t *ends; /* each tile's sum, and then the place where it ends */
 } repeating;
 
-/* Returns how many sizes the tile has. */
-static uint64_t read_sizes(const repeating *self, uint64_t tile, uint64_t sizes[GC_TILE],
-                           gc_fault *fault) {
+typedef struct tile_sizes {
+    uint64_t first; /* the position of the first */
+    uint64_t count;
+    uint64_t sum;
+    uint64_t sizes[GC_TILE];
+} tile_sizes;
+
+static gc_fault read_sizes(const repeating *self, uint64_t number, tile_sizes *tile) {
     const gc_repeat_job job = *self->job;
-    const uint64_t count = gc_min(GC_TILE, self->n - tile * GC_TILE);
-    union {
+    const uint64_t first = number * GC_TILE;
+    const uint64_t count = gc_min(GC_TILE, self->n - first);
+    uint64_t *sizes = tile->sizes;
+    gc_fault fault = 0;
+    if (GC_IS_WIDE_INDEX(job.sizes.type)) {
+        fault = self->loops->read(&self->job->sizes, first, count, sizes);
+    } else {
         uint32_t narrow[GC_TILE];
-        uint64_t wide[GC_TILE];
-    } given;
-    gc_fault met = self->loops->read(&self->job->sizes, tile * GC_TILE, count, &given);
-    for (uint64_t i = 0; i < count; i++) {
-        sizes[i] = gc_repeats(&job, gc_index(&(gc_array){&given, count, job.sizes.type}, i), &met);
+        fault = self->loops->read(&self->job->sizes, first, count, narrow);
+        for (uint64_t i = 0; i < count; i++) {
+            sizes[i] = gc_index(&(gc_array){narrow, count, job.sizes.type}, i);
+        }
     }
-    *fault |= met;
-    return count;
+    uint64_t sum = 0;
+    uint64_t bits = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        sum += sizes[i];
+        bits |= sizes[i];
+    }
+    /* Up to here no size is negative or too long for ranks, and their sum cannot wrap. */
+    if (bits > INT32_MAX) {
+        sum = 0;
+        for (uint64_t i = 0; i < count; i++) {
+            sizes[i] = gc_repeats(&job, sizes[i], &fault);
+            sum = gc_saturating_add(sum, sizes[i]);
+        }
+    }
+    tile->first = first;
+    tile->count = count;
+    tile->sum = sum;
+    return fault;
 }
 
 static gc_fault sum_tiles(const void *shared, uint64_t begin, uint64_t end) {
     const repeating *self = shared;
     gc_fault fault = 0;
-    for (uint64_t tile = begin; tile < end; tile++) {
-        uint64_t sizes[GC_TILE];
-        uint64_t sum = 0;
-        for (uint64_t i = read_sizes(self, tile, sizes, &fault); i--;) {
-            sum = gc_saturating_add(sum, sizes[i]);
-        }
-        self->ends[tile] = sum;
+    for (uint64_t number = begin; number < end; number++) {
+        tile_sizes tile;
+        fault |= read_sizes(self, number, &tile);
+        self->ends[number] = tile.sum;
     }
     return fault;
 }
 
-/* Writes `value`, and `step` more each time, to the places [begin, end), which lie below `limit`.
- * It writes whole groups, since the length of a short loop is hard to predict. */
-GC_INLINE void fill_sized(uint32_t size, void *out, uint64_t begin, uint64_t end, uint64_t limit,
-                          uint64_t value, uint64_t step) {
-    enum { GROUP = 8 };
-    uint64_t at = begin;
-    for (; at < end && at + GROUP <= limit; at += GROUP, value += GROUP * step) {
-        for (uint64_t k = 0; k < GROUP; k++) {
-            gc_store_bits(out, size, at + k, value + k * step);
-        }
-    }
-    for (; at < gc_min(end, limit); at++, value += step) {
-        gc_store_bits(out, size, at, value);
+enum { GROUP = 8 };
+
+/* Writes `value`, and `step` more each time, to GROUP places. */
+GC_INLINE void fill_group(uint32_t size, void *out, uint64_t at, uint64_t value, uint64_t step) {
+    for (uint64_t k = 0; k < GROUP; k++) {
+        gc_store_bits(out, size, at + k, value + k * step);
     }
 }
 
-GC_INLINE void fill(gc_array out, uint64_t begin, uint64_t end, uint64_t limit, uint64_t value,
-                    uint64_t step) {
-    limit = gc_min(limit, out.count);
-    GC_IS_WIDE_INDEX(out.type) ? fill_sized(8, out.data, begin, end, limit, value, step)
-                               : fill_sized(4, out.data, begin, end, limit, value, step);
+/* Writes owners or ranks to the places in [at, end) of a tile whose own begin at `start`, which is
+ * at most `at`. The length of a short loop is hard to predict, so where there is room a run writes
+ * whole groups, one at least. Later runs write over the excess. */
+GC_INLINE void fill_sized(uint32_t size, bool ranks, void *out, const tile_sizes *tile,
+                          uint64_t start, uint64_t at, uint64_t end) {
+    const uint64_t first = tile->first;
+    const uint64_t count = tile->count;
+    for (uint64_t i = 0; i < count && start < end; i++) {
+        const uint64_t length = tile->sizes[i];
+        if (start >= at && length < end - start && end - start - length >= GROUP) {
+            uint64_t done = 0;
+            do {
+                fill_group(size, out, start + done, ranks ? done : first + i, ranks);
+                done += GROUP;
+            } while (done < length);
+            start += length;
+        } else {
+            const uint64_t stop = start + gc_min(length, end - start);
+            for (uint64_t place = gc_max(start, at); place < stop; place++) {
+                gc_store_bits(out, size, place, ranks ? place - start : first + i);
+            }
+            start = stop;
+        }
+    }
+}
+
+GC_INLINE void fill(gc_array out, bool ranks, const tile_sizes *tile, uint64_t start, uint64_t at,
+                    uint64_t end) {
+    end = gc_min(end, out.count);
+    GC_IS_WIDE_INDEX(out.type) ? fill_sized(8, ranks, out.data, tile, start, at, end)
+                               : fill_sized(4, ranks, out.data, tile, start, at, end);
 }
 
 static gc_fault fill_places(const void *shared, uint64_t begin, uint64_t end) {
     const repeating *self = shared;
-    const gc_array owners = self->job->owners;
-    const gc_array ranks = self->job->ranks;
     const gc_array ends = {self->ends, self->tiles, GPUCOLL_U64};
-    for (uint64_t at = begin, tile = 0; at < end; tile++) {
-        tile = self->ends[tile] > at ? tile : gc_lower_bound(&ends, tile, self->tiles, at + 1);
-        uint64_t sizes[GC_TILE];
-        const uint64_t count = read_sizes(self, tile, sizes, &(gc_fault){0});
-        uint64_t start = tile ? self->ends[tile - 1] : 0;
-        for (uint64_t i = 0; i < count && at < end; i++) {
-            const uint64_t stop = gc_min(gc_saturating_add(start, sizes[i]), end);
-            fill(owners, at, stop, end, tile * GC_TILE + i, 0);
-            fill(ranks, at, stop, end, at - start, 1);
-            at = gc_max(at, stop);
-            start = stop;
+    for (uint64_t at = begin, number = 0; at < end; at = self->ends[number++]) {
+        if (self->ends[number] <= at) {
+            number = gc_lower_bound(&ends, number, self->tiles, at + 1);
         }
+        tile_sizes tile;
+        read_sizes(self, number, &tile);
+        const uint64_t start = number ? self->ends[number - 1] : 0;
+        fill(self->job->owners, false, &tile, start, at, end);
+        fill(self->job->ranks, true, &tile, start, at, end);
     }
     return 0;
 }
