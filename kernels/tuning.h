@@ -109,6 +109,13 @@ struct tuning {
     unsigned sort_short_bytes = 32 << 10;
     // Keys that share a warp's reads of all the others.
     static constexpr int sort_short_per_warp = 4;
+    // Merging tiles takes time in the square of their number, so it has a limit in keys: in all,
+    // and for each multiprocessor.
+    static constexpr unsigned sort_tile_keys = 1024;
+    static constexpr unsigned sort_tiles_most = 1 << 16;
+    static constexpr unsigned sort_tiles_each = 512;
+    // Searches that a thread has in flight.
+    static constexpr int sort_tiles_at_once = 2;
     // Long runs of a digit write whole lines, so the large tile is the largest of which two fit a
     // multiprocessor: this many bytes of keys and values for each thread, as far as its registers
     // hold the keys of 32 bits and of 64.
@@ -201,6 +208,11 @@ struct tuning {
     static constexpr unsigned rows_crowd = 8;
     // A sector of words.
     static constexpr unsigned rows_filled_by_warp = 8;
+    // A scatter needs no sort up to so many terms, and so many blocks that each read all targets.
+    static constexpr unsigned rows_few_terms = 1024;
+    static constexpr unsigned rows_few_blocks = 2048;
+    // Up to here, each block checks all the offsets sooner than a launch of its own would.
+    static constexpr unsigned rows_few_segments = 4096;
 
     // ---- Move
 

@@ -47,6 +47,19 @@ START_TEST(rows_have_every_operator_and_type) {
 }
 END_TEST
 
+/* A GPU does these in one launch. */
+START_TEST(short_batches_have_every_operator_and_type) {
+    for (gpucoll_type type = GPUCOLL_U32; type <= GPUCOLL_BF16; type++) {
+        for (gpucoll_op op = ADD; op <= GPUCOLL_OP_XOR && takes_op(type, op); op++) {
+            start_over();
+            check_scatter_rows(type, op, 1 + pick(one_in(3) ? 300 : 8), pick(1000));
+            start_over();
+            check_reduce_rows(type, op, 1, pick(3000));
+        }
+    }
+}
+END_TEST
+
 enum { PLACES_OUT = 50 };
 
 /* Sums of the same terms: by their indices, and then in segments that start at `offsets`. */
@@ -114,4 +127,4 @@ END_TEST
 
 MODULE_SUITE(rows, rows_are_weighted_and_summed, halves_are_rounded_once,
              a_row_that_no_index_names_keeps_its_bits, rows_have_every_operator_and_type,
-             float_sums_are_close_and_repeat)
+             short_batches_have_every_operator_and_type, float_sums_are_close_and_repeat)

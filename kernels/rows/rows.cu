@@ -3,9 +3,12 @@
 // Warps share out tiles of terms, whatever the segments' lengths (reducer.cuh). Each leaves two
 // partial rows, and further launches reduce those in the same way, until one tile holds them all.
 // With offsets, a first kernel checks them, fills the empty segments and finds where tiles start.
+// Short batches take one launch instead (reduce_few.cuh, scatter_few.cuh).
 #include "common/segments.cuh"
 #include "items.cuh"
+#include "reduce_few.cuh"
 #include "reducer.cuh"
+#include "scatter_few.cuh"
 #include <algorithm>
 
 namespace gc {
@@ -136,17 +139,27 @@ template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &
         last[1] = plan_level<V>(
             gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count)));
     }
+    const monoid<U> math(job.op, gc_work_type(job.in.type));
     if (job.segments.offsets.type) {
         uint64_t *firsts = scratch<uint64_t>(task, tiles_of(levels[0]) + 1);
+        levels[0].firsts = firsts;
+        if (V == 1 && last - levels <= 1 &&
+            gc_most_segments(&job.segments) <= tuning::rows_few_segments) {
+            with_zeros(task, 1, [&](zeros finished) {
+                launch(task, few_segments_kernel<U>,
+                       {gc_max(gc_div_up(tiles_of(levels[0]), BLOCK_WARPS), 1), 32 * BLOCK_WARPS},
+                       {{levels[0], levels[1]}, firsts, gc_empty_cell(&job)}, math, finished,
+                       task->faults);
+            });
+            return;
+        }
         const uint64_t blocks = gc_div_up(gc_most_segments(&job.segments) + 1, OFFSETS_TILE);
         with_zeros(task, 1, [&](zeros bad) {
-            levels[0].firsts = firsts;
             levels[0].has_bad_offsets = bad.words;
             launch(task, open_kernel, {blocks_for(task, blocks, true)}, job, levels[0].tile, firsts,
                    bad, gc_empty_cell(&job), task->faults);
         });
     }
-    const monoid<U> math(job.op, gc_work_type(job.in.type));
     for (const rows_level *level = levels; level <= last; level++) {
         launch(task, rows_kernel<U, V>,
                {blocks_for(task, gc_div_up(tiles_of(*level) * level->chunks, BLOCK_WARPS), false),
@@ -165,8 +178,26 @@ void cuda_reduce_rows(gc_task *task, const gc_rows_job *job) {
                                : reduce_rows_of<uint32_t>(task, *job);
 }
 
+template <class U> void scatter_rows_of(gc_task *task, const gc_rows_job &job) {
+    const uint64_t chunks = few_rows<U>::chunks(job.width);
+    launch(task, few_rows_kernel<U>, {job.length.bound * chunks}, job,
+           monoid<U>(job.op, gc_work_type(job.in.type)), (unsigned)chunks,
+           job.out.count / job.width, task->faults);
+}
+
+void cuda_scatter_rows(gc_task *task, const gc_rows_job *job) {
+    gc_size(job->in.type) == 8 ? scatter_rows_of<uint64_t>(task, *job)
+                               : scatter_rows_of<uint32_t>(task, *job);
+}
+
+bool can_scatter(const gc_rows_job *job) {
+    const uint64_t chunks = gc_size(job->in.type) == 8 ? few_rows<uint64_t>::chunks(job->width)
+                                                       : few_rows<uint32_t>::chunks(job->width);
+    return job->length.bound <= gc_min(tuning::rows_few_terms, tuning::rows_few_blocks / chunks);
+}
+
 } // namespace
 } // namespace gc
 
 extern "C" const gc_rows_ops gc_cuda_rows_ops = {GC_ROWS_OPERATIONS(GC_LAUNCHER_ENTRY)
-                                                     GC_ROWS_ITEMS(GC_ITEM_ENTRY) nullptr};
+                                                     GC_ROWS_ITEMS(GC_ITEM_ENTRY) gc::can_scatter};

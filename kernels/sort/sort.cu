@@ -2,6 +2,7 @@
 // sorted keys.
 //
 //   sort_short.cu     a few thousand keys, by counting those before each
+//   sort_tiles.cu     tens of thousands: tiles in that way, and then a search of each by each
 //   sort_passes.cu    a radix sort from the lowest digit up, which reads the keys once a pass
 //   sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
 //   top.cu            the first keys, in registers or by a tree of minima
@@ -28,6 +29,9 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
     } else if (!job->segments.offsets.type &&
                n <= tuned(task).sort_short_bytes / gc_max(gc_size(job->keys.type), 4)) {
         sort_short(task, *job);
+    } else if (!job->segments.offsets.type && !job->bounded &&
+               n <= blocks_at_most(task, tuning::sort_tiles_most, tuning::sort_tiles_each)) {
+        sort_tiles(task, *job);
     } else {
         sort_in_passes(task, *job);
     }

@@ -11,6 +11,8 @@ GC_SORT_OPERATIONS(GC_LAUNCHER)
 // These leave `starts` to their caller.
 void sort_short(gc_task *task, const gc_sort_job &job);
 void sort_in_passes(gc_task *task, const gc_sort_job &job);
+// For a job that is not bounded, and has no segments.
+void sort_tiles(gc_task *task, const gc_sort_job &job);
 
 struct segment_list;
 // Checks the offsets, and lists the long segments for tiles of this size. One more survey, of

@@ -1,13 +1,12 @@
-// Sorts a few thousand keys in one launch: a key's place is the number of keys that come before it.
-// That compares every pair, which at this size the whole GPU does sooner than it launches a pass.
+// Sorts a few thousand keys in one launch, by counting. That compares every pair, which at this
+// size the whole GPU does sooner than it launches a pass.
+#include "counted_places.cuh"
 #include "plan.cuh"
 #include "shared_keys.cuh"
 #include "sort.cuh"
 
 namespace gc {
 namespace {
-
-constexpr int PER_WARP = tuning::sort_short_per_warp;
 
 struct short_plan {
     key_filter from;
@@ -26,51 +25,26 @@ __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan 
     const auto is_kept = [&](Raw key) {
         return key <= (Raw)plan.from.largest && !plan.from.drops_all;
     };
-    const unsigned first = (blockIdx.x * WARPS + warp()) * PER_WARP;
+    const unsigned first = (blockIdx.x * WARPS + warp()) * COUNTED_PER_WARP;
     share_keys<THREADS>(plan.from.keys, plan.from.size, plan.rule, 0, n, keys);
     __syncthreads();
     if (first && first >= n) {
         return;
     }
-    Raw mine[PER_WARP];
-    uint32_t before[PER_WARP] = {};
-#pragma unroll
-    for (int k = 0; k < PER_WARP; k++) {
-        mine[k] = first + k < n ? keys[first + k] : 0;
-    }
-    // Equal keys count if they lie before. A dropped key is larger than every kept one.
-    uint32_t kept = 0;
-    const auto count = [&](unsigned begin, unsigned end, auto precedes) {
-#pragma unroll 8
-        for (unsigned i = begin + lane(); i < end; i += 32) {
-            const Raw key = keys[i];
-            kept += is_kept(key);
-#pragma unroll
-            for (int k = 0; k < PER_WARP; k++) {
-                before[k] += precedes(key, i, k);
-            }
-        }
-    };
-    const unsigned after = min(first + PER_WARP, n);
+    const unsigned after = min(first + COUNTED_PER_WARP, n);
     const unsigned i = first + lane();
     const uint64_t bits = i < after ? gc_load_bits(plan.from.keys, plan.from.size, i) : 0;
-    count(0, first, [&](Raw key, unsigned, int k) { return key <= mine[k]; });
-    count(after, n, [&](Raw key, unsigned, int k) { return key < mine[k]; });
-    const Raw key = i < after ? keys[i] : 0;
-    unsigned place = 0;
-#pragma unroll
-    for (int k = 0; k < PER_WARP; k++) {
-        const bool precedes = i < after && (key < mine[k] || (key == mine[k] && lane() < k));
-        const uint32_t all = warp_sum(before[k] + precedes);
-        place = lane() == k ? all : place;
-    }
-    kept = warp_sum(kept + (i < after && is_kept(key)));
+    // A dropped key is larger than every kept one.
+    uint32_t kept = 0;
+    const unsigned place = counted_place(keys, n, first, [&](Raw key) { kept += is_kept(key); });
+    kept = warp_sum(kept);
     if (plan.to.count && i == 0) {
         *plan.to.count = kept;
     }
     if (i >= after) {
         return;
     }
+    const Raw key = keys[i];
     if (!is_kept(key)) {
         gc_report(faults, key == ~Raw{0} ? 0 : GC_BAD_INDEX);
         return;
@@ -95,7 +69,7 @@ void sort_short(gc_task *task, const gc_sort_job &job) {
     }
     const bool wide = gc_size(job.keys.type) == 8;
     launch(task, wide ? short_kernel<uint64_t> : short_kernel<uint32_t>,
-           {gc_max(gc_div_up(job.length.bound, WARPS * PER_WARP), 1), THREADS,
+           {gc_max(gc_div_up(job.length.bound, WARPS * COUNTED_PER_WARP), 1), THREADS,
             job.length.bound * (wide ? 8 : 4)},
            {key_filter::of(job), job.length, gc_ordered_rule(job.sorted.type, job.descending),
             job.payload, sort_outputs::of(job)},

@@ -160,7 +160,7 @@ gpucoll_status gpucoll_scatter_reduce_rows(gpucoll_context *ctx, gpucoll_span in
     job->updates = true;
     job->targets = gc_plain(call, &places, job->length);
     job->in = gc_plain(call, &self.in, self.elements);
-    if (call->task.backend->rows->scatter_rows && !gc_is_half(in.type)) {
+    if (call->task.backend->rows->can_scatter(job)) {
         GC_DO(call, rows->scatter_rows, job);
     } else {
         sort_targets(call, job);

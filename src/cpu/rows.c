@@ -141,7 +141,12 @@ static void cpu_scatter_rows(gc_task *task, const gc_rows_job *job) {
     gc_cpu_team(task, self.parts, scatter_part, &self);
 }
 
+/* It adds in place, which would round a half once for each term. */
+static bool can_scatter(const gc_rows_job *job) {
+    return !gc_is_half(job->in.type);
+}
+
 GC_ROWS_ITEMS(GC_CPU_ITEMS)
 
 const gc_rows_ops gc_cpu_rows_ops = {
-    GC_ROWS_OPERATIONS(GC_CPU_ENTRY) GC_ROWS_ITEMS(GC_CPU_ENTRY).scatter_rows = cpu_scatter_rows};
+    GC_ROWS_OPERATIONS(GC_CPU_ENTRY) GC_ROWS_ITEMS(GC_CPU_ENTRY).can_scatter = can_scatter};

@@ -2,7 +2,8 @@
 kernel_sources = []
 foreach name : [
   'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/scan', 'scan/reduce',
-  'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/search', 'sort/sort',
+  'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/sort_tiles',
+  'sort/search', 'sort/sort',
   'rows/rows',
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select_short', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',

@@ -13,8 +13,8 @@
  * them, `targets` name a row of `out` for each term, in ascending order, and other rows stay as
  * they were. A term with a bad index counts as the identity.
  *
- * A back end may have a `scatter_rows`, for types that are not halves. Its targets come in any
- * order and may be bad, and it has no weights or indices. */
+ * `scatter_rows` takes the jobs that `can_scatter` accepts. Its targets come in any order and may
+ * be bad, and it has no weights or indices. */
 typedef struct gc_rows_job {
     gc_array in;
     uint64_t rows; /* of `in` */
@@ -70,13 +70,13 @@ GC_INLINE gc_fault gc_count_rows_item(const gc_count_rows_job *job, uint64_t i, 
     return 0;
 }
 
-#define GC_ROWS_OPERATIONS(X) X(reduce_rows, gc_rows_job)
+#define GC_ROWS_OPERATIONS(X) X(reduce_rows, gc_rows_job) X(scatter_rows, gc_rows_job)
 #define GC_ROWS_ITEMS(X) X(count_rows, gc_count_rows_job)
 
 typedef struct gc_rows_ops {
     GC_ROWS_OPERATIONS(GC_ENTRY)
     GC_ROWS_ITEMS(GC_ENTRY)
-    GC_ENTRY(scatter_rows, gc_rows_job)
+    bool (*can_scatter)(const gc_rows_job *job);
 } gc_rows_ops;
 
 #endif
