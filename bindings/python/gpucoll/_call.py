@@ -6,9 +6,9 @@ from typing import Any
 from . import _dtypes
 from ._context import Context, context_for, device_name, this_thread
 from ._dtypes import INT64, DType, Shape
-from ._frameworks import DEFAULT_STREAM, NUMPY, OTHER, Array, Framework
+from ._frameworks import NUMPY, OTHER, Array, Framework
 from ._library import NONE, error, lib
-from ._native import HOST, Block, Cell, Span
+from ._native import HOST, BaseCall, Block, Cell, Span
 
 ROOM_BYTES = 1 << 24
 """Up to here, room for the longest result costs less than a pass to find its length."""
@@ -39,20 +39,22 @@ def optional(name: str, block: Block | None) -> Span:
     return NONE if block is None else block.numbers(name)
 
 
-class Call:
-    __slots__ = ("context", "device", "framework", "handle", "made", "stream", "waits")
+class Call(BaseCall):
+    __slots__ = ()
 
-    def __init__(self, context: Context, framework: Framework, device: int) -> None:
-        """Results are arrays of `framework` on `device`."""
-        self.context = context
-        self.handle = context.handle
-        self.framework = framework
-        self.device = device
-        self.made: Array = None
-        if device == HOST:
-            self.stream, self.waits = DEFAULT_STREAM, False
-        else:
-            self.stream, self.waits = framework.stream(device), not framework.has_streams
+    @staticmethod
+    def _context_of(framework: Framework, device: int) -> Context | None:
+        """For arrays that are all alike. With None, they count as a mix."""
+        return None if framework is OTHER else context_for(device)
+
+    @staticmethod
+    def _on_a_mix(blocks: tuple[Block | None, ...]) -> "Call":
+        first = leader(blocks)
+        if first is None:
+            return Call(context_for(HOST), NUMPY, HOST)
+        call = Call(context_for(first.device), *results_like(first))
+        call.admit(blocks)
+        return call
 
     def admit(self, blocks: tuple[Block | None, ...]) -> None:
         """Orders the call against arguments that may be unlike its results."""
@@ -94,21 +96,17 @@ class Call:
             raise ValueError(f"out has shape {out.shape}, and the result has {shape}")
         return out
 
-    def run(self, function: Callable[..., int], *arguments: object, faults: bool = False) -> None:
-        """`faults` says that bad data can make this call fail after it has returned."""
-        context, stream = self.context, self.stream
-        with context.lock:
-            if stream[0] != context.stream[0]:
-                context.use(stream)
-            status = function(*arguments)
-            if not status and (faults or self.waits) and context.device != HOST:
-                unchecked = this_thread.unchecked
-                if self.waits or unchecked is None:
-                    status = lib.gpucoll_context_sync(self.handle)
-                else:
-                    unchecked[context, stream[0]] = stream
-            if status:
-                raise self._failure(status)
+    def _finish(self, status: int) -> None:
+        """Ends a `run` that has failed, must wait, or may yet meet bad data. The lock is held."""
+        context = self.context
+        if not status and context.device != HOST:
+            unchecked = this_thread.unchecked
+            if self.waits or unchecked is None:
+                status = lib.gpucoll_context_sync(self.handle)
+            else:
+                unchecked[context, self.stream[0]] = self.stream
+        if status:
+            raise self._failure(status)
 
     def count(self, function: Callable[..., int], *arguments: object) -> int:
         """Runs a function whose last parameter is a count, and so waits."""
@@ -138,22 +136,4 @@ class Call:
         return failure
 
 
-def call_on(*blocks: Any) -> Call:
-    """A call that runs where its arrays are. They are Blocks, and after the first may be None."""
-    first = blocks[0]
-    framework, device = first.framework, first.device
-    for other in blocks:
-        if other is not None and (other.framework is not framework or other.device != device):
-            return _call_on_a_mix(blocks)
-    if framework is OTHER:
-        return _call_on_a_mix(blocks)
-    return Call(context_for(device), framework, device)
-
-
-def _call_on_a_mix(blocks: tuple[Block | None, ...]) -> Call:
-    first = leader(blocks)
-    if first is None:
-        return Call(context_for(HOST), NUMPY, HOST)
-    call = Call(context_for(first.device), *results_like(first))
-    call.admit(blocks)
-    return call
+call_on = Call.on

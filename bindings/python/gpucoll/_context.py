@@ -1,14 +1,18 @@
 """The package's contexts: one for each GPU, and one for each thread's calls on the CPU."""
 
-import contextlib
+import functools
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 from ._frameworks import DEFAULT_STREAM, Stream
 from ._library import BACKENDS, check, lib, natural
 from ._native import HOST, Cell
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _UNKNOWN_STREAM: Stream = (-1, None)
 
@@ -96,23 +100,38 @@ def device_name(device: int) -> str:
     return "cpu" if device == HOST else f"cuda:{device}"
 
 
-@contextlib.contextmanager
-def queued() -> Iterator[None]:
-    """Lets GPU calls that can meet bad data return without waiting to find out.
+class _Queued:
+    """A generator's context manager would take twice as long."""
 
-    The end of the block waits for them and raises the first IndexError or OverflowError, unless a
-    call that had to wait has raised it already.
-    """
-    outer, this_thread.unchecked = this_thread.unchecked, {}
-    try:
-        yield
-    finally:
-        unchecked, this_thread.unchecked = this_thread.unchecked, outer
+    __slots__ = ("_outer",)
+
+    def __enter__(self) -> None:
+        self._outer, this_thread.unchecked = this_thread.unchecked, {}
+
+    def __exit__(self, *_: object) -> None:
+        unchecked, this_thread.unchecked = this_thread.unchecked, self._outer
         failures = []
-        for (context, _), stream in unchecked.items():
+        for (context, _number), stream in (unchecked or {}).items():
             try:
                 context.wait(stream)
             except Exception as failure:
                 failures.append(failure)
         if failures:
             raise failures[0]
+
+    def __call__(self, function: Callable[P, T]) -> Callable[P, T]:
+        @functools.wraps(function)
+        def inside(*args: P.args, **keywords: P.kwargs) -> T:
+            with _Queued():
+                return function(*args, **keywords)
+
+        return inside
+
+
+def queued() -> _Queued:
+    """Lets GPU calls that can meet bad data return without waiting to find out.
+
+    The end of the block waits for them and raises the first IndexError or OverflowError, unless a
+    call that had to wait has raised it already. It also decorates a function.
+    """
+    return _Queued()

@@ -6,14 +6,14 @@ keys go in by ever longer batches, and the set grows only for one that overflows
 
 import numpy as np
 
-from ._call import Call, call_on
+from ._call import ROOM_BYTES, Call, call_on
 from ._context import Context, device_name
 from ._dtypes import DType
 from ._frameworks import Array
 from ._hashset import HashSet
 from ._inputs import read
-from ._library import NONE, lib
-from ._native import HOST, Span
+from ._library import NONE, TYPES, lib
+from ._native import HOST, Block, Span
 
 _CAPACITIES = 1 << 12, 1 << 15, 1 << 18, 1 << 21
 """Of a first set. The CPU, where growing costs little, starts with the least."""
@@ -61,6 +61,17 @@ def _insert(call: Call, table: HashSet, keys: Span, ids: Span) -> int:
     return used
 
 
+def _insert_at_once(call: Call, table: HashSet, keys: Block, ids: Span) -> Array:
+    """The distinct ones of keys that are sure to fit. One select both copies and counts them."""
+    handle = table._handle
+    call.run(lib.gpucoll_hashset_insert_batch, handle, keys.rows(1), ids, NONE)
+    stored, out = lib.gpucoll_hashset_keys(handle), call.empty(keys.shape, keys.dtype)
+    every = lib.gpucoll_constant(TYPES["uint8"], b"\1", stored.size)
+    return call.first_rows(
+        out, call.count(lib.gpucoll_select, call.handle, stored, every, out.rows(1))
+    )
+
+
 def factorize(keys: Array) -> tuple[Array, Array]:
     """`(ids, uniques)`, where `uniques[ids]` are the keys, and ids go by first appearance.
 
@@ -81,10 +92,13 @@ def factorize(keys: Array) -> tuple[Array, Array]:
     if is_reused:
         call.run(lib.gpucoll_hashset_clear, table._handle)
     ids = call.indices(block.shape[:1])
-    distinct = _insert(call, table, source, ids)
-    uniques = call.copy(lib.gpucoll_hashset_keys(table._handle), (distinct, *row), block.dtype)
+    if source.size <= capacity and block.size * block.dtype.itemsize <= ROOM_BYTES:
+        uniques = _insert_at_once(call, table, block, ids)
+    else:
+        shape = _insert(call, table, source, ids), *row
+        uniques = call.copy(lib.gpucoll_hashset_keys(table._handle), shape, block.dtype).holder
     if context.device != HOST and table.capacity == capacity:
         _idle[context, element, capacity] = table
         for oldest in list(_idle)[:-_MOST_IDLE]:
             _idle.pop(oldest, None)
-    return ids.holder, uniques.holder
+    return ids.holder, uniques

@@ -16,7 +16,7 @@ Array: TypeAlias = Any
 Stream: TypeAlias = tuple[int, object]
 """A cudaStream_t, and the object that keeps it alive."""
 
-DEFAULT_STREAM: Stream = (0, None)
+DEFAULT_STREAM: Stream = _native.DEFAULT_STREAM
 
 
 class Framework:

@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from typing_extensions import Self
+
+from ._context import Context
 from ._dtypes import DType, Shape
-from ._frameworks import Framework
+from ._frameworks import Framework, Stream
 
 HOST: int
 """The device number of host memory; a GPU's is its CUDA device number."""
+DEFAULT_STREAM: Stream
 NUMBERS: dict[DType, int]
 DLPACK_DTYPES: dict[int, DType]
 
@@ -48,6 +52,27 @@ class Cell:
 
     value: int
     def __init__(self, destroy: Callable[[int], None] = ..., /) -> None: ...
+
+class BaseCall:
+    """Its subclass has `_context_of`, `_on_a_mix` and `_finish`."""
+
+    context: Context
+    handle: Cell
+    framework: Framework
+    device: int
+    stream: Stream
+    waits: bool
+    made: Any
+    """The latest result."""
+    def __init__(self, context: Context, framework: Framework, device: int, /) -> None:
+        """Results are arrays of `framework` on `device`."""
+
+    @classmethod
+    def on(cls, *blocks: Block | None) -> Self:
+        """A call that runs where its arrays are."""
+
+    def run(self, function: Callable[..., int], *arguments: object, faults: bool = False) -> None:
+        """`faults` says that bad data can make this call fail after it has returned."""
 
 def load(path: bytes, /) -> dict[str, Callable[..., Any]]:
     """The functions of native/functions.h, by their C names."""

@@ -2,15 +2,6 @@
  */
 #include "native.h"
 
-typedef struct block_object {
-    span_object elements; /* of type 0 unless they are numbers */
-    PyObject *framework;
-    PyObject *holder;
-    PyObject *dtype;
-    PyObject *shape;
-    int device;
-} block_object;
-
 PyObject *new_span(gpucoll_span span) {
     span_object *self = PyObject_New(span_object, span_type);
     if (self) {

@@ -39,6 +39,7 @@ PyMODINIT_FUNC PyInit__native(void) {
     if (module && add_type(module, &span_spec, NULL, &span_type) &&
         add_type(module, &block_spec, span_type, &block_type) &&
         add_type(module, &cell_spec, NULL, &cell_type) &&
+        add_type(module, &call_spec, NULL, &(PyTypeObject *){0}) && prepare_calls(module) &&
         (numbers = add(module, "NUMBERS", PyDict_New())) &&
         (dlpack_dtypes = add(module, "DLPACK_DTYPES", PyDict_New())) &&
         PyModule_AddIntConstant(module, "HOST", HOST) == 0) {

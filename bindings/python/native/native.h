@@ -17,13 +17,22 @@ typedef struct span_object {
     gpucoll_span span;
 } span_object;
 
+typedef struct block_object {
+    span_object elements; /* of type 0 unless they are numbers */
+    PyObject *framework;
+    PyObject *holder;
+    PyObject *dtype;
+    PyObject *shape;
+    int device;
+} block_object;
+
 typedef struct cell_object {
     PyObject base;
     uint64_t value;
     PyObject *destroy;
 } cell_object;
 
-extern PyType_Spec span_spec, block_spec, cell_spec;
+extern PyType_Spec span_spec, block_spec, cell_spec, call_spec;
 extern PyTypeObject *span_type, *block_type, *cell_type;
 
 /* Dicts that Python fills: the gpucoll_type of each dtype that is a number, and the dtype for each
@@ -34,7 +43,10 @@ PyObject *new_span(gpucoll_span span);
 PyObject *new_block(PyObject *framework, PyObject *holder, void *address, int device,
                     PyObject *dtype, PyObject *shape);
 
-/* Frees an instance of one of the types above. */
+/* Adds DEFAULT_STREAM to the module. */
+bool prepare_calls(PyObject *module);
+
+/* Frees a Span, a Block or a Cell. */
 void free_object(PyObject *self);
 
 /* Raises TypeError unless they are equal. */

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import gpucoll
@@ -25,6 +26,44 @@ def test_threads_get_their_own_results_and_errors(place):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(look_up, [1, 7, 3] * 30)) == [[10], None, [30]] * 30
+
+
+def test_a_failed_call_leaves_its_container_to_other_threads(device):
+    bits = gpucoll.Bitset(10, device=device)
+    with pytest.raises(IndexError):
+        bits.set([3, 10])
+    counts = []
+    other = threading.Thread(target=lambda: counts.append(bits.count()), daemon=True)
+    other.start()
+    other.join(60)
+    assert counts == [1]
+
+
+def test_calls_keep_no_hold_on_their_arrays():
+    table, good, bad = np.arange(4), np.array([1]), np.array([9])
+    before = [sys.getrefcount(array) for array in (table, good, bad)]
+    result = gpucoll.gather(table, good)
+    with pytest.raises(IndexError):
+        gpucoll.gather(table, bad)
+    gc.collect()
+    assert [sys.getrefcount(array) for array in (table, good, bad)] == before
+    gone = weakref.ref(result)
+    del result
+    assert gone() is None
+
+
+def test_queued_decorates_a_function_that_calls_itself(place):
+    table = place.put([1, 2, 7])
+
+    @gpucoll.queued()
+    def follow(index, steps):
+        return follow(gpucoll.gather(table, index), steps - 1) if steps else index
+
+    place.check(follow(place.put([0]), 3), [7])
+    with pytest.raises(IndexError):
+        follow(place.put([0]), 4)
+    with pytest.raises(IndexError):
+        gpucoll.gather(table, place.put([3]))
 
 
 def test_cpu_calls_go_on_while_another_thread_is_in_one():
