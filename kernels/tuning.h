@@ -105,15 +105,15 @@ struct tuning {
     // Offsets in flight for each thread of a pass over them; rows make one too.
     static constexpr int offsets_at_once = 4;
 
-    // Up to here, comparing every pair takes less time than the launches of a radix sort.
+    // Up to here, comparing every pair takes less time than the passes of a radix sort.
     unsigned sort_short_bytes = 32 << 10;
     // Keys that share a warp's reads of all the others.
     static constexpr int sort_short_per_warp = 4;
     // Merging tiles takes time in the square of their number, so it has a limit in keys: in all,
     // and for each multiprocessor.
     static constexpr unsigned sort_tile_keys = 1024;
-    static constexpr unsigned sort_tiles_most = 1 << 16;
-    static constexpr unsigned sort_tiles_each = 512;
+    static constexpr unsigned sort_tiles_most = 40 << 10;
+    static constexpr unsigned sort_tiles_each = 320;
     // Searches that a thread has in flight.
     static constexpr int sort_tiles_at_once = 2;
     // Long runs of a digit write whole lines, so the large tile is the largest of which two fit a
@@ -200,6 +200,8 @@ struct tuning {
     // Where a lane has one number of a row, and where it has 16 bytes.
     unsigned rows_narrow_blocks = 8;
     unsigned rows_wide_blocks = 5;
+    // The pass over the offsets waits on its loads, so it wants many warps more than registers.
+    unsigned rows_open_blocks = 6;
     // A tile leaves two rows for the next launch, so it grows while there are enough to even out
     // the last round of warps.
     static constexpr unsigned rows_least_tile = 32;
@@ -322,6 +324,7 @@ constexpr tuning tuning_for(int generation) {
         figures.hash_blocks = 4;
         figures.runs_blocks = 4;
         figures.sort_window_blocks = 4;
+        figures.rows_open_blocks = 4;
     }
     // Likewise for the generations whose multiprocessors hold 1536.
     if ((generation > 80 && generation < 90) || generation >= 110) {

@@ -20,6 +20,26 @@ START_TEST(empty_select_writes_its_count) {
 }
 END_TEST
 
+/* The longer bound would need more scratch than there is memory. */
+START_TEST(live_select_counts_to_the_host) {
+    const uint8_t yes = 1;
+    const uint64_t bounds[] = {6, 1ULL << 50};
+    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+        start_over();
+        const gpucoll_span in = gpucoll_counting(GPUCOLL_U64, NULL, NULL, bounds[i]);
+        const gpucoll_span flags = gpucoll_constant(GPUCOLL_U8, &yes, bounds[i]);
+        const uint64_t *five = SPAN(U64, 5).data, *three = SPAN(U64, 3).data;
+        struct array *out = blank(GPUCOLL_U64, 6);
+        uint64_t count = 0;
+        CALL(gpucoll_select(ctx, gpucoll_live(in, five), gpucoll_live(flags, three), out->span,
+                            &count));
+        WANT(out, 0, 1, 2);
+        VERIFY();
+        EXPECT(count == 3);
+    }
+}
+END_TEST
+
 START_TEST(flag_bytes_above_one_are_true) {
     struct array *out = blank(GPUCOLL_I32, 5);
     CALL(gpucoll_select(ctx, SPAN(I32, 11, 22, 33, 44, 55), SPAN(U8, 0, 2, 255, 0, 128), out->span,
@@ -120,7 +140,7 @@ START_TEST(negative_zero_is_a_false_flag) {
 END_TEST
 
 MODULE_SUITE(move, negative_zero_is_a_false_flag, empty_select_writes_its_count,
-             flag_bytes_above_one_are_true, bad_index_reads_zero,
+             live_select_counts_to_the_host, flag_bytes_above_one_are_true, bad_index_reads_zero,
              lowest_integer_over_minus_one_wraps, largest_record_moves,
              scattered_gather_goes_by_slices, scattered_writes_go_by_slices,
              zip_has_every_operator_and_type, scatter_reduce_has_every_operator_and_type)

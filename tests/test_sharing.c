@@ -77,9 +77,14 @@ static void expect_same_bits_and_clear(gpucoll_span got, gpucoll_span want) {
     OK(gpucoll_context_sync(ctx));
 }
 
+static int count_multiprocessors(void) {
+    int count = 0;
+    CUDA(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
+    return count;
+}
+
 START_TEST(floats_repeat_on_any_number_of_blocks) {
-    int multiprocessors = 0;
-    CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+    const int multiprocessors = count_multiprocessors();
     void *rival = use_new_stream(), *stream = use_new_stream();
     const uint64_t n = 3 * scaled(30011, 20000003, 30011);
     for (gpucoll_type type = GPUCOLL_F32; type <= GPUCOLL_F64; type++) {
@@ -116,5 +121,37 @@ START_TEST(floats_repeat_on_any_number_of_blocks) {
 }
 END_TEST
 
+/* One launch makes all the passes of such a sort, and each pass waits for the one before. */
+START_TEST(a_sort_ends_on_any_number_of_blocks) {
+    const int multiprocessors = count_multiprocessors();
+    void *rival = use_new_stream();
+    use_new_stream();
+    const uint64_t n = scaled(1 << 16, 1 << 18, 1 << 16), step = UINT64_MAX / n / 3;
+    const gpucoll_span mixed =
+        gpucoll_map_int(gpucoll_counting(GPUCOLL_U64, NULL, NULL, n), GPUCOLL_OP_MUL, 1664525007);
+    const gpucoll_span shuffled = gpucoll_map_int(mixed, GPUCOLL_OP_MOD, (int64_t)n);
+    const gpucoll_span keys = gpucoll_map_int(shuffled, GPUCOLL_OP_MUL, (int64_t)step);
+    gpucoll_span want = GPUCOLL_NONE, got = GPUCOLL_NONE;
+    OK(gpucoll_array_create(ctx, GPUCOLL_U64, n, &want));
+    OK(gpucoll_array_create(ctx, GPUCOLL_U64, n, &got));
+    OK(gpucoll_copy(ctx, gpucoll_counting(GPUCOLL_U64, NULL, &step, n), want));
+    OK(gpucoll_context_sync(ctx));
+    for (int left = 1; left < multiprocessors; left *= 7) {
+        note(" %d multiprocessors left", left);
+        start_waiter(multiprocessors - left, true);
+        OK(gpucoll_sort(ctx, keys, got, GPUCOLL_NONE));
+        expect_to_finish_first();
+        expect_same_bits_and_clear(got, want);
+    }
+
+    note(" blocks that start halfway");
+    device_occupy(multiprocessors - 1, 1, rival);
+    OK(gpucoll_sort(ctx, keys, got, GPUCOLL_NONE));
+    expect_same_bits_and_clear(got, want);
+    gpucoll_array_destroy(want);
+    gpucoll_array_destroy(got);
+}
+END_TEST
+
 SUITE(1 << ON_DEVICE | 1 << ON_HOST, every_call_finishes_beside_a_waiting_warp,
-      floats_repeat_on_any_number_of_blocks)
+      floats_repeat_on_any_number_of_blocks, a_sort_ends_on_any_number_of_blocks)

@@ -1,6 +1,7 @@
 // Moves a lane's cells of some rows between registers and an array, which may hold halves.
 #pragma once
 
+#include "common/monoid.cuh"
 #include "common/units.cuh"
 #include "ops/array.h"
 #include "ops/half.h"
@@ -12,6 +13,12 @@ struct columns {
     uint64_t width;
     uint64_t first;
     unsigned count;
+
+    // Those of the lane that is this far along a row, where each has up to V.
+    template <int V> static GC_DEVICE columns of(uint64_t width, uint64_t lanes_before) {
+        const uint64_t first = lanes_before * V;
+        return {width, first, (unsigned)gc_min(width - gc_min(width, first), V)};
+    }
 };
 
 // The lane has up to V cells in each of N rows, which start at the cells `rows` of an array.
@@ -77,6 +84,19 @@ template <class U, int V, int N> struct alignas(V *N > 1 ? sizeof(uint4) : sizeo
                 body(k, v);
             }
         }
+    }
+
+    static GC_DEVICE lane_cells filled(U cell) {
+        lane_cells made;
+        for_each([&](int k, int v) { made.x[k][v] = cell; });
+        return made;
+    }
+
+    // Combines each cell with the one that comes `before` it.
+    GC_DEVICE void follow(const monoid<U> &math, const lane_cells &before) {
+        math.with([&](auto op) {
+            for_each([&](int k, int v) { x[k][v] = op(before.x[k][v], x[k][v]); });
+        });
     }
 
     GC_DEVICE lane_cells<U, V, 1> row_at(unsigned number) const {

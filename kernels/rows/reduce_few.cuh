@@ -9,8 +9,6 @@
 namespace gc {
 
 struct few_segments {
-    static constexpr unsigned BLOCK_WARPS = tuning::rows_block_warps;
-
     rows_level levels[2];
     uint64_t *firsts;
     uint64_t empty_cell;
@@ -56,14 +54,14 @@ struct few_segments {
 };
 
 template <class U>
-__global__ __launch_bounds__(32 * few_segments::BLOCK_WARPS) void few_segments_kernel(
+__global__ __launch_bounds__(32 * BLOCK_WARPS) void few_segments_kernel(
     GC_PARAMETER few_segments plan, GC_PARAMETER monoid<U> math, zeros finished, gc_faults faults) {
-    __shared__ tile_terms<U, 1> terms[few_segments::BLOCK_WARPS];
+    __shared__ tile_terms<U, 1> terms[BLOCK_WARPS];
     finished.tidy();
     auto n = (unsigned)gc_length_now(&plan.levels[0].job.length);
     gc_fault fault = plan.open(n);
     const bool has_bad_offsets = __syncthreads_or((int)fault);
-    unsigned tile = blockIdx.x * few_segments::BLOCK_WARPS + warp();
+    unsigned tile = blockIdx.x * BLOCK_WARPS + warp();
 #pragma unroll 1
     for (int level = 0; !has_bad_offsets; level++) {
         const auto tiles = (unsigned)gc_div_up(n, MOST_TERMS);

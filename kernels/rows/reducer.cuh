@@ -9,6 +9,8 @@
 
 namespace gc {
 
+constexpr unsigned BLOCK_WARPS = tuning::rows_block_warps;
+
 // One launch. Where its terms fill more than one tile, it leaves work as in gc_join_parts.
 struct rows_level {
     gc_rows_job job;
@@ -70,17 +72,7 @@ template <class U, int V> struct row_reducer {
         }
     }
 
-    GC_DEVICE row neutral() const {
-        row made;
-        made.for_each([&](int, int c) { made.x[0][c] = math.neutral; });
-        return made;
-    }
-
-    GC_DEVICE void combine(const row &before, row &after) const {
-        math.with([&](auto op) {
-            row::for_each([&](int, int c) { after.x[0][c] = op(before.x[0][c], after.x[0][c]); });
-        });
-    }
+    GC_DEVICE row neutral() const { return row::filled(math.neutral); }
 
     GC_DEVICE void leave_part(bool is_second, uint64_t target, const row &sum) const {
         const uint64_t part = 2 * tile + is_second, start = part * at.width;
@@ -104,7 +96,7 @@ template <class U, int V> struct row_reducer {
         if (job.updates) {
             row old;
             old.load(job.out, at, &start, 1);
-            combine(old, sum);
+            sum.follow(math, old);
         }
         sum.store(job.out, at, &start, 1);
     }
@@ -123,7 +115,7 @@ template <class U, int V> struct row_reducer {
 #pragma unroll 1
         for (unsigned distance = team; distance < 32; distance *= 2) {
             row longer = rest;
-            combine(from_below(rest, distance), longer);
+            longer.follow(math, from_below(rest, distance));
             rest = distance <= reach ? longer : rest;
         }
         rest = from_below(rest, team % 32);
@@ -163,7 +155,7 @@ template <class U, int V> struct row_reducer {
         }
         const bool has_head = head_end < MOST_TERMS;
         const uint32_t enders = ballot(has_head && lane() == my_team << team_bits);
-        combine(carry(rest, enders), head);
+        head.follow(math, carry(rest, enders));
         if (has_head) {
             finish(head_end, head, __ffs((int)enders) - 1 == my_team << team_bits);
         }

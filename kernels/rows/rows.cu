@@ -15,9 +15,9 @@ namespace gc {
 namespace {
 
 // The whole warp calls, with a bit for each empty one of the 32 rows from `first` on.
-__device__ __noinline__ void fill_empty(const gc_rows_job &job, uint64_t first, uint32_t empty,
-                                        uint64_t cell) {
+GC_DEVICE void fill_empty(const gc_rows_job &job, uint64_t first, uint32_t empty, uint64_t cell) {
     const auto fill = [&](uint64_t row, unsigned column, unsigned step) {
+#pragma unroll 1
         for (uint64_t i = column; i < job.width; i += step) {
             gc_store_bits(job.out.data, gc_size(job.out.type), row * job.width + i, cell);
         }
@@ -39,15 +39,16 @@ GC_DEVICE void note_tiles(uint64_t *firsts, uint64_t s, gc_range tiles) {
     for (uint32_t left = ballot(tiles.begin < tiles.end); left; left &= left - 1) {
         const unsigned owner = __ffs((int)left) - 1;
         const gc_range theirs = from_lane(tiles, owner);
+#pragma unroll 1
         for (uint64_t t = theirs.begin + lane(); t < theirs.end; t += 32) {
             firsts[t] = s - lane() + owner;
         }
     }
 }
 
-__global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job job, unsigned tile,
-                                                       uint64_t *firsts, zeros bad,
-                                                       uint64_t empty_cell, gc_faults faults) {
+__global__ __launch_bounds__(THREADS, COMPILED.rows_open_blocks) void open_kernel(
+    GC_PARAMETER gc_rows_job job, unsigned tile, uint64_t *firsts, zeros bad, uint64_t empty_cell,
+    gc_faults faults) {
     bad.tidy();
     const gc_segments &segments = job.segments;
     const uint64_t n = gc_length_now(&job.length);
@@ -70,8 +71,6 @@ __global__ __launch_bounds__(THREADS) void open_kernel(GC_PARAMETER gc_rows_job 
     gc_report(faults, fault);
 }
 
-constexpr unsigned BLOCK_WARPS = tuning::rows_block_warps;
-
 template <class U, int V>
 __global__
 __launch_bounds__(32 * BLOCK_WARPS,
@@ -92,8 +91,7 @@ __launch_bounds__(32 * BLOCK_WARPS,
          unit += (uint64_t)gridDim.x * BLOCK_WARPS) {
         const uint64_t tile = chunks == 1 ? unit : unit / chunks;
         const unsigned member = V == 1 ? 0 : lane() & ((1U << level.team_bits) - 1);
-        const uint64_t column = ((unit - tile * chunks) * 32 + member) * V;
-        const columns mine = {width, column, (unsigned)gc_min(width - gc_min(width, column), V)};
+        const columns mine = columns::of<V>(width, (unit - tile * chunks) * 32 + member);
         const auto valid = (unsigned)gc_min(n - tile * level.tile, level.tile);
         fault |= row_reducer<U, V>{level, math, terms[warp()], tile, valid, tiles > 1, mine}.run();
     }

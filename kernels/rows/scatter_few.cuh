@@ -18,12 +18,6 @@ template <class U> struct few_rows {
     const monoid<U> &math;
     const columns at;
 
-    GC_DEVICE void combine(row &sum, const row &next) const {
-        math.with([&](auto op) {
-            row::for_each([&](int, int c) { sum.x[0][c] = op(sum.x[0][c], next.x[0][c]); });
-        });
-    }
-
     // `terms` has a bit for each of the 32 from `first` on.
     GC_DEVICE void add_terms(row &sum, unsigned first, uint32_t terms) const {
 #pragma unroll 1
@@ -64,8 +58,7 @@ template <class U> struct few_rows {
         if (__syncthreads_or(is_later)) {
             return;
         }
-        row sum;
-        sum.for_each([&](int, int c) { sum.x[0][c] = math.neutral; });
+        row sum = row::filled(math.neutral);
 #pragma unroll 1
         for (int k = 0; k < STRIPES; k++) {
             add_terms(sum, first + k * 32, matches[warp()][k]);
@@ -77,7 +70,9 @@ template <class U> struct few_rows {
             sum.load(job.out, at, &start, 1);
 #pragma unroll 1
             for (const auto &parts : sums) {
-                combine(sum, parts[lane()]);
+                row part = parts[lane()];
+                part.follow(math, sum);
+                sum = part;
             }
             sum.store(job.out, at, &start, 1);
         }
@@ -100,9 +95,8 @@ __global__ __launch_bounds__(THREADS) void few_rows_kernel(GC_PARAMETER gc_rows_
         gc_report(faults, threadIdx.x ? 0 : gc_miss(job.targets.type, target));
         return;
     }
-    const uint64_t column = (blockIdx.x % chunks * 32 + lane()) * V;
-    const auto count = (unsigned)gc_min(job.width - gc_min(job.width, column), V);
-    few_rows<U>{job, math, {job.width, column, count}}.scatter(term, n, target);
+    const columns mine = columns::of<V>(job.width, blockIdx.x % chunks * 32 + lane());
+    few_rows<U>{job, math, mine}.scatter(term, n, target);
 }
 
 } // namespace gc

@@ -2,7 +2,8 @@
 // of segments without their running results.
 //
 // For those totals a warp starts from nothing, and leaves the result since its last border as its
-// tail. A second kernel then gives each segment that crosses warp tiles the tails that it lacks.
+// tail. A second kernel then gives each segment that crosses warp tiles the tails that it lacks, or
+// for a short input the last block does.
 #pragma once
 
 #include "scanner.cuh"
@@ -17,11 +18,7 @@ template <class U> struct tile_ends {
 
 // Only with `Borders` may there be offsets.
 template <class U, bool Sum, bool Borders>
-__global__
-__launch_bounds__(THREADS,
-                  Sum ? COMPILED.group_sum_blocks
-                      : COMPILED.group_blocks) void lone_tile_kernel(GC_PARAMETER scan_plan<U> plan,
-                                                                     tile_ends<U> ends) {
+GC_DEVICE void scan_lone_tile(const scan_plan<U> &plan, tile_ends<U> ends) {
     constexpr unsigned SIZE = warp_tile<U>::SIZE;
     __shared__ uint4 quads[WARPS][WARP_QUADS];
     __shared__ uint32_t marks[WARPS][SIZE / 32];
@@ -58,21 +55,28 @@ __launch_bounds__(THREADS,
     }
 }
 
-// A thread takes a warp tile, and the segment that ends at its first border. It folds a few tails
-// itself, and its block folds many together. The grid also checks the offsets.
+template <class U, bool Sum, bool Borders>
+__global__
+__launch_bounds__(THREADS,
+                  Sum ? COMPILED.group_sum_blocks
+                      : COMPILED.group_blocks) void lone_tile_kernel(GC_PARAMETER scan_plan<U> plan,
+                                                                     tile_ends<U> ends) {
+    scan_lone_tile<U, Sum, Borders>(plan, ends);
+}
+
+// A thread takes a warp tile from `first` on, and the segment that ends at its first border. It
+// folds a few tails itself, and its block folds many together.
 template <class U>
-__global__ __launch_bounds__(THREADS) void join_kernel(GC_PARAMETER gc_segments_job job,
-                                                       monoid<U> math, tile_ends<U> ends,
-                                                       gc_faults faults) {
+GC_DEVICE void join_tails(const gc_segments_job &job, const monoid<U> &math, tile_ends<U> ends,
+                          uint64_t first) {
     constexpr unsigned SIZE = warp_tile<U>::SIZE;
     __shared__ uint64_t long_from[THREADS];
     __shared__ uint32_t long_lanes[WARPS];
     __shared__ U sums[WARPS];
     U *totals = static_cast<U *>(job.totals.data);
-    const uint64_t first = (uint64_t)blockIdx.x * THREADS;
     const uint64_t place = first + threadIdx.x;
     const uint64_t border =
-        place <= gc_length_now(&job.length) / SIZE ? ends.first_borders[place] : 0;
+        place <= gc_length_now(&job.length) / SIZE ? __ldcg(ends.first_borders + place) : 0;
     const uint64_t from =
         border ? gc_min(offset_at(job.segments.offsets, border - 1) / SIZE, place) : place;
     const bool is_long = place - from > tuning::segment_joined_tails;
@@ -86,7 +90,7 @@ __global__ __launch_bounds__(THREADS) void join_kernel(GC_PARAMETER gc_segments_
             U value = math.neutral;
 #pragma unroll 8
             for (uint64_t i = begin; i < end; i += step) {
-                value = op(value, __ldg(ends.tails + i));
+                value = op(value, __ldcg(ends.tails + i));
             }
             return value;
         };
@@ -109,10 +113,31 @@ __global__ __launch_bounds__(THREADS) void join_kernel(GC_PARAMETER gc_segments_
             }
         }
         if (from < place) {
-            totals[border - 1] = op(carry, totals[border - 1]);
+            totals[border - 1] = op(carry, __ldcg(totals + border - 1));
         }
     });
+}
+
+// The grid also checks the offsets.
+template <class U>
+__global__ __launch_bounds__(THREADS) void join_kernel(GC_PARAMETER gc_segments_job job,
+                                                       monoid<U> math, tile_ends<U> ends,
+                                                       gc_faults faults) {
+    join_tails(job, math, ends, (uint64_t)blockIdx.x * THREADS);
     gc_report(faults, check_segments(job));
+}
+
+// The work of both kernels, for at most THREADS warp tiles.
+template <class U>
+__global__ __launch_bounds__(THREADS, 1) void few_totals_kernel(GC_PARAMETER scan_plan<U> plan,
+                                                                GC_PARAMETER gc_segments_job job,
+                                                                tile_ends<U> ends, zeros finished) {
+    finished.tidy();
+    scan_lone_tile<U, false, true>(plan, ends);
+    gc_report(plan.faults, check_segments(job));
+    if (is_last_block(finished.words, gridDim.x)) {
+        join_tails(job, plan.math, ends, 0);
+    }
 }
 
 } // namespace gc

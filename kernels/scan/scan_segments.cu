@@ -23,12 +23,20 @@ void total_segments(gc_task *task, const scan_plan<U> &plan, uint64_t warp_tiles
     uint64_t *words =
         scratch<uint64_t>(task, warp_tiles + gc_div_up(warp_tiles * sizeof(U), sizeof *words));
     const tile_ends<U> ends = {reinterpret_cast<U *>(words + warp_tiles), words};
+    const uint64_t blocks = gc_div_up(warp_tiles, WARPS);
+    const uint64_t checking =
+        blocks_for(task, gc_div_up(plan.job.segments.length.bound, THREADS), true);
+    if (warp_tiles <= THREADS && checking == blocks_at_most(task, checking, 1)) {
+        with_zeros(task, 1, [&](zeros finished) {
+            launch(task, few_totals_kernel<U>, {gc_max(blocks, checking)}, plan,
+                   gc_segments_of(&plan.job), ends, finished);
+        });
+        return;
+    }
     launch(task,
            is_plain_sum(plan.job) ? lone_tile_kernel<U, true, true>
                                   : lone_tile_kernel<U, false, true>,
-           {gc_div_up(warp_tiles, WARPS)}, plan, ends);
-    const uint64_t checking =
-        blocks_for(task, gc_div_up(plan.job.segments.length.bound, THREADS), true);
+           {blocks}, plan, ends);
     launch(task, join_kernel<U>, {gc_max(gc_div_up(warp_tiles, THREADS), checking)},
            gc_segments_of(&plan.job), plan.math, ends, task->faults);
 }

@@ -1,5 +1,5 @@
 // A radix sort that reads its keys once to count every digit, and then once for each pass. A pass
-// in which all keys have the same digit would move nothing, and returns at once.
+// in which all keys have the same digit would move nothing, and is skipped.
 #include "sort.cuh"
 #include "survey.cuh"
 #include "tile_sorter.cuh"
@@ -24,15 +24,42 @@ template <class Key, class Value>
 using small_sorter = tile_sorter<Key, Value, uint64_t, THREADS, tuning::sort_small_keys, 1>;
 
 template <class Sorter>
-__global__
-__launch_bounds__(Sorter::THREADS,
-                  Sorter::THREADS == THREADS
-                      ? COMPILED.sort_small_blocks
-                      : COMPILED.sort_blocks) void pass_kernel(GC_PARAMETER sort_plan plan,
-                                                               unsigned number) {
+__global__ __launch_bounds__(Sorter::THREADS,
+                             COMPILED.sort_blocks) void pass_kernel(GC_PARAMETER sort_plan plan,
+                                                                    unsigned number) {
     extern __shared__ uint4 memory[];
     if (plan.survey()->needed >> number & 1) {
-        reinterpret_cast<Sorter *>(memory)->sort(plan, number);
+        reinterpret_cast<Sorter *>(memory)->sort(plan, number,
+                                                 [](tickets draw, uint64_t tiles, auto body)
+                                                     GC_IN_LINE { draw.for_tiles(tiles, body); });
+    }
+}
+
+// Small tiles are for sorts so short that a launch for each pass would take much of their time.
+template <class Sorter>
+__global__
+__launch_bounds__(THREADS,
+                  COMPILED.sort_small_blocks) void all_passes_kernel(GC_PARAMETER sort_plan plan) {
+    extern __shared__ uint4 memory[];
+#pragma unroll 1
+    for (auto left = (uint32_t)plan.survey()->needed; left; left &= left - 1) {
+        reinterpret_cast<Sorter *>(memory)->sort(
+            plan, __ffs((int)left) - 1, [&](tickets draw, uint64_t tiles, auto body) GC_IN_LINE {
+                draw.complete_tiles((uint32_t)tiles, __popc(left) == 1, body);
+            });
+    }
+}
+
+template <class Sorter> void launch_passes(gc_task *task, const sort_plan &plan, uint64_t tiles) {
+    const auto grid = [&](unsigned each) {
+        return shape{blocks_at_most(task, tiles, each), Sorter::THREADS, sizeof(Sorter)};
+    };
+    if constexpr (Sorter::THREADS == THREADS) {
+        launch(task, all_passes_kernel<Sorter>, grid(tuned(task).sort_small_blocks), plan);
+    } else {
+        for (unsigned pass = 0; pass < plan.passes; pass++) {
+            launch(task, pass_kernel<Sorter>, grid(tuned(task).sort_blocks), plan, pass);
+        }
     }
 }
 
@@ -98,12 +125,7 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
     if (job.sizes) {
         clear(task, job.sizes, job.limit * sizeof *job.sizes);
     }
-    const unsigned each =
-        Sorter::THREADS == THREADS ? figures.sort_small_blocks : figures.sort_blocks;
-    for (unsigned pass = 0; pass < plan.passes; pass++) {
-        launch(task, pass_kernel<Sorter>,
-               {blocks_at_most(task, tiles, each), Sorter::THREADS, sizeof(Sorter)}, plan, pass);
-    }
+    launch_passes<Sorter>(task, plan, tiles);
 }
 
 // Pairs of 16 bytes come only with 2^32 keys or vectors, and are not worth a large tile's code.

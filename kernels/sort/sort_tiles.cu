@@ -1,4 +1,4 @@
-// Sorts tens of thousands of keys in two launches, where a radix sort takes up to ten. The first
+// Sorts tens of thousands of keys sooner than the passes of a radix sort could. A first launch
 // sorts each tile by counting. In the second, each key searches every other tile for the number of
 // keys that come before it.
 #include "counted_places.cuh"

@@ -34,9 +34,22 @@ static uint64_t reached(const gc_region *region) {
                                  : region->count;
 }
 
+/* Reading live counts costs a wait. That pays where it may shorten a copy, or much scratch. */
+static bool is_worth_settling(const gc_regions *regions) {
+    enum { SHORT_BOUND = 1 << 20 };
+    for (const gc_region *region = regions->at; region < regions->at + regions->count; region++) {
+        if ((region->on_host && !region->posted) ||
+            (region->role == GC_ROLE_LIVE && region->extent.length->bound > SHORT_BOUND)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging) {
     gc_region *const end = regions->at + regions->count;
-    for (const gc_region *region = regions->at; region < end; region++) {
+    const bool settles = !task->backend->has_own_memory || is_worth_settling(regions);
+    for (const gc_region *region = regions->at; settles && region < end; region++) {
         if (region->role == GC_ROLE_LIVE) {
             settle_length(task, region);
         }

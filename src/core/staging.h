@@ -12,7 +12,8 @@ typedef struct gc_staging {
 
 /* Refuses memory that the context cannot use. Returns whether any is the host's. */
 bool gc_locate_regions(gc_task *task, gc_regions *regions);
-/* For a call that waits. Afterwards no length is live, and only what is within one was copied. */
+/* For a call that waits. Only what is within a live length is copied. Afterwards no length is live,
+ * except in a short GPU call that copies nothing. */
 void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging);
 /* Ends with a wait, after a failure too: queued copies may still be using the caller's memory. */
 void gc_stage_out(gc_task *task, const gc_regions *regions, const gc_staging *staging);

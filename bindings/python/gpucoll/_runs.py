@@ -5,6 +5,7 @@ from ._call import ROOM_BYTES, call_on, optional
 from ._frameworks import Array
 from ._inputs import read
 from ._library import NONE, lib
+from ._native import HOST
 
 
 def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
@@ -18,7 +19,8 @@ def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
         raise TypeError(f"x has dtype {block.dtype}, whose equal values may differ in their bytes")
     call, source = call_on(block), block.rows(len(block.shape))
     room = block.size
-    counted = room * max(block.dtype.itemsize, 8) > ROOM_BYTES
+    # On a GPU, a pass that counts costs less than cutting two results down to their length.
+    counted = call.context.device != HOST or room * max(block.dtype.itemsize, 8) > ROOM_BYTES
     if counted:
         room = call.count(lib.gpucoll_runs, call.handle, source, NONE, NONE, NONE)
     heads, offsets = call.empty((room,), block.dtype), call.indices((room + 1,))

@@ -121,7 +121,11 @@ gpucoll_status gc_vectors_expand(gc_call *call, const gc_vectors *self, const ui
     gc_require_reach(call, "owners", owners->type, length->bound);
     gc_take_output(call, "offsets", offsets, GC_OPTIONAL | GC_INDICES,
                    (gc_extent){.length = length, .extra = 1}, &lookup.offsets);
-    gc_take_result(call, "count", &count, sizeof *count);
+    if (copy.values.type || copy.owners.type) {
+        gc_take_result(call, "count", &count, sizeof *count);
+    } else {
+        gc_take_stored_count(call, "count", &count);
+    }
     if (gc_start(call)) {
         lookup.ids = gc_plain(call, &chosen, *length);
         expand(call, self, &lookup, &copy, gc_count_word(call, count, true));
