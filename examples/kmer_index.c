@@ -56,6 +56,8 @@ static kmer_index index_genome(gpucoll_context *ctx, const char *path, unsigned 
     list kmers = {0}, positions = {0};
     for (uint64_t start = 0; sequence_next(&reader);)
         start += take_kmers(&reader, k, &kmers, &positions, start, 1);
+    if (reader.records == 0)
+        input_fail(reader.in, "no FASTA or FASTQ record found");
     input_finish(reader.in);
 
     kmer_index index = {.kmers = distinct_keys(ctx, list_span(&kmers))};

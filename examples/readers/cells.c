@@ -13,11 +13,6 @@ static bool is_quote(char c) {
     return c == '"' || c == '\'';
 }
 
-bool is_comment(const char *text) {
-    return text[0] == '#' ? !is_spreadsheet_error(text + 1)
-                          : text[0] == '%' || (text[0] == '/' && text[1] == '/');
-}
-
 /* Past the quoted text that starts here, in which a doubled quote stands for itself. */
 static const char *skip_quoted(const char *text) {
     const char *end = text;

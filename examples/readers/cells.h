@@ -19,7 +19,6 @@ typedef struct row {
     char separator; /* ' ' stands for any run of blanks */
 } row;
 
-bool is_comment(const char *text);
 /* What follows the first value separates them all. Any other mark stays inside its cell, so that
  * "1,234;5" is an error and not an edge from 1 to 234. */
 char separator_of_values(const char *line);

@@ -134,7 +134,7 @@ static bool take_edge(edge_reader *reader, const char *line, uint64_t ends[2]) {
 
 bool edge_next(edge_reader *reader, uint64_t ends[2]) {
     input *in = reader->in;
-    for (const char *line; (line = input_line(in));) {
+    for (const char *line; (line = input_row(in));) {
         const char *text = line + strspn(line, " \t\"'");
         if (is_comment(text) && !(is_before_data(reader) && is_numbered_header(line))) {
             take_comment(reader, text);

@@ -95,7 +95,7 @@ static bool take_hit(hit_reader *reader, char *const *cells, uint64_t *module,
 
 bool hit_next(hit_reader *reader, uint64_t *module, hit_position *position) {
     input *in = reader->in;
-    while (input_line(in)) {
+    while (input_row(in)) {
         const char first = in->text[strspn(in->text, " \t\",;")];
         if (first == '\0' || first == '#')
             continue;

@@ -10,6 +10,20 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Refuses a compressed file that zlib does not read, by the name of its format. */
+static void refuse_other_compression(input *in) {
+    static const struct {
+        const char *start, *name;
+    } formats[] = {{"BZh", "bzip2"}, {"\3757zX", "xz"}, {"(\265/\375", "zstd"}, {"PK\3\4", "zip"}};
+    unsigned char start[4] = {0};
+    for (int n = gzread(in->file, start, sizeof start); n > 0; n--)
+        gzungetc(start[n - 1], in->file);
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (memcmp(start, formats[i].start, strlen(formats[i].start)) == 0)
+            input_fail(in, "the file is compressed with %s; unpack it, or use gzip",
+                       formats[i].name);
+}
+
 input *input_open(const char *path) {
     bool piped = strcmp(path, "-") == 0;
     input *in = malloc(sizeof *in);
@@ -20,6 +34,7 @@ input *input_open(const char *path) {
     in->line = 0;
     in->latest = '\n';
     in->problem[0] = '\0';
+    refuse_other_compression(in);
     return in;
 }
 
@@ -106,8 +121,8 @@ int input_byte(input *in) {
     return c == '\r' ? '\n' : c;
 }
 
-const char *input_line(input *in) {
-    size_t length = 0;
+/* Reads the rest of the line into the text, after its first `length` bytes. */
+static const char *append_line(input *in, size_t length) {
     for (int c; (c = input_byte(in)) != '\n'; in->text[length++] = (char)c) {
         if (c == EOF)
             return NULL;
@@ -118,6 +133,49 @@ const char *input_line(input *in) {
     }
     in->text[length] = '\0';
     return in->text;
+}
+
+const char *input_line(input *in) {
+    return append_line(in, 0);
+}
+
+/* Where the quoted cell that starts at `at` ends, past its closing quote. It reads on through line
+ * breaks, which become spaces. */
+static char *end_of_quoted(input *in, char *at) {
+    const uint64_t opened = in->line;
+    for (at++; *at != '"' || at[1] == '"'; at += *at == '"' ? 2 : 1) {
+        if (*at)
+            continue;
+        *at = ' ';
+        const size_t length = (size_t)(at + 1 - in->text);
+        if (length > INPUT_LINE_LIMIT || !append_line(in, length)) {
+            input_fail(in, "the quote on line %" PRIu64 " is never closed", opened);
+            return NULL;
+        }
+    }
+    /* A stray quote must not swallow the rows up to the next quoted cell. */
+    if (in->line != opened && !strchr(",;\t ", at[1]))
+        input_fail(in, "the quote on line %" PRIu64 " is not closed at a cell's end", opened);
+    return in->problem[0] ? NULL : at + 1;
+}
+
+const char *input_row(input *in) {
+    const char *line = input_line(in);
+    if (!line || !strchr(line, '"'))
+        return line;
+    bool starts_cell = true, spaces_part = true;
+    char *at = in->text;
+    while (at && *at) {
+        const bool follows_blank = at == in->text || isblank((unsigned char)at[-1]);
+        if (follows_blank && is_comment(at))
+            break;
+        const bool is_mark = strchr(",;\t", *at) != NULL;
+        const bool is_quoted = starts_cell && *at == '"';
+        spaces_part &= !is_mark;
+        starts_cell = is_mark || (*at == ' ' && (starts_cell || spaces_part));
+        at = is_quoted ? end_of_quoted(in, at) : at + 1;
+    }
+    return at ? in->text : NULL;
 }
 
 static const char *skip_digits(const char *text, const char *end) {
@@ -209,4 +267,9 @@ bool is_spreadsheet_error(const char *text) {
         if (strncmp(text, errors[i], strlen(errors[i])) == 0)
             return true;
     return false;
+}
+
+bool is_comment(const char *text) {
+    return text[0] == '#' ? !is_spreadsheet_error(text + 1)
+                          : text[0] == '%' || (text[0] == '/' && text[1] == '/');
 }

@@ -29,6 +29,8 @@ void input_finish(input *in);
 int input_byte(input *in);
 /* The rest of the line without its end, valid until the next one is read, or NULL at EOF. */
 const char *input_line(input *in);
+/* A line of a table, which goes on through the line breaks in a quoted cell. */
+const char *input_row(input *in);
 /* Keeps the first problem, and returns false. */
 bool input_fail(input *in, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Says on standard error how this line was read. */
@@ -49,5 +51,6 @@ bool has_thousands(const char *text, size_t length);
 bool starts_like_number(const char *text, size_t length);
 /* Whether the text after a '#' makes it "#N/A" or the like: a lost value, and no comment. */
 bool is_spreadsheet_error(const char *text);
+bool is_comment(const char *text);
 
 #endif

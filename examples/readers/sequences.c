@@ -7,20 +7,18 @@ static bool is_space(int c) {
     return c == ' ' || c == '\t' || c == '\n';
 }
 
-static bool is_comment(int c) {
+static bool starts_comment(int c) {
     return c == ';' || c == '#';
 }
 
 bool sequence_next(sequence_reader *reader) {
     input *in = reader->in;
     int c = reader->at_header ? '>' : input_byte(in);
-    for (; is_space(c) || is_comment(c); c = input_byte(in))
-        if (is_comment(c))
+    for (; is_space(c) || starts_comment(c); c = input_byte(in))
+        if (starts_comment(c))
             input_line(in);
-    if (c == EOF && reader->records > 0)
-        return false;
     if (c == EOF)
-        return input_fail(in, "no FASTA or FASTQ record found");
+        return false;
     if (c != '>' && c != '@')
         return input_fail(in, "expected a record, which starts with '>' in FASTA and '@' in FASTQ");
     *reader = (sequence_reader){.in = in, .records = reader->records + 1, .mark = c};
@@ -77,7 +75,7 @@ int sequence_base(sequence_reader *reader) {
         } else if (!reader->mid_line && is_fastq && c == '+') {
             skip_qualities(reader);
             return BASE_END;
-        } else if (!reader->mid_line && !is_fastq && is_comment(c)) {
+        } else if (!reader->mid_line && !is_fastq && starts_comment(c)) {
             input_line(in);
         } else {
             input_fail(in, isprint(c) ? "'%c' is not a base" : "byte %d is not a base", c);

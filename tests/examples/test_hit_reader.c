@@ -15,6 +15,8 @@ static const char *const tables[] = {
     "module_id;layer_id;volume_id;x;y;z\n4294967295;65535;0;0;0,25;-8\n",
     "x\ty\tz\tnote\tvolume_id\tlayer_id\tmodule_id\n-1.5\t2\t300\t\t7\t2\t1\n"
     "0\t0.25\t-8\tlast one\t0\t65535\t4294967295\n",
+    "x,y,z,note,volume_id,layer_id,module_id\n-1.5,2,300,\"two\r\nlines\",7,2,1\n"
+    "0,0.25,-8,,0,65535,4294967295\n",
     "x,y,z,volume_id,layer_id,module_id\nmm,mm,mm,,,\n-1.5,2,300,7,2,1\n"
     "0,0.25,-8,0,65535,4294967295\n",
 };

@@ -1,6 +1,8 @@
 """Files as people save them read like clean ones, and bad ones are refused by file and line."""
 
+import bz2
 import gzip
+import lzma
 
 from harness import DATA, KARATE, Case, main, run
 
@@ -30,6 +32,10 @@ class EdgeLists(Case):
             "semicolons": "sep=;\na;b;weight\n" + rows("{a};{b};0,5\n"),
             "quotes": '"from","to"\n"# a note, quoted"\n' + rows('"{a}", "{b}"\n"",""\n'),
             "comments": rows("{a},{b} # why\n// more\n"),
+            "line breaks in a cell": "a,b,note\n" + rows('{a},{b},"one\r\n98,99,""two""\n\n"\n'),
+            "and in a header or label": '"the\nlabel",from,to\n' + rows('"x\n# y",{a},{b}\n'),
+            "and between spaces": rows('{a} {b} "one\n98 99"\n'),
+            "quotes that open no cell": '# a, "b\n' + rows('{a},{b},5" or "6 # c, "d\n'),
             "floats": rows("{a}.0,+{b}\n"),
             "numpy": "".join(f"{int(a):.18e} {int(b):f}\n" for a, b in EDGES),
             "pandas index": ",a,b\n" + rows("{n},{a},{b}\n"),
@@ -178,6 +184,12 @@ class EdgeLists(Case):
             ("1 2\n" + "9" * 2**21, "2: the line is longer than the limit"),
             ("1 2\n".encode("utf-16"), "1: a zero byte"),
             (gzip.compress(b"1 2\n")[:-6], "1: the gzip data is damaged"),
+            (bz2.compress(b"1 2\n"), "1: the file is compressed with bzip2"),
+            (lzma.compress(b"1 2\n"), "1: the file is compressed with xz"),
+            (b"\x28\xb5\x2f\xfd\x04", "1: the file is compressed with zstd"),
+            (b"PK\3\4\x14\0", "1: the file is compressed with zip"),
+            ('1,2,"a\n3,4,b\n', "2: the quote on line 1 is never closed"),
+            ('1,2,"a\n3,4,"b"\n', "2: the quote on line 1 is not closed at a cell's end"),
             (MATRIX + "2 1\n", "3: expected a Matrix Market size line"),
             (MATRIX + "3 3 2\n2 1\n", "4: the file ends after 1 of"),
             (MATRIX + "3 3 1\n2 1\n3 1\n", "5: more entries than"),
@@ -277,6 +289,16 @@ class Sequences(Case):
                     "kmers: 6\nhits: 10\nreads with a hit: 2\n",
                 )
 
+    def test_no_reads(self):
+        for content in ["", "\n", gzip.compress(b"")]:
+            with self.subTest(content):
+                empty = self.file(content)
+                self.assertEqual(
+                    self.output("kmer_index", DATA / "dwv.fasta", empty),
+                    "kmers: 9113\nhits: 0\nreads with a hit: 0\n",
+                )
+                self.assert_refused("no FASTA or FASTQ", "kmer_index", empty, DATA / "dwv.fasta")
+
     def test_rna_matches_dna(self):
         dna = DATA / "dwv.fasta"
         rna = self.file(dna.read_text().replace("T", "U"))
@@ -286,7 +308,7 @@ class Sequences(Case):
 
     def test_refusals(self):
         for content, message in [
-            ("", "1: no FASTA or FASTQ record"),
+            (bz2.compress(b">a\nAC\n"), "1: the file is compressed with bzip2"),
             ("ACGT\n", "1: expected a record"),
             (">a\nAC\nG7T\n", "3: '7' is not a base"),
             (">" + "a" * 2**21, "1: the line is longer than the limit"),

@@ -1,8 +1,6 @@
 #include "readers/sequences.h"
 #include "fuzz.h"
 
-#include <assert.h>
-
 uint64_t digest_of(input *in) {
     sequence_reader reader = {.in = in};
     uint64_t digest = 0;
@@ -11,6 +9,5 @@ uint64_t digest_of(input *in) {
             digest = fold(digest, (uint64_t)base);
         digest = fold(digest, BASE_END);
     }
-    assert(reader.records > 0 || in->problem[0]);
     return digest;
 }
