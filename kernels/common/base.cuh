@@ -23,6 +23,34 @@ __host__ __device__ inline bool is_aligned(const void *address, uintptr_t bytes 
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
 
+// For a word that other threads may write meanwhile. These order no other access.
+template <class U> GC_DEVICE U load_relaxed(const U *at) {
+    if constexpr (sizeof(U) == 4) {
+        return gpucoll_detail_load32(at);
+    } else {
+        return gpucoll_detail_load64(at);
+    }
+}
+
+GC_DEVICE void store_relaxed(uint32_t *at, uint32_t value) {
+    gpucoll_detail_store32(at, value);
+}
+
+GC_DEVICE void store_relaxed(uint64_t *at, uint64_t value) {
+    gpucoll_detail_store64(at, value);
+}
+
+// Whoever reads a value that was released also sees what came before the release.
+GC_DEVICE uint64_t load_acquire(const uint64_t *at) {
+    uint64_t value;
+    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
+    return value;
+}
+
+GC_DEVICE void store_release(uint64_t *at, uint64_t value) {
+    asm volatile("st.release.gpu.u64 [%0], %1;" ::"l"(at), "l"(value) : "memory");
+}
+
 GC_DEVICE void prefetch_line(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }

@@ -41,18 +41,22 @@ struct look_back {
     // Its two halves, for a block that has other work to do between them.
     GC_DEVICE void publish(uint64_t tile, uint64_t total) const {
         if (memory.words && threadIdx.x == 0) {
-            static_cast<volatile uint64_t *>(memory.words)[1 + tile] = OWN | total;
+            store_relaxed(memory.words + 1 + tile, OWN | total);
         }
     }
 
+    // With `Orders`, the block then sees what earlier tiles wrote before a fence and their
+    // `publish`.
+    template <bool Orders = false>
     GC_DEVICE uint64_t resolve(uint64_t tile, uint64_t total, uint64_t sum = 0,
                                uint64_t limit = VALUE) const {
         __shared__ uint64_t windows[WARPS];
-        volatile uint64_t *states = memory.words + 1;
+        uint64_t *states = memory.words + 1;
         for (uint64_t end = tile; end > 0;) {
             uint64_t state = INCLUSIVE;
             if (threadIdx.x < end) {
-                while (!(state = states[end - 1 - threadIdx.x])) {
+                const uint64_t *theirs = states + (end - 1 - threadIdx.x);
+                while (!(state = Orders ? load_acquire(theirs) : load_relaxed(theirs))) {
                 }
             }
             const uint32_t known = ballot(state & INCLUSIVE);
@@ -73,7 +77,8 @@ struct look_back {
             __syncthreads();
         }
         if (memory.words && threadIdx.x == 0) {
-            states[tile] = INCLUSIVE | gc_min(sum + total, limit);
+            const uint64_t state = INCLUSIVE | gc_min(sum + total, limit);
+            Orders ? store_release(states + tile, state) : store_relaxed(states + tile, state);
         }
         return sum;
     }

@@ -50,7 +50,7 @@ struct tickets {
                 ticket = (uint32_t)seen;
                 if ((uint32_t)seen >= tiles && !is_last) {
                     for (seen += has_worked * DONE; seen / DONE < tiles;) {
-                        seen = *static_cast<volatile uint64_t *>(counter);
+                        seen = load_relaxed(counter);
                     }
                     __threadfence();
                 }

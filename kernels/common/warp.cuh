@@ -59,14 +59,15 @@ template <class T> GC_DEVICE T from_below(T value, unsigned distance) {
 }
 
 // Inclusive, over segments that start at lane 0 and at each lane whose bit is set in `cuts`.
-template <class T, class Op> GC_DEVICE T warp_scan(Op op, T value, uint32_t cuts = 0) {
+// Only the first `Lanes` get their result.
+template <unsigned Lanes = 32, class T, class Op>
+GC_DEVICE T warp_scan(Op op, T value, uint32_t cuts = 0) {
     const unsigned reach = lane() - (31 - __clz((int)((cuts & (2 * lanes_below() + 1)) | 1)));
 #pragma unroll
-    for (unsigned distance = 1; distance < 32; distance *= 2) {
-        const T before = from_below(value, distance);
-        if (distance <= reach) {
-            value = op(before, value);
-        }
+    for (unsigned distance = 1; distance < Lanes; distance *= 2) {
+        // All lanes compute, since a branch around a long operator costs more than it saves.
+        const T both = op(from_below(value, distance), value);
+        value = distance <= reach ? both : value;
     }
     return value;
 }

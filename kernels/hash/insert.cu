@@ -63,7 +63,7 @@ template <uint32_t Form> struct inserter {
         }
         if (Form == GPUCOLL_DETAIL_HASHED && leader != lane() &&
             !gpucoll_detail_same_key(probe.key, gc_batch_key(&job, i - lane() + leader),
-                                     job.view.key_size, false)) {
+                                     job.view.key_size)) {
             leader = lane();
         }
         bool searching = lacks_id && leader == lane();
@@ -210,7 +210,8 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
             plan.origin + (tile * tile_size + warp() * plan.stripes * 32 + lane());
         const uint32_t waiting = self.find_or_claim(first, n);
         const bool any_waits = __syncthreads_or(waiting);
-        // The fence also drops the slots that L1 holds from before they had ids.
+        // The fence releases the claims, and drops the slots that L1 holds from before they had
+        // ids.
         if (any_waits && threadIdx.x == 0) {
             __threadfence();
         }
@@ -222,7 +223,7 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         if (threadIdx.x == THREADS - 1) {
             self.report_claims();
         }
-        plan.claims.resolve(tile, 0);
+        plan.claims.resolve<true>(tile, 0);
         const uint32_t firsts = self.find_firsts(first, waiting);
         const warp_place<uint32_t> place =
             sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));

@@ -12,15 +12,13 @@ template <class Place> struct digit_look_back {
     static constexpr Place OWN = INCLUSIVE / 2;
     static constexpr Place VALUE = OWN - 1;
 
-    volatile Place *states; // for each tile, for each digit; zeros at first
+    Place *states; // for each tile, for each digit; zeros at first
 
-    GC_DEVICE volatile Place &state(uint64_t tile) const {
-        return states[tile * DIGITS + threadIdx.x];
-    }
+    GC_DEVICE Place *state(uint64_t tile) const { return states + (tile * DIGITS + threadIdx.x); }
 
     // `first` is where the digit starts in the output.
     GC_DEVICE void publish(uint64_t tile, Place count, const uint64_t *first) const {
-        state(tile) = tile ? OWN | count : INCLUSIVE | ((Place)*first + count);
+        store_relaxed(state(tile), tile ? OWN | count : INCLUSIVE | ((Place)*first + count));
     }
 
     // Where the tile's keys with the digit go. Several tiles are read in each trip to L2.
@@ -30,13 +28,13 @@ template <class Place> struct digit_look_back {
             return (Place)*first;
         }
         Place sum = 0;
-        const volatile Place *next = &state(tile - 1);
+        const Place *next = state(tile - 1);
 #pragma unroll 1
         for (auto left = (uint32_t)tile; left;) {
             Place seen[N];
 #pragma unroll
             for (int k = 0; k < N; k++) {
-                seen[k] = k < left ? *(next - k * DIGITS) : 0;
+                seen[k] = k < left ? load_relaxed(next - k * DIGITS) : 0;
             }
             bool open = true;
 #pragma unroll
@@ -49,7 +47,7 @@ template <class Place> struct digit_look_back {
                 }
             }
         }
-        state(tile) = INCLUSIVE | (sum + count);
+        store_relaxed(state(tile), INCLUSIVE | (sum + count));
         return sum;
     }
 };

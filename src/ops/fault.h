@@ -32,8 +32,8 @@ GC_INLINE gc_fault gc_negative_size(uint64_t size) {
 /* Where one call's faults go. The word keeps the tag of the first call at fault, and its faults. */
 typedef struct gc_faults {
     uint64_t *word;
-    uint64_t tag;             /* not 0; its low GC_FAULT_BITS are clear */
-    volatile uint64_t *alarm; /* optional, in host memory: set when the word stops being 0 */
+    uint64_t tag;    /* not 0; its low GC_FAULT_BITS are clear */
+    uint64_t *alarm; /* optional, in host memory: set when the word stops being 0 */
 } gc_faults;
 
 /* Any thread may call, with any set of faults, the empty one too. */
@@ -45,7 +45,7 @@ GC_INLINE void gc_report(gc_faults faults, gc_fault fault) {
     while ((!seen || (seen ^ faults.tag) >> GC_FAULT_BITS == 0) && (fault & ~seen)) {
         seen = gc_compare_swap(faults.word, seen, seen | faults.tag | fault);
         if (!seen && faults.alarm) {
-            *faults.alarm = 1;
+            gpucoll_detail_store64(faults.alarm, 1);
         }
     }
 }

@@ -29,18 +29,43 @@ typedef long long int64_t;
 #define GPUCOLL_DETAIL_PICK(device, host) (host)
 #endif
 
+/* Loads and stores that may race with any other thread of the GPU, or of the host. Each is one
+ * access, and orders no other. */
+
 GPUCOLL_INLINE uint32_t gpucoll_detail_load32(const uint32_t *at) {
-    return GPUCOLL_DETAIL_PICK(*(const volatile uint32_t *)at,
-                               __atomic_load_n(at, __ATOMIC_RELAXED));
+#ifdef __CUDA_ARCH__
+    uint32_t value;
+    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(at) : "memory");
+    return value;
+#else
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+#endif
 }
 
 GPUCOLL_INLINE uint64_t gpucoll_detail_load64(const uint64_t *at) {
-    return GPUCOLL_DETAIL_PICK(*(const volatile uint64_t *)at,
-                               __atomic_load_n(at, __ATOMIC_RELAXED));
+#ifdef __CUDA_ARCH__
+    uint64_t value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
+    return value;
+#else
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+#endif
+}
+
+GPUCOLL_INLINE void gpucoll_detail_store32(uint32_t *at, uint32_t value) {
+#ifdef __CUDA_ARCH__
+    asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(at), "r"(value) : "memory");
+#else
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+#endif
 }
 
 GPUCOLL_INLINE void gpucoll_detail_store64(uint64_t *at, uint64_t value) {
-    GPUCOLL_DETAIL_PICK((void)(*at = value), __atomic_store_n(at, value, __ATOMIC_RELAXED));
+#ifdef __CUDA_ARCH__
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(at), "l"(value) : "memory");
+#else
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+#endif
 }
 
 /* Each of these returns the value that it found. */

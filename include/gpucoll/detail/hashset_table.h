@@ -62,9 +62,9 @@ GPUCOLL_INLINE uint64_t gpucoll_detail_load_field(const gpucoll_hashset_view *vi
                                                   int field) {
     const void *place = gpucoll_detail_field(view, at, field);
     return gpucoll_detail_is_narrow(view)
-               ? GPUCOLL_DETAIL_PICK(*(const volatile uint32_t *)place,
+               ? GPUCOLL_DETAIL_PICK(gpucoll_detail_load32((const uint32_t *)place),
                                      __atomic_load_n((const uint32_t *)place, __ATOMIC_ACQUIRE))
-               : GPUCOLL_DETAIL_PICK(*(const volatile uint64_t *)place,
+               : GPUCOLL_DETAIL_PICK(gpucoll_detail_load64((const uint64_t *)place),
                                      __atomic_load_n((const uint64_t *)place, __ATOMIC_ACQUIRE));
 }
 
@@ -73,10 +73,10 @@ GPUCOLL_INLINE void gpucoll_detail_store_field(const gpucoll_hashset_view *view,
                                                int field, uint64_t value) {
     void *place = gpucoll_detail_field(view, at, field);
     if (gpucoll_detail_is_narrow(view)) {
-        GPUCOLL_DETAIL_PICK((void)(*(volatile uint32_t *)place = (uint32_t)value),
+        GPUCOLL_DETAIL_PICK(gpucoll_detail_store32((uint32_t *)place, (uint32_t)value),
                             __atomic_store_n((uint32_t *)place, (uint32_t)value, __ATOMIC_RELEASE));
     } else {
-        GPUCOLL_DETAIL_PICK((void)(*(volatile uint64_t *)place = value),
+        GPUCOLL_DETAIL_PICK(gpucoll_detail_store64((uint64_t *)place, value),
                             __atomic_store_n((uint64_t *)place, value, __ATOMIC_RELEASE));
     }
 }
@@ -93,23 +93,35 @@ GPUCOLL_INLINE uint64_t gpucoll_detail_fill_field(const gpucoll_hashset_view *vi
                                      __sync_val_compare_and_swap((uint64_t *)place, 0, value));
 }
 
-/* The word is no older than the mark. A GPU reads an aligned pair in one piece. */
+/* Reads a slot's two fields with one instruction. */
+#define GPUCOLL_DETAIL_LOAD_PAIR(order, bits, constraint, word, mark, place)                       \
+    asm volatile("ld." order ".v2.u" bits " {%0, %1}, [%2];"                                       \
+                 : constraint(word), constraint(mark)                                              \
+                 : "l"(place)                                                                      \
+                 : "memory")
+
+/* The GPU's memory model takes that instruction as two loads in no order, so beside a mark with an
+ * id the word may still read as 0. It changes only from 0, so any other value is final.
+ *
+ * A mark with an id is acquired where keys are hashed, since the key is read next. */
 GPUCOLL_INLINE gpucoll_detail_slot gpucoll_detail_read_slot(const gpucoll_hashset_view *view,
                                                             uint64_t at, int reading) {
     gpucoll_detail_slot slot;
 #ifdef __CUDA_ARCH__
     const void *place = gpucoll_detail_field(view, at, GPUCOLL_DETAIL_WORD);
     if (gpucoll_detail_is_narrow(view)) {
-        uint64_t both = reading == GPUCOLL_DETAIL_LATEST
-                            ? gpucoll_detail_load64((const uint64_t *)place)
-                            : __ldca((const unsigned long long *)place);
-        slot.word = (uint32_t)both;
-        slot.mark = both >> 32;
+        uint2 both;
+        if (reading == GPUCOLL_DETAIL_LATEST) {
+            GPUCOLL_DETAIL_LOAD_PAIR("relaxed.gpu", "32", "=r", both.x, both.y, place);
+        } else {
+            both = __ldca((const uint2 *)place);
+        }
+        slot.word = both.x;
+        slot.mark = both.y;
+    } else if (reading != GPUCOLL_DETAIL_AT_REST && view->form == GPUCOLL_DETAIL_HASHED) {
+        GPUCOLL_DETAIL_LOAD_PAIR("acquire.gpu", "64", "=l", slot.word, slot.mark, place);
     } else if (reading == GPUCOLL_DETAIL_LATEST) {
-        asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
-                     : "=l"(slot.word), "=l"(slot.mark)
-                     : "l"(place)
-                     : "memory");
+        GPUCOLL_DETAIL_LOAD_PAIR("relaxed.gpu", "64", "=l", slot.word, slot.mark, place);
     } else {
         ulonglong2 both = __ldca((const ulonglong2 *)place);
         slot.word = both.x;
@@ -126,7 +138,7 @@ GPUCOLL_INLINE gpucoll_detail_slot gpucoll_detail_read_slot(const gpucoll_hashse
 GPUCOLL_INLINE uint64_t gpucoll_detail_word_of(const gpucoll_hashset_view *view, const void *key) {
     return view->form == GPUCOLL_DETAIL_HASHED
                ? gpucoll_detail_key_hash(key, view->key_size, view->seed)
-               : gpucoll_detail_key_part(key, view->key_size, 0, false);
+               : gpucoll_detail_key_part(key, view->key_size, 0);
 }
 
 GPUCOLL_INLINE gpucoll_detail_probe gpucoll_detail_start_probe(const gpucoll_hashset_view *view,
@@ -150,19 +162,21 @@ GPUCOLL_INLINE void *gpucoll_detail_key_of(const gpucoll_hashset_view *view, uin
 }
 
 /* Returns the key's id if that is below the capacity. Otherwise it returns -1, and leaves the probe
- * at the first slot that has no such id. There is always one. */
+ * at the first slot that does not show such an id and its word. There is always one. */
 GPUCOLL_INLINE int64_t gpucoll_detail_seek(const gpucoll_hashset_view *view,
                                            gpucoll_detail_probe *probe, int reading) {
     for (;; gpucoll_detail_step(view, probe)) {
         gpucoll_detail_slot slot = gpucoll_detail_read_slot(view, probe->at, reading);
         uint64_t id = slot.mark ^ gpucoll_detail_numbered(view);
-        if (id >= view->capacity) {
+        bool lacks_word =
+            reading != GPUCOLL_DETAIL_AT_REST && !slot.word && probe->at != view->slot_count;
+        if (id >= view->capacity || lacks_word) {
             return -1;
         }
         if (slot.word == probe->word &&
             (view->form != GPUCOLL_DETAIL_HASHED ||
-             gpucoll_detail_same_key(probe->key, gpucoll_detail_key_of(view, id), view->key_size,
-                                     reading != GPUCOLL_DETAIL_AT_REST))) {
+             gpucoll_detail_same_key(probe->key, gpucoll_detail_key_of(view, id),
+                                     view->key_size))) {
             return (int64_t)id;
         }
     }

@@ -56,18 +56,19 @@ GC_INLINE uint64_t gc_raise_mark(const gpucoll_hashset_view *view, uint64_t at, 
 #endif
 }
 
-/* Whether a slot with the key's hash and this mark is the key's. An id that does not fit has no
- * key to compare, but then the batch is refused whatever the answer. */
-GC_INLINE bool gc_is_mark_of(const gc_hash_job *job, uint64_t origin, uint64_t mark,
-                             const void *key) {
+/* Whether the probe's slot, which has its key's hash and some mark, is that key's. An id that does
+ * not fit has no key to compare, but then the batch is refused whatever the answer. */
+GC_INLINE bool gc_is_slot_of(const gc_hash_job *job, uint64_t origin,
+                             const gpucoll_detail_probe *probe) {
     const gpucoll_hashset_view *view = &job->view;
+    const uint64_t mark = gpucoll_detail_read_slot(view, probe->at, GPUCOLL_DETAIL_LATEST).mark;
     const uint64_t id = mark ^ gpucoll_detail_numbered(view);
     const bool numbered = id < mark;
     return (numbered && id >= view->capacity) ||
-           gpucoll_detail_same_key(key,
+           gpucoll_detail_same_key(probe->key,
                                    numbered ? gpucoll_detail_key_of(view, id)
                                             : gc_batch_key(job, origin + gc_claim_mark(view, mark)),
-                                   view->key_size, true);
+                                   view->key_size);
 }
 
 /* Step 1, for key i. Unless it is unfinished, the probe is then at the key's slot. */
@@ -82,11 +83,10 @@ GC_INLINE gc_claim_result gc_claim(const gc_hash_job *job, uint64_t origin, uint
         }
         /* Two long keys may share a hash, and then the first to mark the slot owns it. */
         if (view->form == GPUCOLL_DETAIL_HASHED) {
-            const uint64_t held = gc_fill(view, probe->at, GPUCOLL_DETAIL_MARK, mark);
-            if (!held) {
+            if (!gc_fill(view, probe->at, GPUCOLL_DETAIL_MARK, mark)) {
                 return GC_CLAIMED;
             }
-            if (!gc_is_mark_of(job, origin, held, probe->key)) {
+            if (!gc_is_slot_of(job, origin, probe)) {
                 continue;
             }
         }
