@@ -1,4 +1,4 @@
-project('gpucoll', 'c', version: '0.2.0', meson_version: '>=1.0.0',
+project('gpucoll', 'c', version: '0.3.0', meson_version: '>=1.0.0',
         default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')

@@ -73,6 +73,32 @@ bench_row search(harness &bench, const layout &at, int log_keys) {
          [&] { return same(out.data(), expected.data(), n); }});
 }
 
+// As many queries as keys in each row. The peer is a binary search in each thread, for that length.
+template <u32 Width, bool Bound> bench_row search_rows_of(harness &bench, const layout &at) {
+    const u64 n = at.count;
+    const buffer<float> sorted(n), queries(n);
+    const buffer<u32> out(n), expected(n);
+    fill(sorted.data(), n,
+         [] __device__(u64 i) { return float(i % Width * 7 + random_at(i) % 7); });
+    const float *keys = sorted.data(), *asked = queries.data();
+    fill(queries.data(), n,
+         [=] __device__(u64 i) { return keys[i - i % Width + random_at(~i) % Width]; });
+    const auto place = [=] __device__(u64 i) {
+        const float *row = keys + (i - i % Width);
+        return u32(thrust::lower_bound(thrust::seq, row, row + Width, asked[i]) - row);
+    };
+    const action ours = [&] {
+        must(Bound ? gpucoll_search_bound_rows(bench.ctx, sorted.span(), queries.span(), n / Width,
+                                               GPUCOLL_LEFT, out.span())
+                   : gpucoll_search_rows(bench.ctx, sorted.span(), queries.span(), n / Width,
+                                         out.span()));
+    };
+    return bench.measure(
+        {12.0 * n, "by hand", {ours}, {[&] { fill(expected.data(), n, place); }}, [&] {
+             return same(out.data(), expected.data(), n);
+         }});
+}
+
 } // namespace
 
 void order_rows(harness &bench) {
@@ -84,5 +110,7 @@ void order_rows(harness &bench) {
     bench.row("search in 2^20", 26, 1.8, with(search<u32>, 20), GENERAL | SIZES | PATTERNS);
     bench.row("search in as many", 26, 2.5, with(search<u32>, 0), SIZES | PATTERNS);
     bench.row("search_bound in 2^20 F32", 26, RULE, with(search<float, true>, 20));
+    bench.row("search_rows of 4096 F32", 26, 0.7, search_rows_of<4096, false>);
+    bench.row("search_bound_rows of 64 F32", 26, 0.7, search_rows_of<64, true>);
     bench.sweep("search in as many I64", 26, with(search<i64>, 0));
 }

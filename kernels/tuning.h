@@ -64,6 +64,8 @@ struct tuning {
     // Four loads of 16 bytes in flight for each of 1024 threads reach the speed of a copy.
     static constexpr unsigned reduce_quads = 4;
     unsigned reduce_blocks = 4;
+    // A float product's total needs 80 registers.
+    unsigned product_blocks = 3;
     // The blocks' totals that a thread of the last block folds, which limits the grid.
     static constexpr int reduce_totals = 4;
 

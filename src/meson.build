@@ -3,7 +3,8 @@ private_include = [public_include, include_directories('.')]
 api_sources = files(
   'api/bitset/batch.c', 'api/bitset/bitset.c', 'api/context.c', 'api/fixedvec/batch.c',
   'api/fixedvec/fixedvec.c', 'api/hashset.c', 'api/move.c', 'api/order.c', 'api/rows.c',
-  'api/runs.c', 'api/scan.c', 'api/shared/compose.c', 'api/shared/segments.c', 'api/shared/vectors.c',
+  'api/runs.c', 'api/scan.c', 'api/shared/compose.c', 'api/shared/scatter_rows.c',
+  'api/shared/segments.c', 'api/shared/vectors.c',
   'api/span/array.c', 'api/span/iterator.c', 'api/span/span.c', 'api/status.c', 'api/texture.c',
   'api/vecarray/batch.c', 'api/vecarray/vecarray.c',
 )

@@ -27,7 +27,8 @@ support_dep = declare_dependency(
 # These compare kernels with the reference, so they also run on each narrower set of instructions,
 # and with the shared memory of the smallest cards. With few multiprocessors and a small cache, short
 # inputs take the paths of long ones.
-kernel_suites = ['bitset', 'fixedvec', 'hashset', 'move', 'order', 'rows', 'runs', 'scan', 'vecarray']
+kernel_suites = ['bitset', 'fixedvec', 'floats', 'hashset', 'move', 'order', 'rows', 'runs', 'scan',
+                 'vecarray']
 other_suites = ['arguments', 'context', 'cpu', 'faults', 'memory', 'no_device', 'process', 'sequences', 'span',
                 'texture']
 gpu_only_suites = have_cuda ? ['graphs', 'sharing', 'sizes', 'streams', 'trim'] : []

@@ -190,7 +190,13 @@ START_TEST(bad_lengths) {
                  small = ROOM(U32, 2), none = ROOM(U32, 0);
     REFUSED("`out` 2 3", gpucoll_copy(ctx, in, small));
     REFUSED("`out` 2 3", gpucoll_copy(ctx, gpucoll_live(in, SPAN(U64, 1).data), small));
-    REFUSED("`b` 2 3", gpucoll_zip(ctx, in, ADD, two, out));
+    REFUSED("`b` 2 3 `a`", gpucoll_zip(ctx, in, ADD, two, out));
+    REFUSED("`a` 1 `b` 3", gpucoll_zip(ctx, gpucoll_slice(in, 0, 1), ADD, in, out));
+    REFUSED("`sorted` 3 `rows` 2", gpucoll_search_rows(ctx, in, two, 2, out));
+    REFUSED("`queries` 3 `rows` 2", gpucoll_search_bound_rows(ctx, two, in, 2, GPUCOLL_LEFT, out));
+    REFUSED("`sorted` 2 `rows` 0", gpucoll_search_rows(ctx, two, two, 0, out));
+    REFUSED("`sorted` live",
+            gpucoll_search_rows(ctx, gpucoll_live(two, SPAN(U64, 1).data), two, 2, out));
     REFUSED("`out` 2 3", gpucoll_gather(ctx, two, in, REPORT, small));
     REFUSED("`indices` 2 3", gpucoll_scatter(ctx, in, two, out));
     REFUSED("`flags` 2 3", gpucoll_select(ctx, in, two, out, NULL));

@@ -66,6 +66,21 @@ static gpucoll_status go_out_of_range(void) {
     return gpucoll_scatter(ctx, SPAN(U32, 1), SPAN(U32, 1), ROOM(U32, 1));
 }
 
+START_TEST(each_channel_keeps_its_own_faults) {
+    const bool queued = place == ON_DEVICE;
+    REFUSED("`channel` 256", gpucoll_context_set_channel(ctx, GPUCOLL_CHANNELS));
+    EXPECT_STATUS(overflow(), queued ? GPUCOLL_OK : GPUCOLL_ERROR_OVERFLOW);
+    OK(gpucoll_context_set_channel(ctx, GPUCOLL_CHANNELS - 1));
+    EXPECT_STATUS(go_out_of_range(), queued ? GPUCOLL_OK : GPUCOLL_ERROR_OUT_OF_RANGE);
+    OK(gpucoll_context_set_channel(ctx, 1));
+    OK(gpucoll_context_sync(ctx));
+    OK(gpucoll_context_set_channel(ctx, GPUCOLL_CHANNELS - 1));
+    EXPECT_STATUS(gpucoll_context_sync(ctx), queued ? GPUCOLL_ERROR_OUT_OF_RANGE : GPUCOLL_OK);
+    OK(gpucoll_context_set_channel(ctx, 0));
+    EXPECT_STATUS(gpucoll_context_sync(ctx), queued ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_OK);
+}
+END_TEST
+
 START_TEST(sync_returns_the_first_queued_fault) {
     bool queued = place == ON_DEVICE;
     EXPECT_STATUS(overflow(), queued ? GPUCOLL_OK : GPUCOLL_ERROR_OVERFLOW);
@@ -98,5 +113,5 @@ END_TEST
 
 SUITE(EACH_BACKEND | 1 << ON_HOST, statuses_have_names, context_describes_itself,
       cpu_ignores_device_and_stream, auto_follows_the_environment,
-      sync_returns_the_first_queued_fault, waiting_call_returns_only_its_own_fault,
-      scratch_peak_is_reported_once)
+      sync_returns_the_first_queued_fault, each_channel_keeps_its_own_faults,
+      waiting_call_returns_only_its_own_fault, scratch_peak_is_reported_once)

@@ -14,12 +14,13 @@ __host__ __device__ affine then(affine first, affine second) {
     return {first.a * second.a, first.b * second.a + second.b};
 }
 
-constexpr unsigned WARP_TILE = tuning::scan_warp_quads, PER_LANE = WARP_TILE / 32, WORKERS = 3;
+constexpr unsigned WARP_TILE = tuning::scan_warp_quads, PER_LANE = WARP_TILE / 32, FEW_WORKERS = 3;
 
 // The input is whole tiles, and a map whose `b` is 0 starts a segment.
-struct compose_maps {
+template <unsigned Traders> struct compose_maps {
     using state = affine;
     static constexpr bool SEGMENTED = true;
+    static constexpr crew CREW = {FEW_WORKERS, Traders};
 
     const affine *in;
     affine *out;
@@ -70,14 +71,13 @@ struct compose_maps {
     }
 };
 
-__global__ void compose_kernel(compose_maps work, exchange_memory memory, uint64_t warp_tiles) {
-    scan_pipeline<compose_maps>::run(work, memory, warp_tiles);
+template <class Work>
+__global__ void compose_kernel(Work work, exchange_memory memory, uint64_t warp_tiles) {
+    scan_pipeline<Work>::run(work, memory, warp_tiles);
 }
 
-} // namespace
-
-START_TEST(affine_maps_compose_in_order) {
-    const uint64_t tiles = small_sizes ? 300 : 3000, n = tiles * WORKERS * WARP_TILE;
+template <class Work> void check_order() {
+    const uint64_t tiles = small_sizes ? 300 : 3000, n = tiles * FEW_WORKERS * WARP_TILE;
     const buffer<uint64_t> words(exchange_memory::words_for<affine>(tiles));
     uint32_t epoch = 0;
     for (unsigned blocks : {1, 7, 300}) {
@@ -88,9 +88,9 @@ START_TEST(affine_maps_compose_in_order) {
             map = {noise | 1, (noise >> 20) % 150001};
         }
         const buffer<affine> in(maps), out(n);
-        compose_kernel<<<blocks, (WORKERS + 1) * 32,
-                         STAGES * WORKERS * WARP_TILE * sizeof(affine)>>>(
-            {in.data(), out.data()}, {words.data(), ++epoch}, tiles * WORKERS);
+        compose_kernel<Work>
+            <<<blocks, Work::CREW.threads(), STAGES * FEW_WORKERS * WARP_TILE * sizeof(affine)>>>(
+                {in.data(), out.data()}, {words.data(), ++epoch}, tiles * FEW_WORKERS);
         const std::vector<affine> got = out.to_host();
         affine want = {3, 5};
         uint64_t wrong = 0;
@@ -100,6 +100,13 @@ START_TEST(affine_maps_compose_in_order) {
         }
         EXPECT_EQ(wrong, 0);
     }
+}
+
+} // namespace
+
+START_TEST(affine_maps_compose_in_order) {
+    check_order<compose_maps<1>>();
+    check_order<compose_maps<2>>();
 }
 END_TEST
 

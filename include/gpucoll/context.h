@@ -52,8 +52,17 @@ void *gpucoll_context_stream(const gpucoll_context *ctx);
 
 /* Waits for the stream, and returns the fault of the earliest queued call that had one.
  *
- * It then forgets the faults of them all. */
+ * It looks only at the context's current channel, and then forgets all the faults there. */
 gpucoll_status gpucoll_context_sync(gpucoll_context *ctx);
+
+enum { GPUCOLL_CHANNELS = 256 };
+
+/* Keeps the faults of later queued calls apart from others, in a channel below GPUCOLL_CHANNELS.
+ * Parts of a program that share a context can so each collect their own.
+ *
+ * A new context uses channel 0. A captured call always does, so every replay of a graph reports
+ * there. On the CPU, where each call returns its own fault, this has no effect. */
+gpucoll_status gpucoll_context_set_channel(gpucoll_context *ctx, uint32_t channel);
 
 /* Gives back the scratch that the context keeps for later calls, except what graphs hold. Waits.
  *

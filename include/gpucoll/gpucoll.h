@@ -42,10 +42,10 @@
  *           reaches: `*count`, which is optional, gets the full length, and a longer result is an
  *           OVERFLOW.
  * Overlap.  "In place" means an output at its input's address with its element size, through maps
- *           and casts too, and only where a call allows it; a lookup's indices never count. Any
- *           other overlap of what a call writes (outputs, `*count`, a container that it changes)
- *           with another argument (tables and live counts too) is a bad argument. Overlap is judged
- *           on whole spans, whatever their live lengths.
+ *           and casts too but not through a lookup, and only where a call allows it. Any other
+ *           overlap of what a call writes (outputs, `*count`, a container that it changes) with
+ *           another argument (tables and live counts too) is a bad argument. Overlap is judged on
+ *           whole spans, whatever their live lengths.
  * Threads.  Any thread may call. Calls on one context run one after another. A call leaves the
  *           thread's current CUDA device and context as it found them. In a forked child, inherited
  *           handles are unusable, and a new CPU context works, on one thread if the parent ran

@@ -31,7 +31,7 @@ gpucoll_status gpucoll_gather(gpucoll_context *ctx, gpucoll_span table, gpucoll_
 
 /* Writes through indices: out[indices[i]] = in[i].
  *
- * Of several writes to one place any may win, whole for numeric types. */
+ * Of several writes to one place any may win, and it wins whole. */
 gpucoll_status gpucoll_scatter(gpucoll_context *ctx, gpucoll_span in, gpucoll_span indices,
                                gpucoll_span out);
 

@@ -58,6 +58,18 @@ gpucoll_status gpucoll_search(gpucoll_context *ctx, gpucoll_span sorted, gpucoll
 gpucoll_status gpucoll_search_bound(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
                                     gpucoll_side side, gpucoll_span out);
 
+/* These two cut `sorted` and `queries` each into `rows` rows of one length, and search each row of
+ * keys for its own row of queries. Places count within the row. In the two rows of {1, 3, 5, 2, 4,
+ * 6}, the queries {3, 5} give 1 and no index, and the bounds {1, 2} on the left.
+ *
+ * A count that is no whole number of such rows is a bad argument, and so is a live `sorted`. Live
+ * `queries` keep the rows that their count gives. */
+gpucoll_status gpucoll_search_rows(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
+                                   uint64_t rows, gpucoll_span out);
+gpucoll_status gpucoll_search_bound_rows(gpucoll_context *ctx, gpucoll_span sorted,
+                                         gpucoll_span queries, uint64_t rows, gpucoll_side side,
+                                         gpucoll_span out);
+
 #ifdef __cplusplus
 }
 #endif

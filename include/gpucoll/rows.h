@@ -17,8 +17,9 @@ extern "C" {
  * Types. The two have one type: a number of 32 or 64 bits, F16 or BF16. The last two are worked on
  * in F32, and rounded once in a call. `op` is as for a scan.
  *
- * Floats. Results may differ from a serial loop's by rounding. They repeat bit for bit as a scan's
- * do, given also the same width, the same spans' counts and the same kind of offsets. */
+ * Floats. Results are as accurate as a scan's, however many terms a row has. They repeat bit for
+ * bit as a scan's do, given also the same width, the same spans' counts and the same kind of
+ * offsets. */
 
 /* Row s of `out` is `op` over weights[j] * row indices[j] of `in`, for each j of segment s. That is
  * the product of a sparse matrix, an embedding bag, or the sum over each vertex's neighbours. With

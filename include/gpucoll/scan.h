@@ -25,7 +25,10 @@ extern "C" {
  *
  * Floats. Results may differ from a serial loop's by rounding. They have the same bits for the
  * same values, lengths, device and library build, at any address and with any number of CPU
- * threads. A sum of -0.0s is -0.0. */
+ * threads. A sum of -0.0s is -0.0.
+ *
+ * A product or a recurrence overflows, vanishes or makes a NaN only where a loop does. Where a
+ * loop's result has left the type's range and the exact one comes back, either may be given. */
 
 typedef enum gpucoll_scan_mode { GPUCOLL_INCLUSIVE = 0, GPUCOLL_EXCLUSIVE = 1 } gpucoll_scan_mode;
 typedef enum gpucoll_vote { GPUCOLL_VOTE_ANY = 0, GPUCOLL_VOTE_ALL = 1 } gpucoll_vote;
@@ -62,10 +65,8 @@ gpucoll_status gpucoll_scan_segments(gpucoll_context *ctx, gpucoll_span in, gpuc
  *
  * `offsets` are optional, and as for gpucoll_scan_segments. `out` may be `a` or `b` in place.
  *
- * Types and floats follow the scans' rules, and no NaN crosses into another segment. Where
- * |a| <= 1, the rounding error is relative to the same recurrence on |a| and |b|, as long as that
- * stays finite; a product of neighbouring a's that underflows counts as 0. Where such a product
- * overflows, later results of the segment may be NaN. */
+ * Types and floats follow the scans' rules, and no NaN crosses into another segment. The rounding
+ * error is relative to the same recurrence on |a| and |b|. */
 gpucoll_status gpucoll_scan_affine(gpucoll_context *ctx, gpucoll_span a, gpucoll_span b,
                                    gpucoll_span offsets, gpucoll_span init, gpucoll_span out);
 

@@ -19,7 +19,7 @@ typedef enum gpucoll_status {
     GPUCOLL_ERROR_OVERFLOW = 6      /* data fault */
 } gpucoll_status;
 
-/* The version of the library that is loaded, such as "0.2.0". */
+/* The version of the library that is loaded, such as "0.3.0". */
 const char *gpucoll_version(void);
 
 /* The name of a status as it is spelt in C, such as "GPUCOLL_OK". */

@@ -1,5 +1,6 @@
 // The operators of scans as functions of bits. A kernel is compiled once per width, and branches on
-// the operator around its few lines of arithmetic.
+// the operator around its few lines of arithmetic. Products of floats are not among them: see
+// scaled.cuh.
 #pragma once
 
 #include "ops/operators.h"
@@ -33,13 +34,9 @@ template <class U> struct monoid {
         } else if (Sum || op == GPUCOLL_OP_ADD) {
             body([=](U a, U b) { return bits_as<U>(GC_ADD(number(a), number(b))); });
         } else if constexpr (!Sum) {
-            if (op == GPUCOLL_OP_MUL) {
-                body([=](U a, U b) { return bits_as<U>(GC_MUL(number(a), number(b))); });
-            } else {
-                body([=, flip = flip](U a, U b) {
-                    return bits_as<U>(GC_MIN(number(a ^ flip), number(b ^ flip))) ^ flip;
-                });
-            }
+            body([=, flip = flip](U a, U b) {
+                return bits_as<U>(GC_MIN(number(a ^ flip), number(b ^ flip))) ^ flip;
+            });
         }
     }
 

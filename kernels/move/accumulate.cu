@@ -136,7 +136,7 @@ template <class U> struct block_table {
         uint32_t missed[N];
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            missed[k] = static_cast<volatile uint32_t *>(owners)[slot_of(place[k])];
+            missed[k] = load_relaxed(owners + slot_of(place[k]));
         }
 #pragma unroll
         for (int k = 0; k < N; k++) {
@@ -302,8 +302,9 @@ template <class U> void accumulate(gc_task *task, const gc_accumulate_job &job) 
     const gc_input places =
         is_narrow(job.indices) ? job.indices : as_array(task, job.indices, job.length);
     const gc_array indices = {const_cast<void *>(places.data), job.length.bound, places.type};
-    const sliced_scatter sliced(task, {job.length, plan.in, indices, job.out, gc_is_plain(&places)},
-                                plan.constant);
+    const sliced_scatter sliced(
+        task, {job.length, plan.in, indices, job.out, gc_is_plain(&places), false, nullptr},
+        plan.constant);
     plan.sliced = sliced.layout.state;
     const tuning figures = tuned(task);
     const uint64_t n = job.length.bound;

@@ -12,6 +12,7 @@
 // A copy of a plain array never gets here, as it is a transfer.
 #include "copy.cuh"
 #include "move.cuh"
+#include "ops/operators.h"
 
 namespace gc {
 
@@ -26,11 +27,15 @@ void cuda_copy(gc_task *task, const gc_copy_job *job) {
 }
 
 void cuda_scatter(gc_task *task, const gc_scatter_job *job) {
-    const uint32_t size = gc_size(job->out.type);
-    size <= 8 && gc_unit(size, job->in, job->out.data) == size ? scatter_numbers(task, *job)
-                                                               : scatter_records(task, *job);
+    gc_moves_whole(gc_size(job->out.type), job->in, job->out.data) ? scatter_numbers(task, *job)
+                                                                   : scatter_records(task, *job);
+}
+
+static bool can_accumulate(const gc_accumulate_job *job) {
+    return !gc_is_float_product(job->op, job->out.type);
 }
 
 } // namespace gc
 
-extern "C" const gc_move_ops gc_cuda_move_ops = {GC_MOVE_OPERATIONS(GC_LAUNCHER_ENTRY)};
+extern "C" const gc_move_ops gc_cuda_move_ops = {
+    GC_MOVE_OPERATIONS(GC_LAUNCHER_ENTRY) gc::can_accumulate, true};

@@ -142,8 +142,17 @@ __global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void scatter_kerne
     plan.for_spans(n, [&](uint64_t first, unsigned count, unsigned lead, row_batch batch) {
         values<ROWS_PER_LANE> v;
         read_indices(job.indices, batch, v);
+        bool loses[ROWS_PER_LANE];
+#pragma unroll
+        for (int k = 0; k < ROWS_PER_LANE; k++) {
+            loses[k] = job.winners && !job.winners[batch.base + batch(k)];
+        }
         gc_report(faults, mark_misses(job.indices.type, job.out.count, v));
-        share_rows(batch, v, plan.parts, rows);
+#pragma unroll
+        for (int k = 0; k < ROWS_PER_LANE; k++) {
+            rows[batch.place(k)] = loses[k] ? -1 : first_piece(v.get<uint64_t>(k), plan.parts);
+        }
+        __syncwarp();
         with_unit(plan.unit, [&](auto unit) {
             using Unit = decltype(unit);
             const Unit *from = static_cast<const Unit *>(job.in) + first;

@@ -32,7 +32,7 @@ GC_DEVICE bool combine_peers(Op op, uint32_t here, Key key, U &value) {
 template <bool Shared, class U>
 __device__ __noinline__ void update_by_swaps(monoid<U> math, U *at, U value) {
     __builtin_assume(Shared ? __isShared(at) : __isGlobal(at));
-    U seen = *static_cast<volatile U *>(at);
+    U seen = load_relaxed(at);
     math.with([&](auto op) {
 #pragma unroll 1
         for (unsigned tries = 0;; tries++) {

@@ -27,6 +27,13 @@ struct rows_level {
     GC_DEVICE uint64_t terms() const {
         return firsts && *has_bad_offsets ? 0 : gc_length_now(&job.length);
     }
+
+    // Tells the next level its length. The whole grid calls.
+    GC_DEVICE void count_parts(uint64_t tiles) const {
+        if (part_count && blockIdx.x + threadIdx.x == 0) {
+            *part_count = tiles > 1 ? 2 * tiles : 0;
+        }
+    }
 };
 
 template <class U, int V> struct row_reducer {

@@ -3,9 +3,11 @@
 // Warps share out tiles of terms, whatever the segments' lengths (reducer.cuh). Each leaves two
 // partial rows, and further launches reduce those in the same way, until one tile holds them all.
 // With offsets, a first kernel checks them, fills the empty segments and finds where tiles start.
-// Short batches take one launch instead (reduce_few.cuh, scatter_few.cuh).
+// Short batches take one launch instead (reduce_few.cuh, scatter_few.cuh). Products of floats
+// have a kernel of their own (products.cuh).
 #include "common/segments.cuh"
 #include "items.cuh"
+#include "products.cuh"
 #include "reduce_few.cuh"
 #include "reducer.cuh"
 #include "scatter_few.cuh"
@@ -83,9 +85,7 @@ __launch_bounds__(32 * BLOCK_WARPS,
     const uint64_t n = level.terms();
     const uint64_t tiles = (n + level.tile - 1) >> (__ffs((int)level.tile) - 1);
     const uint64_t width = V == 1 ? 1 : level.job.width, chunks = V == 1 ? 1 : level.chunks;
-    if (level.part_count && blockIdx.x + threadIdx.x == 0) {
-        *level.part_count = tiles > 1 ? 2 * tiles : 0;
-    }
+    level.count_parts(tiles);
     gc_fault fault = 0;
     for (uint64_t unit = (uint64_t)blockIdx.x * BLOCK_WARPS + warp(); unit < tiles * chunks;
          unit += (uint64_t)gridDim.x * BLOCK_WARPS) {
@@ -107,62 +107,99 @@ template <int V> rows_level plan_level(const gc_rows_job &job) {
     level.chunks = gc_div_up(lanes, 32);
     level.tile = std::max(tuning::rows_least_tile, MOST_TERMS >> level.team_bits);
     while (level.tile < MOST_TERMS &&
-           job.length.bound / level.tile * level.chunks >= 2 * tuning::rows_wanted_tiles) {
+           job.most_terms / level.tile * level.chunks >= 2 * tuning::rows_wanted_tiles) {
         level.tile *= 2;
     }
     return level;
 }
 
-// Takes the scratch of all levels before the first runs.
-template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &job) {
-    constexpr int MOST_LEVELS = 16;
+rows_level plan_products(const gc_rows_job &job) {
+    rows_level level = {};
+    level.job = job;
+    level.tile = tuning::rows_least_tile;
+    return level;
+}
+
+uint64_t tiles_of(const rows_level &level) {
+    return gc_div_up(level.job.length.bound, level.tile);
+}
+
+// The launches of one call. It takes the scratch of all before the first runs.
+struct level_plans {
     static_assert(tuning::rows_least_tile >= 32,
                   "each level has a sixteenth of the terms before it");
-    rows_level levels[MOST_LEVELS] = {plan_level<V>(job)};
-    const auto tiles_of = [](const rows_level &level) {
-        return gc_div_up(level.job.length.bound, level.tile);
-    };
-    rows_level *last = levels;
-    for (; tiles_of(*last) > 1; last++) {
-        const uint64_t parts = 2 * tiles_of(*last);
-        // The rows come first, and so are aligned.
-        const uint64_t row_words = gc_saturating(parts / 2, job.width * sizeof(U) / 4, 0);
-        uint64_t *words = scratch<uint64_t>(task, gc_saturating_add(row_words, parts + 1));
-        if (!words) {
-            return;
+    rows_level at[16];
+    int count = 1;
+    uint64_t *firsts = nullptr;
+
+    level_plans(gc_task *task, const gc_rows_job &job, rows_level (&plan)(const gc_rows_job &),
+                size_t part_bytes)
+        : at{plan(job)} {
+        for (rows_level *last = at; tiles_of(*last) > 1; last++, count++) {
+            const uint64_t parts = 2 * tiles_of(*last);
+            // The rows come first, and so are aligned.
+            const uint64_t row_words = gc_saturating(parts / 2, job.width * part_bytes / 4, 0);
+            uint64_t *words = scratch<uint64_t>(task, gc_saturating_add(row_words, parts + 1));
+            if (!words) {
+                return;
+            }
+            last->parts = words;
+            last->part_targets = words + row_words;
+            last->part_count = last->part_targets + parts;
+            gc_rows_job join =
+                gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count));
+            join.most_terms = 2 * gc_div_up(last->job.most_terms, last->tile);
+            last[1] = plan(join);
         }
-        last->parts = words;
-        last->part_targets = words + row_words;
-        last->part_count = last->part_targets + parts;
-        last[1] = plan_level<V>(
-            gc_join_parts(&job, words, last->part_targets, gc_live(parts, last->part_count)));
+        if (job.segments.offsets.type) {
+            at[0].firsts = firsts = scratch<uint64_t>(task, tiles_of(at[0]) + 1);
+        }
     }
-    const monoid<U> math(job.op, gc_work_type(job.in.type));
-    if (job.segments.offsets.type) {
-        uint64_t *firsts = scratch<uint64_t>(task, tiles_of(levels[0]) + 1);
-        levels[0].firsts = firsts;
-        if (V == 1 && last - levels <= 1 &&
-            gc_most_segments(&job.segments) <= tuning::rows_few_segments) {
-            with_zeros(task, 1, [&](zeros finished) {
-                launch(task, few_segments_kernel<U>,
-                       {gc_max(gc_div_up(tiles_of(levels[0]), BLOCK_WARPS), 1), 32 * BLOCK_WARPS},
-                       {{levels[0], levels[1]}, firsts, gc_empty_cell(&job)}, math, finished,
-                       task->faults);
-            });
+
+    // Launches the pass over the offsets, if there are any.
+    void open(gc_task *task) {
+        const gc_rows_job &job = at[0].job;
+        if (!job.segments.offsets.type) {
             return;
         }
         const uint64_t blocks = gc_div_up(gc_most_segments(&job.segments) + 1, OFFSETS_TILE);
         with_zeros(task, 1, [&](zeros bad) {
-            levels[0].has_bad_offsets = bad.words;
-            launch(task, open_kernel, {blocks_for(task, blocks, true)}, job, levels[0].tile, firsts,
+            at[0].has_bad_offsets = bad.words;
+            launch(task, open_kernel, {blocks_for(task, blocks, true)}, job, at[0].tile, firsts,
                    bad, gc_empty_cell(&job), task->faults);
         });
     }
-    for (const rows_level *level = levels; level <= last; level++) {
+};
+
+template <class U, int V> void reduce_rows_as(gc_task *task, const gc_rows_job &job) {
+    level_plans levels(task, job, plan_level<V>, sizeof(U));
+    const monoid<U> math(job.op, gc_work_type(job.in.type));
+    if (V == 1 && job.segments.offsets.type && levels.count <= 2 &&
+        gc_most_segments(&job.segments) <= tuning::rows_few_segments) {
+        with_zeros(task, 1, [&](zeros finished) {
+            launch(task, few_segments_kernel<U>,
+                   {gc_max(gc_div_up(tiles_of(levels.at[0]), BLOCK_WARPS), 1), 32 * BLOCK_WARPS},
+                   {{levels.at[0], levels.at[1]}, levels.firsts, gc_empty_cell(&job)}, math,
+                   finished, task->faults);
+        });
+        return;
+    }
+    levels.open(task);
+    for (const rows_level *level = levels.at; level < levels.at + levels.count; level++) {
         launch(task, rows_kernel<U, V>,
                {blocks_for(task, gc_div_up(tiles_of(*level) * level->chunks, BLOCK_WARPS), false),
                 32 * BLOCK_WARPS},
                *level, math, task->faults);
+    }
+}
+
+void multiply_rows(gc_task *task, const gc_rows_job &job) {
+    level_plans levels(task, job, plan_products, sizeof(product_part));
+    levels.open(task);
+    for (int k = 0; k < levels.count; k++) {
+        const uint64_t threads = tiles_of(levels.at[k]) * job.width;
+        launch(task, row_products_kernel, {blocks_for(task, gc_div_up(threads, THREADS), false)},
+               levels.at[k], k > 0, task->faults);
     }
 }
 
@@ -172,8 +209,13 @@ template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
 }
 
 void cuda_reduce_rows(gc_task *task, const gc_rows_job *job) {
-    gc_size(job->in.type) == 8 ? reduce_rows_of<uint64_t>(task, *job)
-                               : reduce_rows_of<uint32_t>(task, *job);
+    if (gc_is_float_product(job->op, job->in.type)) {
+        multiply_rows(task, *job);
+    } else if (gc_size(job->in.type) == 8) {
+        reduce_rows_of<uint64_t>(task, *job);
+    } else {
+        reduce_rows_of<uint32_t>(task, *job);
+    }
 }
 
 template <class U> void scatter_rows_of(gc_task *task, const gc_rows_job &job) {
@@ -191,7 +233,8 @@ void cuda_scatter_rows(gc_task *task, const gc_rows_job *job) {
 bool can_scatter(const gc_rows_job *job) {
     const uint64_t chunks = gc_size(job->in.type) == 8 ? few_rows<uint64_t>::chunks(job->width)
                                                        : few_rows<uint32_t>::chunks(job->width);
-    return job->length.bound <= gc_min(tuning::rows_few_terms, tuning::rows_few_blocks / chunks);
+    return !gc_is_float_product(job->op, job->in.type) &&
+           job->most_terms <= gc_min(tuning::rows_few_terms, tuning::rows_few_blocks / chunks);
 }
 
 } // namespace

@@ -1,53 +1,55 @@
 // Linear recurrences, as a scan of the maps x -> a * x + b under composition. A worker's room in
 // the pipeline holds half a warp tile of each input.
+#include "float_map.cuh"
 #include "many_blocks.cuh"
 
 namespace gc {
 namespace {
 
-template <class U> struct affine_map {
+// Integers wrap, so their maps compose exactly.
+template <class U> struct integer_map {
     U a;
     U b;
+
+    GC_DEVICE U value() const { return b; }
+
+    struct compose {
+        GC_DEVICE integer_map operator()(integer_map earlier, integer_map later) const {
+            return {later.a * earlier.a, later.a * earlier.b + later.b};
+        }
+    };
+    using advance = compose;
 };
 
-template <class U> struct affine_plan {
+struct affine_plan {
     gc_scan_job job;
     gc_input in[2]; // a, and b
-    bool narrow[2];
-    affine_map<U> neutral;
+    input_form form[2];
     const uint64_t *firsts;
     gc_faults faults;
 };
 
-template <class U> struct affine_work {
-    using state = affine_map<U>;
+// The numbers have the bits of U, and are of the type T.
+template <class U, class T> struct affine_work {
+    static constexpr bool FLOATS = std::is_floating_point_v<T>;
+    using state = std::conditional_t<FLOATS, float_map<T>, integer_map<T>>;
+    using compose = typename state::compose;
     using half_tile = warp_tile<U, WARP_QUADS / 2>;
     static constexpr bool SEGMENTED = true;
+    static constexpr crew CREW = FLOATS ? COSTLY_CREW : PLAIN_CREW<true>;
     static constexpr unsigned SIZE = half_tile::SIZE, PER_LANE = half_tile::PER_LANE;
 
-    const affine_plan<U> &plan;
+    const affine_plan &plan;
     uint64_t n = gc_length_now(&plan.job.length);
-    U init = plan.job.init ? *static_cast<const U *>(plan.job.init) : 0;
+    T init = plan.job.init ? *static_cast<const T *>(plan.job.init) : 0;
     border_reader<half_tile> borders = {};
     gc_fault fault = 0;
 
     GC_DEVICE bool has_segments() const { return plan.job.segments.offsets.type; }
-    GC_DEVICE state neutral() const { return plan.neutral; }
+    GC_DEVICE state neutral() const { return {1, -T(0)}; }
     GC_DEVICE state seed() const { return {0, init}; }
 
-    template <class T> static GC_DEVICE state compose(state earlier, state later) {
-        const T a = bits_as<T>(later.a);
-        return {bits_as<U>(a * bits_as<T>(earlier.a)),
-                bits_as<U>(a * bits_as<T>(earlier.b) + bits_as<T>(later.b))};
-    }
-
-    template <class Body> GC_DEVICE void with_operator(Body body) const {
-        if (gc_is_float(plan.job.in.type)) {
-            body([](state x, state y) { return compose<typename monoid<U>::Float>(x, y); });
-        } else {
-            body([](state x, state y) { return compose<U>(x, y); });
-        }
-    }
+    template <class Body> GC_DEVICE void with_operator(Body body) const { body(compose{}); }
 
     GC_DEVICE half_tile tile_of(int input, uint4 *stage, uint64_t place) const {
         return half_tile::at(stage + input * (WARP_QUADS / 2), place * SIZE, n);
@@ -57,7 +59,7 @@ template <class U> struct affine_work {
 #pragma unroll
         for (int input = 0; input < 2; input++) {
             if (const half_tile tile = tile_of(input, stage, place); tile.valid) {
-                tile.template request<false>(plan.in[input]);
+                tile.template request<false>(plan.in[input], plan.form[input]);
             }
         }
     }
@@ -75,15 +77,40 @@ template <class U> struct affine_work {
     }
 
     // Goes on from `value` through the lane's elements, and leaves their results in `x`.
-    template <class Op>
-    GC_DEVICE state fold(Op op, state value, uint32_t heads, const U (&a)[PER_LANE],
-                         U (&x)[PER_LANE]) const {
+    GC_DEVICE T fold(T value, uint32_t heads, const U (&a)[PER_LANE], U (&x)[PER_LANE]) const {
 #pragma unroll
         for (int k = 0; k < PER_LANE; k++) {
-            value = op(heads >> k & 1 ? seed() : value, {a[k], x[k]});
-            x[k] = value.b;
+            value = bits_as<T>(a[k]) * (heads >> k & 1 ? init : value) + bits_as<T>(x[k]);
+            x[k] = bits_as<U>(value);
         }
         return value;
+    }
+
+    // The map of the lane's elements. Plain floats mostly serve for so few.
+    GC_DEVICE state map_of(const half_tile &factors, const half_tile &terms, uint32_t heads) const {
+        U a[PER_LANE], x[PER_LANE];
+        factors.read(a);
+        terms.read(x);
+        const T b = fold(neutral().b, heads, a, x);
+        if constexpr (!FLOATS) {
+            T product = 1;
+#pragma unroll
+            for (const U factor : a) {
+                product *= factor;
+            }
+            return {product, b};
+        } else {
+            const plain_product<T> product(a);
+            if (heads || (product.is_sound() && is_finite(b))) {
+                return state::of(scaled<T>::of_normal(product.value), b);
+            }
+            state map = neutral();
+#pragma unroll 1
+            for (unsigned i = lane() * PER_LANE; i < (lane() + 1) * PER_LANE; i++) {
+                map = compose{}(map, state::of_step(bits_as<T>(factors[i]), bits_as<T>(terms[i])));
+            }
+            return map;
+        }
     }
 
     GC_DEVICE lane_sums<state> sum(uint4 *stage, uint64_t place, uint32_t heads) {
@@ -93,18 +120,12 @@ template <class U> struct affine_work {
             for (int input = 0; input < 2; input++) {
                 if (!gc_is_plain(&plan.in[input])) {
                     fault |=
-                        tile_of(input, stage, place).evaluate(plan.in[input], plan.narrow[input]);
+                        tile_of(input, stage, place).evaluate(plan.in[input], plan.form[input]);
                 }
             }
         }
-        U a[PER_LANE], x[PER_LANE];
-        tile_of(0, stage, place).read(a);
-        tile_of(1, stage, place).read(x);
-        lane_sums<state> sums;
-        with_operator([&](auto op) {
-            sums = lane_sums<state>::of(op, fold(op, neutral(), heads, a, x), ballot(heads));
-        });
-        return sums;
+        const state own = map_of(tile_of(0, stage, place), tile_of(1, stage, place), heads);
+        return lane_sums<state>::of(compose{}, own, ballot(heads));
     }
 
     GC_DEVICE void finish(uint4 *stage, uint64_t place, uint32_t heads, lane_sums<state> sums,
@@ -114,45 +135,50 @@ template <class U> struct affine_work {
             U a[PER_LANE], x[PER_LANE];
             tile_of(0, stage, place).read(a);
             tile.read(x);
-            with_operator([&](auto op) { fold(op, sums.before(op, carry), heads, a, x); });
+            fold(sums.before(typename state::advance{}, carry).value(), heads, a, x);
             tile.write(x);
             tile.store(static_cast<U *>(plan.job.out));
         }
     }
 };
 
-template <class U>
-__global__ __launch_bounds__((WORKERS<true> + 1) * 32,
-                             1) void affine_kernel(GC_PARAMETER affine_plan<U> plan,
+template <class U, class T>
+__global__ __launch_bounds__((affine_work<U, T>::CREW.threads()),
+                             1) void affine_kernel(GC_PARAMETER affine_plan plan,
                                                    exchange_memory memory) {
-    affine_work<U> work = {plan};
-    scan_pipeline<affine_work<U>>::run(work, memory, gc_div_up(work.n, work.SIZE));
+    affine_work<U, T> work = {plan};
+    scan_pipeline<affine_work<U, T>>::run(work, memory, gc_div_up(work.n, work.SIZE));
     if (work.has_segments() && !plan.firsts) {
         work.fault |= check_segments(gc_segments_of(&plan.job));
     }
     gc_report(plan.faults, work.fault);
 }
 
-template <class U> void scan_affine_as(gc_task *task, const gc_scan_job &job, const gc_input &a) {
-    constexpr unsigned SIZE = affine_work<U>::SIZE;
-    const unsigned workers = workers_for<true>(task);
-    const uint64_t tiles = gc_max(gc_div_up(job.length.bound, workers * SIZE), 1);
-    const affine_plan<U> plan = {
-        job,
-        {a, job.in},
-        {is_narrow(a), is_narrow(job.in)},
-        {(U)gc_neutral(GPUCOLL_OP_MUL, a.type), (U)gc_neutral(GPUCOLL_OP_ADD, a.type)},
-        job.segments.offsets.type ? partition(task, job, SIZE, tiles) : nullptr,
-        task->faults};
-    launch_pipeline<affine_map<U>>(task, affine_kernel<U>, plan, workers, tiles, nullptr);
+template <class U, class T>
+void scan_affine_as(gc_task *task, const gc_scan_job &job, const gc_input &a) {
+    constexpr unsigned SIZE = affine_work<U, T>::SIZE;
+    const crew warps = crew_for(task, affine_work<U, T>::CREW);
+    const uint64_t tiles = gc_max(gc_div_up(job.length.bound, warps.workers * SIZE), 1);
+    const affine_plan plan = {job,
+                              {a, job.in},
+                              {input_form(a), input_form(job.in)},
+                              job.segments.offsets.type ? partition(task, job, SIZE, tiles)
+                                                        : nullptr,
+                              task->faults};
+    launch_pipeline<typename affine_work<U, T>::state>(task, affine_kernel<U, T>, plan, warps,
+                                                       tiles, nullptr);
     check_partitioned(task, job, plan.firsts);
 }
 
 } // namespace
 
 void cuda_scan_affine(gc_task *task, const gc_affine_job *job) {
-    gc_size(job->a.type) == 4 ? scan_affine_as<uint32_t>(task, job->scan, job->a)
-                              : scan_affine_as<uint64_t>(task, job->scan, job->a);
+    const gpucoll_type type = job->a.type;
+    const auto scan = type == GPUCOLL_F32   ? scan_affine_as<uint32_t, float>
+                      : type == GPUCOLL_F64 ? scan_affine_as<uint64_t, double>
+                      : gc_size(type) == 4  ? scan_affine_as<uint32_t, uint32_t>
+                                            : scan_affine_as<uint64_t, uint64_t>;
+    scan(task, job->scan, job->a);
 }
 
 } // namespace gc

@@ -45,15 +45,16 @@ template <class State, bool Segmented> class tile_exchange {
 
     GC_DEVICE uint32_t folded_tiles() const { return folded_ * OCTET_TILES; }
 
-    GC_DEVICE void publish(uint32_t tile, lane_sums<State> sums) const {
+    // The total is that of lane `last`.
+    GC_DEVICE void publish(uint32_t tile, lane_sums<State> sums, unsigned last) const {
         uint32_t parts[WORDS];
         memcpy(parts, &sums.scanned, sizeof parts);
-        if (lane() == 31) {
-            volatile uint64_t *first = octet_words(tile / OCTET_TILES) + tile % OCTET_TILES * 32;
+        if (lane() == last) {
+            uint64_t *first = octet_words(tile / OCTET_TILES) + tile % OCTET_TILES * 32;
 #pragma unroll
             for (int part = 0; part < WORDS; part++) {
-                first[part * WINDOW_TILES] =
-                    (uint64_t)(tag() + (sums.cuts != 0)) << 32 | parts[part];
+                store_relaxed(first + part * WINDOW_TILES,
+                              (uint64_t)(tag() + (sums.cuts != 0)) << 32 | parts[part]);
             }
         }
     }
@@ -62,7 +63,7 @@ template <class State, bool Segmented> class tile_exchange {
     // start a step before they are needed.
     GC_DEVICE void poll(uint32_t tile) {
         const uint32_t octet = folded_ + (lane() - folded_) % 32;
-        const volatile uint64_t *first = octet_words(octet);
+        const uint64_t *first = octet_words(octet);
         uint32_t parts[WORDS];
         memcpy(parts, &neutral_, sizeof parts);
 #pragma unroll
@@ -71,22 +72,32 @@ template <class State, bool Segmented> class tile_exchange {
             for (int part = 0; part < WORDS; part++) {
                 seen_[k][part] = (uint64_t)tag() << 32 | parts[part];
                 if (octet * OCTET_TILES + k < tile) {
-                    seen_[k][part] = first[part * WINDOW_TILES + k * 32];
+                    seen_[k][part] = load_relaxed(first + part * WINDOW_TILES + k * 32);
                 }
             }
         }
     }
 
     // The result before `tile`, which has been polled for. `with_operator(body)` calls body(op).
-    template <class With> GC_DEVICE State resolve(uint32_t tile, With with_operator) {
-        State carry;
+    // `meanwhile()` is called once the last totals have been read, and may poll for another tile.
+    template <class With, class Meanwhile>
+    GC_DEVICE State resolve(uint32_t tile, With with_operator, Meanwhile meanwhile) {
         for (;; poll(tile)) {
             if (!has_arrived()) {
                 continue;
             }
-            const bool reached = tile / OCTET_TILES < folded_ + 32;
-            with_operator(
-                [&](auto op) { carry = fold(op, min(tile / OCTET_TILES, folded_ + 32)); });
+            const uint32_t from = folded_;
+            const bool reached = tile / OCTET_TILES < from + 32;
+            State total, carry;
+            with_operator([&](auto op) {
+                total = at_best_speed(op, [&](auto op) { return fold_octet(op); });
+            });
+            const bool is_cut = Segmented && octet_is_cut();
+            folded_ = min(tile / OCTET_TILES, from + 32);
+            if (reached) {
+                meanwhile();
+            }
+            with_operator([&](auto op) { carry = fold_window(op, from, total, is_cut); });
             if (reached) {
                 return carry;
             }
@@ -109,7 +120,7 @@ template <class State, bool Segmented> class tile_exchange {
     }
 
     // Neighbouring lanes read neighbouring words, so an octet's tiles lie 32 words apart.
-    GC_DEVICE volatile uint64_t *octet_words(uint32_t octet) const {
+    GC_DEVICE uint64_t *octet_words(uint32_t octet) const {
         return memory_.words + memory_.HEAD_WORDS + (uint64_t)(octet / 32) * WORDS * WINDOW_TILES +
                octet % 32;
     }
@@ -126,11 +137,22 @@ template <class State, bool Segmented> class tile_exchange {
         return !ballot(stale > 1);
     }
 
-    // Takes in what has arrived, which fills the octets below `next`, and returns the result after
-    // it.
-    template <class Op> GC_DEVICE State fold(Op op, uint32_t next) {
-        State total = neutral_;
+    GC_DEVICE bool cuts(unsigned k) const {
+        return Segmented && seen_[k][0] >> 32 & 1;
+    }
+
+    GC_DEVICE bool octet_is_cut() const {
         bool is_cut = false;
+#pragma unroll
+        for (unsigned k = 0; k < OCTET_TILES; k++) {
+            is_cut |= cuts(k);
+        }
+        return is_cut;
+    }
+
+    // Of what has arrived of this lane's octet.
+    template <class Op> GC_DEVICE State fold_octet(Op op) const {
+        State total;
 #pragma unroll
         for (unsigned k = 0; k < OCTET_TILES; k++) {
             uint32_t parts[WORDS];
@@ -140,25 +162,29 @@ template <class State, bool Segmented> class tile_exchange {
             }
             State one;
             memcpy(&one, parts, sizeof one);
-            const bool cuts = Segmented && seen_[k][0] >> 32 & 1;
-            total = cuts ? one : op(total, one);
-            is_cut |= cuts;
+            total = !k || cuts(k) ? one : op(total, one);
         }
+        return total;
+    }
+
+    // Takes in the lanes' totals, which fill the octets from `from` up to the folded ones, and
+    // returns the result after them.
+    template <class Op>
+    GC_DEVICE State fold_window(Op op, uint32_t from, State total, bool is_cut) {
         const auto window = [&] {
             return lane_sums<State>::of(op, held_, Segmented ? ballot(held_is_cut_) : 0);
         };
-        const bool in_this_window = lane() >= folded_ % 32;
+        const bool in_this_window = lane() >= from % 32;
         if (in_this_window) {
             held_ = total;
             held_is_cut_ = is_cut;
         }
-        if (next / 32 != folded_ / 32) {
+        if (folded_ / 32 != from / 32) {
             running_ = window().after(op, running_);
             held_ = in_this_window ? neutral_ : total;
             held_is_cut_ = !in_this_window && is_cut;
         }
-        folded_ = next;
-        return window().after(op, running_, next % 32);
+        return window().after(op, running_, folded_ % 32);
     }
 };
 

@@ -32,7 +32,7 @@ GC_DEVICE void scan_lone_tile(const scan_plan<U> &plan, tile_ends<U> ends) {
     if (tile.base >= scan.n + bordered) {
         return;
     }
-    tile.template request<Sum>(plan.job.in);
+    tile.template request<Sum>(plan.job.in, plan.form);
     __pipeline_commit();
     border_reader<warp_tile<U>> borders;
     if (bordered) {

@@ -6,9 +6,6 @@
 
 namespace gc {
 
-template <bool Segmented>
-constexpr unsigned WORKERS = Segmented ? tuning::segment_workers : MAX_WORKERS;
-
 // A segment's total is written at the border after it, so segments cover one position more.
 __host__ __device__ inline uint64_t scan_positions(const gc_scan_job &job, uint64_t n) {
     return n + (job.segments.offsets.type != 0);
@@ -17,6 +14,7 @@ __host__ __device__ inline uint64_t scan_positions(const gc_scan_job &job, uint6
 template <class U, bool Segmented, bool Sum> struct scan_work {
     using state = U;
     static constexpr bool SEGMENTED = Segmented;
+    static constexpr crew CREW = PLAIN_CREW<Segmented>;
     static constexpr unsigned SIZE = warp_tile<U>::SIZE;
 
     const scan_plan<U> &plan;
@@ -34,7 +32,7 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
     GC_DEVICE void request(uint4 *stage, uint64_t place) const {
         const warp_tile<U> tile = scan.tile_at(stage, place * SIZE);
         if (tile.valid) {
-            tile.template request<Sum>(plan.job.in);
+            tile.template request<Sum>(plan.job.in, plan.form);
         }
     }
 
@@ -66,18 +64,24 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
     }
 };
 
-template <class U, bool Segmented, bool Sum>
-__global__ __launch_bounds__((WORKERS<Segmented> + 1) * 32,
-                             1) void scan_kernel(GC_PARAMETER scan_plan<U> plan,
-                                                 exchange_memory memory) {
-    scan_work<U, Segmented, Sum> work = {plan, scanner<U, Segmented, Sum>::of(plan)};
+// The whole grid calls.
+template <class Work> GC_DEVICE void run_scan(Work &work, exchange_memory memory) {
+    const auto &plan = work.plan;
     work.scan.close_if_empty();
-    scan_pipeline<decltype(work)>::run(work, memory,
-                                       gc_div_up(scan_positions(plan.job, work.scan.n), work.SIZE));
+    scan_pipeline<Work>::run(work, memory,
+                             gc_div_up(scan_positions(plan.job, work.scan.n), work.SIZE));
     if (work.scan.has_segments() && !plan.firsts) {
         work.fault |= check_segments(gc_segments_of(&plan.job));
     }
     gc_report(plan.faults, work.fault);
+}
+
+template <class U, bool Segmented, bool Sum>
+__global__ __launch_bounds__(PLAIN_CREW<Segmented>.threads(),
+                             1) void scan_kernel(GC_PARAMETER scan_plan<U> plan,
+                                                 exchange_memory memory) {
+    scan_work<U, Segmented, Sum> work = {plan, scanner<U, Segmented, Sum>::of(plan)};
+    run_scan(work, memory);
 }
 
 // How many warp tiles a block's shared memory holds.
@@ -85,25 +89,26 @@ inline uint64_t warp_tiles_held(const gc_task *task) {
     return (gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) / WARP_BYTES;
 }
 
-template <bool Segmented> unsigned workers_for(const gc_task *task) {
-    return (unsigned)gc_min(warp_tiles_held(task) / STAGES, WORKERS<Segmented>);
+// As much of `most` as shared memory has room for.
+inline crew crew_for(const gc_task *task, crew most) {
+    return {(unsigned)gc_min(warp_tiles_held(task) / STAGES, most.workers), most.traders};
 }
 
-template <class U, bool Segmented> uint64_t tiles_for(const gc_task *task, uint64_t positions) {
-    return gc_max(gc_div_up(positions, workers_for<Segmented>(task) * warp_tile<U>::SIZE), 1);
+template <class U> uint64_t tiles_for(crew warps, uint64_t positions) {
+    return gc_max(gc_div_up(positions, warps.workers * warp_tile<U>::SIZE), 1);
 }
 
 // Launches a kernel that runs the pipeline over `State`. `spare` is as in gc_cuda_scan_state.
 template <class State, class Plan>
 void launch_pipeline(gc_task *task, void (*kernel)(Plan, exchange_memory), const Plan &plan,
-                     unsigned workers, uint64_t tiles, uint64_t *spare) {
+                     crew warps, uint64_t tiles, uint64_t *spare) {
     const uint64_t blocks = blocks_at_most(task, tiles, 1);
     // Tickets have 32 bits, and no GPU holds the totals of more tiles.
     const gc_scan_state state = gc_cuda_scan_state(
         task, tiles <= INT32_MAX ? exchange_memory::words_for<State>(tiles) : UINT64_MAX, spare);
     launch(task, kernel,
-           {blocks, (workers + 1) * 32, (tiles > blocks ? STAGES : 1) * workers * WARP_BYTES}, plan,
-           {state.words, state.epoch});
+           {blocks, warps.threads(), (tiles > blocks ? STAGES : 1) * warps.workers * WARP_BYTES},
+           plan, {state.words, state.epoch});
     if (!task->status && state.last_epoch) {
         *state.last_epoch = state.epoch;
     }
@@ -111,11 +116,11 @@ void launch_pipeline(gc_task *task, void (*kernel)(Plan, exchange_memory), const
 
 template <class U, bool Segmented>
 void launch_scan(gc_task *task, const scan_plan<U> &plan, uint64_t *spare) {
+    const crew warps = crew_for(task, PLAIN_CREW<Segmented>);
     launch_pipeline<U>(
         task,
         is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true> : scan_kernel<U, Segmented, false>,
-        plan, workers_for<Segmented>(task),
-        tiles_for<U, Segmented>(task, scan_positions(plan.job, plan.job.length.bound)), spare);
+        plan, warps, tiles_for<U>(warps, scan_positions(plan.job, plan.job.length.bound)), spare);
 }
 
 } // namespace gc

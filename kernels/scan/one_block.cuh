@@ -20,7 +20,7 @@ __global__ __launch_bounds__(MAX_WARPS * 32,
         scan.tile_at(stages + warp() * WARP_QUADS, warp() * warp_tile<U>::SIZE);
     scan.close_if_empty();
     if (tile.valid) {
-        tile.template request<true>(plan.job.in);
+        tile.template request<true>(plan.job.in, plan.form);
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);

@@ -2,8 +2,8 @@
 //
 // A block draws tiles by ticket. Each of its worker warps keeps its warp tile in shared memory from
 // the load, through the sum AHEAD steps later, to the scan LAG steps after that. Meanwhile one more
-// warp, the trader, draws the tickets and trades totals with the other blocks (exchange.cuh). With
-// AHEAD = 2 and LAG = 4, a tile's life is:
+// warp, the trader, draws the tickets and trades totals with the other blocks (exchange.cuh), or
+// two warps share that work. With AHEAD = 2 and LAG = 4, a tile's life is:
 //
 //     step       -4     -3     -2     -1     0         1      2      3         4
 //     workers                  load ........ sum                               scan, store
@@ -19,6 +19,7 @@
 //
 //     state                      what is carried: trivially copyable, and whole 32-bit words
 //     SEGMENTED                  whether the scan may start anew within the input
+//     CREW                       the warps of a block
 //     neutral(), seed()          the state that changes nothing, and the one before the input
 //     with_operator(body)        calls body(op), where op(earlier, later) combines states
 //     request(stage, place)      starts to load, by asynchronous copies
@@ -41,8 +42,21 @@ constexpr unsigned STAGES = AHEAD + LAG + 1;
 constexpr unsigned MAX_WORKERS = tuning::scan_workers;
 static_assert(AHEAD >= 2, "`foresee` needs the ticket of two steps later");
 
-// Where a block's workers and its trader meet, once in each step. No worker waits for another.
-template <class State> struct meeting_point {
+// A block's warps, at most.
+struct crew {
+    unsigned workers;
+    unsigned traders;
+
+    __host__ __device__ constexpr unsigned threads() const { return (workers + traders) * 32; }
+};
+
+template <bool Segmented>
+constexpr crew PLAIN_CREW = {Segmented ? tuning::segment_workers : MAX_WORKERS, 1};
+// One trader cannot keep up with a costly operator, so one publishes and another resolves.
+constexpr crew COSTLY_CREW = {tuning::segment_workers - 1, 2};
+
+// Where a block's workers and its traders meet, once in each step. No worker waits for another.
+template <class State, unsigned Workers> struct meeting_point {
     static constexpr unsigned SLOTS = LAG + 1;
     static constexpr unsigned TICKET_SLOTS = 16;
     static_assert(TICKET_SLOTS >= STAGES + 2);
@@ -50,13 +64,14 @@ template <class State> struct meeting_point {
 
     barrier summed[SLOTS];
     barrier traded[SLOTS];
-    State value[SLOTS][MAX_WORKERS]; // a worker's total, and later the result before that worker
-    bool cut[SLOTS][MAX_WORKERS];
+    // A worker's total, then the tile's result up to that worker, and at last the result before it.
+    State value[SLOTS][Workers];
+    bool cut[SLOTS][Workers];
     uint32_t tile[TICKET_SLOTS];
 
-    GC_DEVICE void open(unsigned slot, unsigned workers) {
+    GC_DEVICE void open(unsigned slot, unsigned workers, unsigned traders) {
         init(summed + slot, workers * 32);
-        init(traded + slot, 32);
+        init(traded + slot, traders * 32);
     }
 
     static GC_DEVICE void arrive(barrier (&barriers)[SLOTS], unsigned step) {
@@ -77,26 +92,29 @@ template <class State> struct meeting_point {
 template <class Work> class scan_pipeline {
     using State = typename Work::state;
     using exchange = tile_exchange<State, Work::SEGMENTED>;
+    using meeting_type = meeting_point<State, Work::CREW.workers>;
+    static constexpr unsigned TRADERS = Work::CREW.traders;
 
   public:
-    // The whole grid calls. A block has a warp for each worker and one more, and dynamic shared
+    // The whole grid calls. A block has a warp for each worker and each trader, and dynamic shared
     // memory for STAGES tiles, or for one if there is a block for each tile.
     static GC_DEVICE void run(Work &work, exchange_memory memory, uint64_t warp_tiles) {
-        __shared__ alignas(meeting_point<State>) char meeting[sizeof(meeting_point<State>)];
-        const unsigned workers = blockDim.x / 32 - 1;
+        __shared__ alignas(meeting_type) char meeting[sizeof(meeting_type)];
+        extern __shared__ uint4 stages[];
+        const unsigned workers = blockDim.x / 32 - TRADERS;
         const auto tiles = (uint32_t)gc_div_up(warp_tiles, workers);
         if (blockIdx.x + threadIdx.x == 0) {
             *memory.counter(memory.epoch + 1) = 0;
         }
         if (blockIdx.x < tiles) {
-            scan_pipeline{work, *reinterpret_cast<meeting_point<State> *>(meeting), memory, workers,
-                          tiles}
-                .take_part();
+            meeting_type &met = *pinned(reinterpret_cast<meeting_type *>(meeting));
+            scan_pipeline{work, met, pinned(stages), memory, workers, tiles}.take_part();
         }
     }
 
     Work &work;
-    meeting_point<State> &meeting;
+    meeting_type &meeting;
+    uint4 *stages;
     exchange_memory memory;
     unsigned workers;
     uint32_t tiles;
@@ -104,6 +122,19 @@ template <class Work> class scan_pipeline {
   private:
     // A ticket that the trader hands over in one step serves the workers' loads two steps later.
     static constexpr unsigned DRAWN_AHEAD = AHEAD + 2;
+    static constexpr unsigned DELAY = LAG - 1; // from publishing a tile to resolving it
+    // Whether the trader polls while it resolves, or only once it has let the workers go on. The
+    // first hides the reads, but delays a short resolve and leaves a wide state too few registers.
+    static constexpr bool POLLS_EARLY =
+        sizeof(State) <= 16 && (sizeof(State) > 4 || !Work::SEGMENTED);
+
+    // Keeps an address in a register, where there is one to spare. The compiler would work it out
+    // again in each step, by an instruction that queues behind the step's stores.
+    template <class T> static GC_DEVICE T *pinned(T *shared) {
+        const auto address = (uint32_t)__cvta_generic_to_shared(shared);
+        return Work::SEGMENTED ? shared
+                               : static_cast<T *>(__cvta_shared_to_generic(from_lane(address, 0)));
+    }
 
     GC_DEVICE uint32_t &tile_of(unsigned step) const {
         return meeting.tile[step % meeting.TICKET_SLOTS];
@@ -114,7 +145,6 @@ template <class Work> class scan_pipeline {
     }
 
     GC_DEVICE uint4 *stage_of(unsigned step) const {
-        extern __shared__ uint4 stages[];
         return stages + (step % STAGES * workers + warp()) * tuning::scan_warp_quads;
     }
 
@@ -122,10 +152,11 @@ template <class Work> class scan_pipeline {
         return [this](auto body) { work.with_operator(body); };
     }
 
-    // One thread calls. Where there is a block for each tile, none needs a second ticket.
+    // One thread calls. Where there is a block for each tile, none needs a second ticket. The
+    // compiler would share a plain addition among the lanes, and so wait for its result at once.
     GC_DEVICE uint32_t draw(unsigned step) const {
         const bool draws = step == 0 || (tiles > gridDim.x && has_tile(step - 1));
-        return draws ? atomicInc(memory.counter(memory.epoch), UINT32_MAX) : tiles;
+        return draws ? atomicInc(memory.counter(memory.epoch), UINT32_MAX - 1) : tiles;
     }
 
     // A block that starts late has many totals to fold. It does so before it draws a tile, for
@@ -139,7 +170,7 @@ template <class Work> class scan_pipeline {
                 return;
             }
             totals.poll(drawn - near + WINDOW_TILES);
-            totals.resolve(drawn - near + WINDOW_TILES, operators());
+            totals.resolve(drawn - near + WINDOW_TILES, operators(), [] {});
         }
     }
 
@@ -155,7 +186,7 @@ template <class Work> class scan_pipeline {
         exchange totals(memory, work.neutral(), work.seed());
         if (trades) {
             if (lane() < meeting.SLOTS) {
-                meeting.open(lane(), workers);
+                meeting.open(lane(), workers, TRADERS);
             }
             catch_up(totals);
         }
@@ -166,92 +197,122 @@ template <class Work> class scan_pipeline {
                 tile_of(step) = draw(step);
             }
             __syncthreads();
-            if (!trades && step < AHEAD) {
+            if (warp() < workers && step < AHEAD) {
                 request(step);
             }
         }
-        if (has_tile(0)) {
-            trades ? trade(totals) : scan();
+        if (!has_tile(0)) {
+            return;
+        }
+        if (trades) {
+            trade<TRADERS == 1, true>(totals);
+        } else if (TRADERS == 1 || warp() < workers) {
+            scan();
+        } else {
+            trade<true, false>(totals);
         }
     }
 
     GC_DEVICE void scan() const {
         work.foresee(place_of(0));
         work.foresee(place_of(1));
-        // Entry k belongs to the tile of k steps ago.
-        lane_sums<State> sums[LAG + 1] = {};
-        uint32_t heads[LAG + 1] = {};
+        // Entry k belongs to the tile of k steps ago. Registers are scarce, so the heads of those
+        // tiles share a word.
+        State scanned[LAG + 1] = {};
+        uint64_t past_heads = 0;
+        static_assert(LAG <= 4 && tuning::scan_warp_quads / 8 <= 16);
 #pragma unroll 1
         for (unsigned step = 0; step < LAG || has_tile(step - LAG); step++) {
 #pragma unroll
             for (unsigned k = LAG; k > 0; k--) {
-                sums[k] = sums[k - 1];
-                heads[k] = heads[k - 1];
+                scanned[k] = scanned[k - 1];
             }
+            uint32_t heads = 0;
             if (has_tile(step)) {
                 __syncwarp();
                 request(step + AHEAD);
-                heads[0] = work.heads(place_of(step));
+                heads = work.heads(place_of(step));
                 work.foresee(place_of(step + 2));
                 __pipeline_wait_prior(AHEAD);
-                sums[0] = work.sum(stage_of(step), place_of(step), heads[0]);
+                const lane_sums<State> sums = work.sum(stage_of(step), place_of(step), heads);
+                scanned[0] = sums.scanned;
                 if (lane() == 31) {
-                    meeting.value[step % meeting.SLOTS][warp()] = sums[0].scanned;
-                    meeting.cut[step % meeting.SLOTS][warp()] = sums[0].cuts;
+                    meeting.value[step % meeting.SLOTS][warp()] = sums.scanned;
+                    meeting.cut[step % meeting.SLOTS][warp()] = sums.cuts;
                 }
             }
+            const uint32_t old_heads = Work::SEGMENTED ? past_heads >> 16 * (LAG - 1) & 0xffff : 0;
+            past_heads = past_heads << 16 | heads;
             meeting.arrive(meeting.summed, step);
             if (step > 0) {
                 meeting.wait(meeting.traded, step - 1);
             }
             if (const unsigned old = step - LAG; step >= LAG) {
-                work.finish(stage_of(old), place_of(old), heads[LAG], sums[LAG],
+                work.finish(stage_of(old), place_of(old), old_heads,
+                            {scanned[LAG], Work::SEGMENTED ? ballot(old_heads) : 0},
                             meeting.value[old % meeting.SLOTS][warp()]);
             }
         }
     }
 
-    // Scans the workers' totals of a step.
-    GC_DEVICE lane_sums<State> sum_workers(unsigned step) const {
+    // The trader's lanes each take a worker's value of a step.
+    GC_DEVICE lane_sums<State> read_workers(unsigned step) const {
         const bool real = lane() < workers;
-        const State total = real ? meeting.value[step % meeting.SLOTS][lane()] : work.neutral();
-        const uint32_t cuts =
-            Work::SEGMENTED ? ballot(real && meeting.cut[step % meeting.SLOTS][lane()]) : 0;
-        lane_sums<State> sums;
-        work.with_operator([&](auto op) { sums = lane_sums<State>::of(op, total, cuts); });
-        return sums;
+        return {real ? meeting.value[step % meeting.SLOTS][lane()] : work.neutral(),
+                Work::SEGMENTED ? ballot(real && meeting.cut[step % meeting.SLOTS][lane()]) : 0};
     }
 
-    GC_DEVICE void trade(exchange &totals) const {
-        constexpr unsigned DELAY = LAG - 1;
-        lane_sums<State> sums[LAG] = {};
+    GC_DEVICE void write_workers(unsigned step, State value) const {
+        if (lane() < workers) {
+            meeting.value[step % meeting.SLOTS][lane()] = value;
+        }
+    }
+
+    GC_DEVICE void publish(const exchange &totals, unsigned step) const {
+        lane_sums<State> sums = read_workers(step);
+        work.with_operator(
+            [&](auto op) { sums = sums.template of<MAX_WORKERS>(op, sums.scanned, sums.cuts); });
+        totals.publish(tile_of(step), sums, MAX_WORKERS - 1);
+        write_workers(step, sums.scanned);
+    }
+
+    // For the tile that the next step resolves.
+    GC_DEVICE void poll(exchange &totals, unsigned step) const {
+        const unsigned next = step + 1 - DELAY;
+        totals.poll(step + 1 >= DELAY && has_tile(next) ? tile_of(next) : 0);
+    }
+
+    GC_DEVICE void resolve(exchange &totals, unsigned step) const {
+        const unsigned old = step - DELAY;
+        State carry = totals.resolve(tile_of(old), operators(), [&] {
+            if (POLLS_EARLY) {
+                poll(totals, step);
+            }
+        });
+        const lane_sums<State> sums = read_workers(old);
+        work.with_operator([&](auto op) { carry = sums.before(op, carry); });
+        write_workers(old, carry);
+    }
+
+    template <bool Publishes, bool Resolves> GC_DEVICE void trade(exchange &totals) const {
 #pragma unroll 1
         for (unsigned step = 0; step < DELAY || has_tile(step - DELAY); step++) {
-#pragma unroll
-            for (unsigned k = DELAY; k > 0; k--) {
-                sums[k] = sums[k - 1];
-            }
-            const uint32_t drawn = lane() == 0 ? draw(step + DRAWN_AHEAD) : 0;
+            const bool draws = Publishes && lane() == 0;
+            const uint32_t drawn = draws ? draw(step + DRAWN_AHEAD) : 0;
             meeting.wait(meeting.summed, step);
-            if (has_tile(step)) {
-                sums[0] = sum_workers(step);
-                totals.publish(tile_of(step), sums[0]);
+            if (Publishes && has_tile(step)) {
+                publish(totals, step);
             }
-            const unsigned old = step - DELAY;
-            if (step >= DELAY) {
-                State carry = totals.resolve(tile_of(old), operators());
-                work.with_operator([&](auto op) { carry = sums[DELAY].before(op, carry); });
-                if (lane() < workers) {
-                    meeting.value[old % meeting.SLOTS][lane()] = carry;
-                }
+            if (Resolves && step >= DELAY) {
+                resolve(totals, step);
             }
-            if (lane() == 0) {
+            if (draws) {
                 tile_of(step + DRAWN_AHEAD) = drawn;
             }
             __syncwarp();
             meeting.arrive(meeting.traded, step);
-            if (step + 1 >= DELAY && has_tile(old + 1)) {
-                totals.poll(tile_of(old + 1));
+            if (Resolves && (!POLLS_EARLY || step < DELAY)) {
+                poll(totals, step);
             }
         }
     }

@@ -169,7 +169,7 @@ __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMET
         if (!shares) {
             break;
         }
-        volatile uint64_t *totals = job.memory.words + 1;
+        uint64_t *totals = job.memory.words + 1;
         if (threadIdx.x == 0) {
             totals[blockIdx.x] = value;
         }
@@ -180,7 +180,7 @@ __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMET
 #pragma unroll
         for (int k = 0; k < tuning::reduce_totals; k++) {
             const unsigned block = k * THREADS + threadIdx.x;
-            x[k] = block < gridDim.x ? (U)totals[block] : job.math.neutral;
+            x[k] = block < gridDim.x ? (U)load_relaxed(totals + block) : job.math.neutral;
         }
         value = fold(job.math, job.math.neutral, x);
     }
@@ -214,7 +214,11 @@ template <class U> void reduce(gc_task *task, const gc_scan_job &job) {
 } // namespace
 
 void cuda_reduce(gc_task *task, const gc_scan_job *job) {
-    gc_size(job->in.type) == 4 ? reduce<uint32_t>(task, *job) : reduce<uint64_t>(task, *job);
+    if (gc_is_float_product(job->op, job->in.type)) {
+        reduce_product(task, *job);
+    } else {
+        gc_size(job->in.type) == 4 ? reduce<uint32_t>(task, *job) : reduce<uint64_t>(task, *job);
+    }
 }
 
 } // namespace gc

@@ -8,6 +8,7 @@
 //   lone_tiles.cuh   groups no longer than a warp tile, and totals of segments; no warp waits
 //   many_blocks.cuh  everything else, in pipeline.cuh; blocks trade totals through global memory
 //   affine.cu        recurrences, in the same pipeline
+//   products.cu      products of floats, likewise
 //   reduce.cu        a total alone, which needs no order among the blocks
 //
 // Each adds in an order that depends on positions alone, so floats repeat bit for bit. Kernels are
@@ -18,8 +19,13 @@
 namespace gc {
 
 void cuda_scan(gc_task *task, const gc_scan_job *job) {
-    job->width || job->segments.offsets.type ? scan_segments(task, *job)
-                                             : scan_whole(task, *job, nullptr);
+    if (gc_is_float_product(job->op, job->in.type)) {
+        scan_products(task, *job);
+    } else if (job->width || job->segments.offsets.type) {
+        scan_segments(task, *job);
+    } else {
+        scan_whole(task, *job, nullptr);
+    }
 }
 
 } // namespace gc

@@ -46,9 +46,10 @@ template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) 
     const uint64_t warp_tiles =
         gc_div_up(scan_positions(job, job.length.bound), warp_tile<U>::SIZE);
     const bool fits_a_grid = warp_tiles / WARPS < MAX_BLOCKS;
-    plan.firsts = job.width ? nullptr
-                            : partition(task, job, warp_tile<U>::SIZE,
-                                        tiles_for<U, true>(task, job.length.bound + 1));
+    plan.firsts =
+        job.width ? nullptr
+                  : partition(task, job, warp_tile<U>::SIZE,
+                              tiles_for<U>(crew_for(task, PLAIN_CREW<true>), job.length.bound + 1));
     if (job.width && job.width <= warp_tile<U>::SIZE && fits_a_grid) {
         launch(task,
                is_plain_sum(job) ? lone_tile_kernel<U, true, false>

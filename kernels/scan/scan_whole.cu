@@ -8,7 +8,7 @@ namespace {
 
 template <class U> void scan_as(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
     const scan_plan<U> plan(task, job);
-    const unsigned workers = workers_for<false>(task);
+    const unsigned workers = crew_for(task, PLAIN_CREW<false>).workers;
     const uint64_t warp_tiles = gc_max(gc_div_up(job.length.bound, warp_tile<U>::SIZE), 1);
     // The pipeline adds tiles one by one only within an octet.
     const uint64_t in_order = workers * OCTET_TILES;
@@ -29,7 +29,8 @@ void scan_whole(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
 }
 
 uint64_t count_scan_write::state_words(const gc_task *task, uint64_t counts) {
-    return exchange_memory::words_for<uint64_t>(tiles_for<uint64_t, false>(task, counts));
+    return exchange_memory::words_for<uint64_t>(
+        tiles_for<uint64_t>(crew_for(task, PLAIN_CREW<false>), counts));
 }
 
 void count_scan_write::sum(const uint64_t *counts, uint64_t *sums, gc_length length,

@@ -12,12 +12,12 @@ template <class U> struct scan_plan {
     monoid<U> math;
 
     const uint64_t *firsts = nullptr; // for segments; see border_index
-    bool narrow;
+    input_form form;
     gc_faults faults;
     gc_scan_job job;
 
     scan_plan(const gc_task *task, const gc_scan_job &job)
-        : math(job.op, job.in.type), narrow(is_narrow(job.in)), faults(task->faults), job(job) {}
+        : math(job.op, job.in.type), form(job.in), faults(task->faults), job(job) {}
 };
 
 inline bool is_plain_sum(const gc_scan_job &job) {
@@ -71,7 +71,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
     // Once the warp tile's request has arrived.
     GC_DEVICE gc_fault evaluate(const warp_tile<U> &tile) const {
         __syncwarp();
-        return Sum || gc_is_plain(&plan.job.in) ? 0 : tile.evaluate(plan.job.in, plan.narrow);
+        return Sum || gc_is_plain(&plan.job.in) ? 0 : tile.evaluate(plan.job.in, plan.form);
     }
 
     template <class Op> GC_DEVICE U fold(Op op, U value, uint32_t heads, U (&x)[PER_LANE]) const {
@@ -110,7 +110,6 @@ template <class U, bool Segmented, bool Sum> struct scanner {
 
     GC_DEVICE void finish(const warp_tile<U> &tile, uint32_t heads, lane_sums<U> sums,
                           U carry) const {
-        const gc_scan_job &job = plan.job;
         U x[PER_LANE];
         U before;
         tile.read(x);
@@ -118,6 +117,14 @@ template <class U, bool Segmented, bool Sum> struct scanner {
             before = sums.before(op, carry);
             fold(op, before, heads, x);
         });
+        write(tile, heads, x, before, carry);
+    }
+
+    // Writes the outputs, given the lane's inclusive results, and those before the lane and the
+    // tile.
+    GC_DEVICE void write(const warp_tile<U> &tile, uint32_t heads, U (&x)[PER_LANE], U before,
+                         U carry) const {
+        const gc_scan_job &job = plan.job;
         if (job.totals && (Segmented || tile.base + tile.valid == n)) {
             tile.write(x);
             write_totals(tile, carry);

@@ -11,6 +11,16 @@ namespace gc {
 constexpr unsigned WARP_QUADS = tuning::scan_warp_quads;
 constexpr size_t WARP_BYTES = WARP_QUADS * sizeof(uint4);
 
+// What each warp tile asks about an input, which the host works out once.
+struct input_form {
+    uint32_t width; // of the source's elements, or 0 if it is no array
+    bool narrow;
+
+    explicit input_form(const gc_input &in)
+        : width(in.source == GC_SOURCE_ARRAY ? gc_size(in.source_type) : 0), narrow(is_narrow(in)) {
+    }
+};
+
 // The whole warp calls each function. Elements past `valid` hold anything.
 template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
     static constexpr unsigned PER_QUAD = sizeof(uint4) / sizeof(U);
@@ -24,22 +34,21 @@ template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
 
     // Of an input of n elements.
     static GC_DEVICE warp_tile at(uint4 *quads, uint64_t base, uint64_t n) {
-        return {quads, base, (unsigned)gc_min(n - gc_min(n, base), SIZE)};
+        const auto left = (int64_t)(n - base);
+        return {quads, base, left >= SIZE ? SIZE : left < 0 ? 0 : (unsigned)left};
     }
 
     static GC_DEVICE unsigned slot(unsigned quad) { return quad ^ (quad / 8 % 4); }
     static GC_DEVICE unsigned place(unsigned i) { return i ^ (i / PER_QUAD / 8 % 4 * PER_QUAD); }
     GC_DEVICE U &operator[](unsigned i) const { return reinterpret_cast<U *>(quads)[place(i)]; }
 
-    static GC_DEVICE bool holds_source(const gc_input &in) {
-        return in.source == GC_SOURCE_ARRAY && gc_size(in.source_type) == sizeof(U);
-    }
-
     // Starts to copy the source, or where it has another width, to bring it into the cache.
-    template <bool Plain> GC_DEVICE void request(const gc_input &in) const {
+    template <bool Plain> GC_DEVICE void request(const gc_input &in, input_form form) const {
         const U *from = static_cast<const U *>(in.data) + base;
-        if (!Plain && !holds_source(in)) {
-            prefetch_source(in, base, valid, base + valid);
+        if (!Plain && form.width != sizeof(U)) {
+            if (form.width) {
+                prefetch_elements(in.data, form.width, base, valid, base + valid);
+            }
         } else if (valid == SIZE && is_aligned(from)) {
             // The swizzle repeats every stripe of quads.
             uint4 *to = quads + slot(lane());
@@ -63,14 +72,14 @@ template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
 
     // Evaluates N elements for each lane, from element `first` on.
     template <int N, bool Wide>
-    GC_DEVICE gc_fault evaluate_part(const gc_input &in, unsigned first) const {
+    GC_DEVICE gc_fault evaluate_part(const gc_input &in, input_form form, unsigned first) const {
         using elements = group<U, PER_QUAD>;
         const warp_batch<N, PER_QUAD> at = {base + first, min(valid - first, N * 32)};
         const auto quad = [&](int k) -> uint4 & {
             return quads[slot(first / PER_QUAD + k * 32 + at.turn)];
         };
         values<N, Wide> v;
-        if (!holds_source(in)) {
+        if (form.width != sizeof(U)) {
             read_source(in, at, v);
         } else if (at.valid == at.SIZE) {
             elements x[N / PER_QUAD];
@@ -97,17 +106,17 @@ template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
     }
 
     // Once the request has arrived, turns the source into the iterator's values.
-    GC_DEVICE gc_fault evaluate(const gc_input &in, bool narrow) const {
+    GC_DEVICE gc_fault evaluate(const gc_input &in, input_form form) const {
         constexpr int N = sizeof(U) == 4 ? FEW : PER_LANE;
         gc_fault fault = 0;
         if constexpr (sizeof(U) == 4) {
-            if (narrow && valid) {
-                fault = evaluate_part<PER_LANE, false>(in, 0);
+            if (form.narrow && valid) {
+                fault = evaluate_part<PER_LANE, false>(in, form, 0);
             }
         }
 #pragma unroll 1
-        for (unsigned first = 0; !narrow && first < valid; first += N * 32) {
-            fault |= evaluate_part<N, true>(in, first);
+        for (unsigned first = 0; !form.narrow && first < valid; first += N * 32) {
+            fault |= evaluate_part<N, true>(in, form, first);
         }
         __syncwarp();
         return fault;

@@ -83,6 +83,17 @@ gpucoll_status gpucoll_context_set_stream(gpucoll_context *ctx, void *stream) {
     return gc_finish(&call);
 }
 
+gpucoll_status gpucoll_context_set_channel(gpucoll_context *ctx, uint32_t channel) {
+    gc_call call;
+    if (gc_begin(&call, __func__, ctx, "ctx") &&
+        GC_REQUIRE(&call, channel < GPUCOLL_CHANNELS, "`channel` is %" PRIu32 ", not below %d",
+                   channel, GPUCOLL_CHANNELS) &&
+        ctx->backend->kind == GPUCOLL_BACKEND_CUDA) {
+        ctx->faults.channel = channel;
+    }
+    return gc_finish(&call);
+}
+
 gpucoll_status gpucoll_context_sync(gpucoll_context *ctx) {
     gc_call call;
     if (gc_begin(&call, __func__, ctx, "ctx") && gc_may_wait(&call)) {

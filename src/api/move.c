@@ -1,6 +1,9 @@
 #include "ops/jobs/move.h"
 #include "api/shared/compose.h"
+#include "api/shared/scatter_rows.h"
 #include "core/recipe.h"
+#include "ops/jobs/bitset.h"
+#include "ops/jobs/rows.h"
 #include "ops/jobs/select.h"
 #include "ops/operators.h"
 #include <gpucoll/move.h>
@@ -33,6 +36,10 @@ gpucoll_status gpucoll_zip(gpucoll_context *ctx, gpucoll_span a, gpucoll_op op, 
     gc_array target;
     gc_begin(&call, __func__, ctx, "ctx");
     gc_take_input(&call, "a", &a, GC_NUMBERS | GC_IN_PLACE, &job.length, &job.a);
+    (void)GC_REQUIRE(&call, a.count != 1 || b.count <= 1,
+                     "`a` has 1 element and `b` has %" PRIu64
+                     ", but only a `b` of one element serves every i",
+                     b.count);
     gc_take_input(&call, "b", &b, job.single ? 0 : GC_IN_PLACE, b_length, &operands);
     gc_require_type(&call, "b", b.type, a.type);
     const char *objection = gc_op_objection(op, a.type);
@@ -74,6 +81,50 @@ gpucoll_status gpucoll_gather(gpucoll_context *ctx, gpucoll_span table, gpucoll_
     return gc_finish(&call);
 }
 
+/* Flags one element for each place: the one that gets to set its bit. */
+static const uint8_t *find_winners(gc_call *call, const gc_scatter_job *job) {
+    const uint64_t words = gc_div_up(job->out.count, GC_BLOCK_BITS) * GC_BLOCK_WORDS;
+    const gc_bits_job claims = {gc_scratch(&call->task, words, sizeof(uint64_t)),
+                                job->out.count,
+                                job->indices,
+                                job->length,
+                                true,
+                                gc_scratch(&call->task, job->length.bound, 1)};
+    GC_DO(call, clear, claims.words, words * sizeof(uint64_t));
+    GC_DO(call, bitset->change_bits, &claims);
+    return claims.flags;
+}
+
+static void store(gc_call *call, const gc_input *in, const gc_input *indices, gc_length length,
+                  gc_array out) {
+    const uint32_t size = gc_size(out.type);
+    gc_scatter_job job = {.length = length, .out = out, .may_fail = true};
+    job.in = gc_plain(call, in, length).data;
+    job.indices = gc_plain(call, indices, length);
+    job.collides = !gc_moves_whole(size, job.in, out.data);
+    if (job.collides && call->task.backend->move->needs_winners) {
+        job.winners = find_winners(call, &job);
+    }
+    GC_DO(call, move->scatter, &job);
+}
+
+static void accumulate(gc_call *call, const gc_accumulate_job *job) {
+    if (call->task.backend->move->can_accumulate(job)) {
+        GC_DO(call, move->scatter_reduce, job);
+        return;
+    }
+    const uint64_t n = job->length.bound;
+    gc_rows_job rows = {.rows = n,
+                        .width = 1,
+                        .length = job->length,
+                        .most_terms = n,
+                        .op = job->op,
+                        .out = job->out};
+    rows.in = gc_plain(call, &job->in, job->length);
+    rows.targets = gc_plain(call, &job->indices, job->length);
+    gc_do_scatter_rows(call, &rows);
+}
+
 /* `op` is NULL for a plain scatter. */
 static gpucoll_status scatter(const char *name, gpucoll_context *ctx, const gpucoll_span *in,
                               const gpucoll_span *indices, const gpucoll_op *op,
@@ -93,15 +144,8 @@ static gpucoll_status scatter(const char *name, gpucoll_context *ctx, const gpuc
     gc_require_type(&call, "out", out->type, in->type);
     if (gc_start(&call)) {
         gc_explain_indices(&call, "indices", out->count);
-        if (op) {
-            GC_DO(&call, move->scatter_reduce,
-                  &(gc_accumulate_job){source, places, length, target, *op});
-        } else {
-            const gc_array values = gc_plain(&call, &source, length);
-            const gc_array where = gc_plain(&call, &places, length);
-            GC_DO(&call, move->scatter,
-                  &(gc_scatter_job){length, values.data, where, target, true});
-        }
+        op ? accumulate(&call, &(gc_accumulate_job){source, places, length, target, *op})
+           : store(&call, &source, &places, length, target);
     }
     return gc_finish(&call);
 }

@@ -106,43 +106,74 @@ gpucoll_status gpucoll_top(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span
     return gc_finish(&self.call);
 }
 
-/* Finishes a call that has begun. */
-static gpucoll_status search(gc_call *call, const gpucoll_span *sorted, const gpucoll_span *queries,
-                             gc_answer answer, const gpucoll_span *out) {
-    gc_search_job job = {.answer = answer, .length = GC_ANY_LENGTH, .sorted_length = GC_ANY_LENGTH};
+static void require_rows(gc_call *call, const char *name, const gpucoll_span *span, uint64_t rows) {
+    (void)GC_REQUIRE(call, rows ? span->count % rows == 0 : !span->count,
+                     "`%s` has %" PRIu64 " elements, which are not `rows` %" PRIu64
+                     " times a whole number",
+                     name, span->count, rows);
+}
+
+/* `side` is NULL for the first place, and `rows` for a search of all the keys. */
+static gpucoll_status search(const char *name, gpucoll_context *ctx, const gpucoll_span *sorted,
+                             const gpucoll_span *queries, const uint64_t *rows,
+                             const gpucoll_side *side, const gpucoll_span *out) {
+    gc_call call;
+    gc_search_job job = {.answer = !side                   ? GC_FIRST_PLACE
+                                   : *side == GPUCOLL_LEFT ? GC_KEYS_BELOW
+                                                           : GC_KEYS_NOT_ABOVE,
+                         .length = GC_ANY_LENGTH,
+                         .sorted_length = GC_ANY_LENGTH};
+    const uint64_t parts = rows ? gc_max(*rows, 1) : 1;
+    const uint64_t width = sorted->count / parts;
     gc_input keys;
     gc_input asked;
-    gc_take_input(call, "sorted", sorted, GC_NUMBERS, &job.sorted_length, &keys);
-    gc_take_input(call, "queries", queries, 0, &job.length, &asked);
-    gc_require_type(call, "queries", queries->type, sorted->type);
-    gc_take_output(call, "out", out, GC_INDICES, gc_one_each(&job.length), &job.out);
-    if (answer == GC_FIRST_PLACE) {
-        gc_require_reach(call, "out", out->type, sorted->count);
-    } else {
-        (void)GC_REQUIRE(call, sorted->count <= gc_largest_number(out->type),
+    gc_begin(&call, name, ctx, "ctx");
+    gc_take_input(&call, "sorted", sorted, GC_NUMBERS, &job.sorted_length, &keys);
+    gc_take_input(&call, "queries", queries, 0, &job.length, &asked);
+    gc_require_type(&call, "queries", queries->type, sorted->type);
+    if (rows) {
+        require_rows(&call, "sorted", sorted, *rows);
+        require_rows(&call, "queries", queries, *rows);
+        (void)GC_REQUIRE(&call, !sorted->live_count, "`sorted` is live, which rows cannot be");
+    }
+    gc_take_output(&call, "out", out, GC_INDICES, gc_one_each(&job.length), &job.out);
+    if (side) {
+        gc_require_enum(&call, "side", (int)*side, GPUCOLL_RIGHT, "gpucoll_side");
+        (void)GC_REQUIRE(&call, width <= gc_largest_number(out->type),
                          "`out` is %s, which cannot count the %" PRIu64 " keys of `sorted`",
-                         gc_name_type(out->type).text, sorted->count);
+                         gc_name_type(out->type).text, width);
+    } else {
+        gc_require_reach(&call, "out", out->type, width);
     }
-    if (gc_start(call)) {
-        job.sorted = gc_plain(call, &keys, job.sorted_length);
-        job.queries = gc_plain(call, &asked, job.length);
-        GC_DO(call, sort->search, &job);
+    if (gc_start(&call)) {
+        job.sorted = gc_plain(&call, &keys, job.sorted_length);
+        job.queries = gc_plain(&call, &asked, job.length);
+        parts == 1
+            ? GC_DO(&call, sort->search, &job)
+            : GC_DO(&call, sort->search_row,
+                    &(gc_row_search_job){gc_each(job.length), job, gc_key_rule_of(sorted->type),
+                                         width, queries->count / parts});
     }
-    return gc_finish(call);
+    return gc_finish(&call);
 }
 
 gpucoll_status gpucoll_search(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
                               gpucoll_span out) {
-    gc_call call;
-    gc_begin(&call, __func__, ctx, "ctx");
-    return search(&call, &sorted, &queries, GC_FIRST_PLACE, &out);
+    return search(__func__, ctx, &sorted, &queries, NULL, NULL, &out);
 }
 
 gpucoll_status gpucoll_search_bound(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
                                     gpucoll_side side, gpucoll_span out) {
-    gc_call call;
-    gc_begin(&call, __func__, ctx, "ctx");
-    gc_require_enum(&call, "side", (int)side, GPUCOLL_RIGHT, "gpucoll_side");
-    return search(&call, &sorted, &queries,
-                  side == GPUCOLL_LEFT ? GC_KEYS_BELOW : GC_KEYS_NOT_ABOVE, &out);
+    return search(__func__, ctx, &sorted, &queries, NULL, &side, &out);
+}
+
+gpucoll_status gpucoll_search_rows(gpucoll_context *ctx, gpucoll_span sorted, gpucoll_span queries,
+                                   uint64_t rows, gpucoll_span out) {
+    return search(__func__, ctx, &sorted, &queries, &rows, NULL, &out);
+}
+
+gpucoll_status gpucoll_search_bound_rows(gpucoll_context *ctx, gpucoll_span sorted,
+                                         gpucoll_span queries, uint64_t rows, gpucoll_side side,
+                                         gpucoll_span out) {
+    return search(__func__, ctx, &sorted, &queries, &rows, &side, &out);
 }

@@ -1,9 +1,9 @@
 #include "ops/jobs/rows.h"
 #include "api/shared/compose.h"
+#include "api/shared/scatter_rows.h"
 #include "api/shared/segments.h"
 #include "core/message.h"
 #include "ops/jobs/scan.h"
-#include "ops/jobs/sort.h"
 #include <gpucoll/rows.h>
 
 /* The arguments that both calls have. */
@@ -27,6 +27,7 @@ static void begin_rows(rows_call *self, const char *name, gpucoll_context *ctx,
     self->job = (gc_rows_job){.rows = in->count / gc_max(width, 1),
                               .width = gc_max(width, 1),
                               .length = GC_ANY_LENGTH,
+                              .most_terms = in->count / gc_max(width, 1),
                               .op = op};
     self->elements = GC_ANY_LENGTH;
     gc_begin(call, name, ctx, "ctx");
@@ -79,6 +80,7 @@ gpucoll_status gpucoll_reduce_rows(gpucoll_context *ctx, gpucoll_span in, uint64
     gc_take_input(call, "indices", &indices, GC_OPTIONAL | GC_INDICES, &job->length, &places);
     gc_take_input(call, "weights", &weights, GC_OPTIONAL | GC_NUMBERS, &job->length, &factors);
     if (places.type) {
+        job->most_terms = indices.count;
         (void)GC_REQUIRE(call, !in.live_count, "`in` is live, which it cannot be with `indices`");
     } else {
         require_one_for_each_row(&self, "weights", &weights);
@@ -121,27 +123,6 @@ gpucoll_status gpucoll_reduce_rows(gpucoll_context *ctx, gpucoll_span in, uint64
     return gc_finish(call);
 }
 
-/* A stable sort of the targets fixes the order in which each row gets its terms. Rows of one number
- * ride with them, and others stay where they are. */
-static void sort_targets(gc_call *call, gc_rows_job *job) {
-    const uint64_t n = job->length.bound;
-    const uint64_t rows = job->out.count / job->width;
-    const bool rides = job->width == 1 && gc_can_ride(job->in, NULL);
-    const gc_sort_job sort = {
-        .keys = job->targets,
-        .length = job->length,
-        .bounded = true,
-        .limit = rows,
-        .payload = rides ? job->in.data : NULL,
-        .sorted = gc_scratch_array(call, gc_position_type(rows), n),
-        .moved = gc_scratch_array(call, rides ? job->in.type : gc_position_type(n), n),
-        .count = gc_scratch_words(call, 1)};
-    GC_DO(call, sort->sort, &sort);
-    *(rides ? &job->in : &job->indices) = sort.moved;
-    job->targets = sort.sorted;
-    job->length = gc_live(n, sort.count);
-}
-
 gpucoll_status gpucoll_scatter_reduce_rows(gpucoll_context *ctx, gpucoll_span in, uint64_t width,
                                            gpucoll_span indices, gpucoll_op op, gpucoll_span out) {
     rows_call self;
@@ -157,14 +138,8 @@ gpucoll_status gpucoll_scatter_reduce_rows(gpucoll_context *ctx, gpucoll_span in
     }
     gc_explain_indices(call, "indices", out.count / width);
     count_terms(&self);
-    job->updates = true;
     job->targets = gc_plain(call, &places, job->length);
     job->in = gc_plain(call, &self.in, self.elements);
-    if (call->task.backend->rows->can_scatter(job)) {
-        GC_DO(call, rows->scatter_rows, job);
-    } else {
-        sort_targets(call, job);
-        GC_DO(call, rows->reduce_rows, job);
-    }
+    gc_do_scatter_rows(call, job);
     return gc_finish(call);
 }

@@ -40,11 +40,26 @@ static bool open_argument(gc_call *call, const char *name, const gpucoll_span *g
                       gc_name_type(type).text, wanted);
 }
 
+/* Whether the span is as long as those that have joined `length`. A message names the first of them
+ * too, since either may be the wrong one. */
+static bool has_length(gc_call *call, const char *name, const gpucoll_span *span,
+                       const gc_length *length) {
+    if (length->bound == UINT64_MAX) {
+        call->leader.length = length;
+        call->leader.name = name;
+    }
+    if (length->bound == UINT64_MAX || length->bound == span->count) {
+        return gc_ok(call);
+    }
+    const bool is_led = call->leader.length == length;
+    return GC_REQUIRE(call, false, "`%s` has %" PRIu64 " elements, but must have %" PRIu64 "%s%s%s",
+                      name, span->count, length->bound, is_led ? ", as `" : "",
+                      is_led ? call->leader.name : "", is_led ? "` has" : "");
+}
+
 static void join_length(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
                         gc_length *length) {
-    if (!GC_REQUIRE(call, length->bound == UINT64_MAX || length->bound == span->count,
-                    "`%s` has %" PRIu64 " elements, but must have %" PRIu64, name, span->count,
-                    length->bound)) {
+    if (!has_length(call, name, span, length)) {
         return;
     }
     length->bound = span->count;

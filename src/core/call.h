@@ -20,6 +20,10 @@ typedef struct gc_call {
     gpucoll_context *ctx; /* NULL if it could not be entered */
     uint64_t number;      /* among the calls of its context */
     unsigned lookups;
+    struct {
+        const gc_length *length;
+        const char *name;
+    } leader; /* the latest input that began a length */
     bool waits;
     bool started;
     gc_staging staging;

@@ -10,18 +10,20 @@ enum { MANY_CAUSES = 1024, FEW_CAUSES = 32 };
 static const uint64_t word_bytes = sizeof(uint64_t);
 
 void gc_faults_open(gc_task *task, gc_fault_log *log) {
+    const uint64_t bytes =
+        (task->backend->has_own_memory ? GC_FAULT_WORDS : GC_FIRST_CHANNEL + 1) * word_bytes;
     log->room = task->backend->has_own_memory ? MANY_CAUSES : FEW_CAUSES;
     log->cause = calloc(log->room, sizeof *log->cause);
     if (!log->cause) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
         return;
     }
-    log->words = task->backend->acquire(task, 2 * word_bytes, false);
+    log->words = task->backend->acquire(task, bytes, false);
     if (!log->words) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "%s has no memory left", task->device->name);
         return;
     }
-    task->backend->clear(task, log->words, 2 * word_bytes);
+    task->backend->clear(task, log->words, bytes);
     gc_drain(task);
 }
 
@@ -42,10 +44,15 @@ static uint64_t place_of_name(gc_fault_log *log, const char *name) {
     return place;
 }
 
+static uint32_t word_of(const gc_task *task, const gc_fault_log *log, bool waits) {
+    return waits ? GC_OWN_FAULTS : GC_FIRST_CHANNEL + (task->capture ? 0 : log->channel);
+}
+
 void gc_faults_tag(gc_task *task, gc_fault_log *log, uint64_t call, bool waits) {
     const uint64_t place = place_of_name(log, task->name);
-    task->faults.word = log->words + waits;
-    task->faults.alarm = task->device->mailbox ? &task->device->mailbox->alarms[waits] : NULL;
+    const uint32_t which = word_of(task, log, waits);
+    task->faults.word = log->words + which;
+    task->faults.alarm = task->device->mailbox ? &task->device->mailbox->alarms[which] : NULL;
     task->faults.tag = (call * GC_MAX_CALL_NAMES + place) << GC_FAULT_BITS;
 }
 
@@ -79,20 +86,21 @@ static void describe(gc_task *task, const gc_fault_log *log, uint64_t word) {
 }
 
 void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits) {
+    const uint32_t which = word_of(task, log, waits);
     gc_mailbox *mailbox = task->device->mailbox;
     if (mailbox) {
-        if (!mailbox->alarms[waits]) {
+        if (!mailbox->alarms[which]) {
             return;
         }
-        mailbox->alarms[waits] = 0;
+        mailbox->alarms[which] = 0;
     }
     uint64_t word = 0;
-    task->backend->transfer(task, &word, log->words + waits, word_bytes);
+    task->backend->transfer(task, &word, log->words + which, word_bytes);
     gc_drain(task);
     if (!word) {
         return;
     }
-    task->backend->clear(task, log->words + waits, word_bytes);
+    task->backend->clear(task, log->words + which, word_bytes);
     gc_drain(task);
     const char *own_name = task->name;
     task->name = log->names[(word >> GC_FAULT_BITS) % GC_MAX_CALL_NAMES];

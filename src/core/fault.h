@@ -19,7 +19,8 @@ typedef struct gc_cause {
 typedef struct gc_fault_log {
     uint64_t calls;
     const char *names[GC_MAX_CALL_NAMES];
-    uint64_t *words; /* in the back end's memory: for queued calls, and for one that waits */
+    uint64_t *words; /* in the back end's memory */
+    uint32_t channel;
     /* The latest causes, in a ring: a queued call's fault is found after the call has gone. */
     uint64_t causes;
     uint64_t room;
@@ -29,7 +30,7 @@ typedef struct gc_fault_log {
 void gc_faults_open(gc_task *task, gc_fault_log *log);
 void gc_faults_close(gc_task *task, gc_fault_log *log);
 void gc_faults_note(gc_fault_log *log, gc_cause cause);
-/* Gives a call its tag, and the word for calls that wait or for queued ones. */
+/* Gives a call its tag, and its word: its own if it waits, and otherwise a channel's. */
 void gc_faults_tag(gc_task *task, gc_fault_log *log, uint64_t call, bool waits);
 /* After a wait: fails the task with the fault in that word if there is one, and forgets it. */
 void gc_faults_collect(gc_task *task, const gc_fault_log *log, bool waits);

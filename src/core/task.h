@@ -9,10 +9,13 @@
 extern "C" {
 #endif
 
+/* A context's fault words: one for a call that waits, and then one for each channel. */
+enum { GC_OWN_FAULTS, GC_FIRST_CHANNEL, GC_FAULT_WORDS = GC_FIRST_CHANNEL + GPUCOLL_CHANNELS };
+
 /* Host memory that a back end's operations can store to, which saves a wait the fetch of a word.
  * It is slow for them to read or to add to. */
 typedef struct gc_mailbox {
-    uint64_t alarms[2]; /* a gc_faults alarm for each fault word */
+    uint64_t alarms[GC_FAULT_WORDS]; /* a gc_faults alarm for each fault word */
     uint64_t count;
 } gc_mailbox;
 

@@ -3,9 +3,10 @@
 #include "core/memory.h"
 #include "threads.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
-enum { PENDING, ADDS, RESTARTS };
+enum { PENDING, NEEDS_CARRY, ADDS, RESTARTS };
 /* About as long as a running thread takes to measure a chunk. */
 enum { SPINS = 1 << 15 };
 
@@ -34,11 +35,11 @@ static void measure_for_another(const race *self, uint64_t index) {
     chunk.index = index;
     chunk.next = index + 1;
     chunk.measured = false;
-    chunk.restarts = false;
+    chunk.restarts = chunk.needs_carry = false;
     chunk.fault = 0;
     const uint64_t sum = self->work->measure(self->work->job, &chunk);
     atomic_thread_fence(memory_order_acquire);
-    if (atomic_load(&self->posts[index].state) == PENDING) {
+    if (!chunk.needs_carry && atomic_load(&self->posts[index].state) == PENDING) {
         publish(&self->posts[index], sum, chunk.restarts);
     }
 }
@@ -46,9 +47,11 @@ static void measure_for_another(const race *self, uint64_t index) {
 static uint64_t fold_posts(const race *self, uint64_t carry, uint64_t begin, uint64_t end) {
     for (uint64_t index = begin; index < end; index++) {
         post *at = &self->posts[index];
-        for (uint64_t spins = 0; atomic_load(&at->state) == PENDING; spins++) {
-            if (spins > SPINS) {
+        for (uint64_t spins = 0; atomic_load(&at->state) < ADDS; spins++) {
+            if (spins == SPINS && atomic_load(&at->state) == PENDING) {
                 measure_for_another(self, index);
+            } else if (spins > SPINS) {
+                sched_yield();
             }
         }
         carry = atomic_load(&at->state) == RESTARTS
@@ -70,16 +73,19 @@ static gc_fault take_chunks(const void *shared, int part) {
     chunk.next = atomic_fetch_add(self->taken, 1);
     while (chunk.next < work->chunks) {
         chunk.index = chunk.next;
-        chunk.restarts = false;
+        chunk.restarts = chunk.needs_carry = false;
         const uint64_t sum = work->measure(work->job, &chunk);
-        publish(&self->posts[chunk.index], sum, chunk.restarts);
+        post *own = &self->posts[chunk.index];
+        chunk.needs_carry ? atomic_store(&own->state, NEEDS_CARRY)
+                          : publish(own, sum, chunk.restarts);
         if (work->finish) {
             carry = fold_posts(self, carry, folded, chunk.index);
             folded = chunk.index;
         }
         chunk.next = atomic_fetch_add(self->taken, 1);
-        if (work->finish) {
-            work->finish(work->job, &chunk, carry);
+        const uint64_t after = work->finish ? work->finish(work->job, &chunk, carry) : 0;
+        if (chunk.needs_carry) {
+            publish(own, after, true);
         }
     }
     return chunk.fault;

@@ -16,6 +16,8 @@ typedef struct gc_chunk {
     uint64_t next; /* the chunk that this thread finishes next, which may be past the last */
     bool measured; /* whether one thread both measures and finishes it */
     bool restarts; /* set by `measure` if its sum replaces the carry */
+    /* Set by `measure` if no sum can stand for it. Later chunks then wait for its `finish`. */
+    bool needs_carry;
     gc_fault fault;
     _Alignas(64) uint64_t notes[GC_NOTE_WORDS]; /* what `measure` leaves for `finish` */
 } gc_chunk;

@@ -5,6 +5,7 @@
 
 #include "ops/input.h"
 #include "ops/jobs/sort/minima.h"
+#include "spills.h"
 #include "threads.h"
 
 struct gc_combine_job;
@@ -19,7 +20,10 @@ enum { GC_STREAM_BYTES = 32 << 20 };
 /* A scan of n consecutive elements. Numbers are the bits of the scan's type.
  *
  * An element's result is base op (local op element). Whole blocks of 64 bytes, counted from `in` or
- * the start of a segment, are summed as a tree of neighbours, and what is left one by one. */
+ * the start of a segment, are summed as a tree of neighbours, and what is left one by one.
+ *
+ * A product of floats goes on from `latest` instead, and so overflows or vanishes where a loop
+ * does. Its `local` becomes NaN once that is too large or small to stand for the elements. */
 typedef struct gc_sweep {
     const void *in;
     const void *upcoming; /* is prefetched in step with `in` */
@@ -42,14 +46,11 @@ typedef struct gc_sweep {
 typedef struct gc_operator_loops {
     void (*sweep)(gc_sweep *sweep);
     uint64_t (*fold)(uint64_t left, uint64_t right);
-    /* Takes a gc_scatter_job, and combines into an output that no other thread touches. */
-    gc_range_work *accumulate;
     /* Leaves `op` over some terms in the row `sums`, and gives that to row `target` of the output,
-     * unless it is no index. */
+     * unless it is no index. A float product that `updates` starts from that row. */
     gc_fault (*reduce_terms)(const struct gc_rows_job *job, gc_range terms, void *sums,
                              uint64_t target);
-    /* Does a `scatter_rows` for these rows of the output. */
-    gc_fault (*scatter_terms)(const struct gc_rows_job *job, gc_range owned);
+    gc_scatter_terms *scatter_terms;
 } gc_operator_loops;
 
 /* A list of the set bits in `words` masks, which stops at `limit`, no more than their number. */
@@ -85,8 +86,8 @@ typedef struct gc_loops {
                                 uint32_t n);
 
     /* For an ADD of single F32 or F64 with indices and offsets. Finishes the segments from s on,
-     * and returns the first that has a bad index or reaches term `end`, which lies past s's start.
-     */
+     * and returns the first that has a bad index, has more than GC_MOST_IN_TURN terms, or reaches
+     * term `end`, which lies past s's start. */
     uint64_t (*sum_segments)(const struct gc_rows_job *job, uint64_t s, uint64_t end);
 
     const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);

@@ -24,8 +24,8 @@ cpu_dep = declare_dependency(
   sources: files(
     'affine.c', 'backend.c', 'bitset.c', 'hash.c', 'helpers.c', 'listing.c', 'locate.c',
     'look_back.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'runs.c', 'scan.c',
-    'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c', 'threads.c',
-    'top.c', 'vectors.c',
+    'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c', 'spills.c',
+    'threads.c', 'top.c', 'vectors.c',
   ),
   link_with: cpu_loops,
   dependencies: [openmp_dep, cc.find_library('dl')],

@@ -40,4 +40,5 @@ static void cpu_zip(gc_task *task, const gc_zip_job *job) {
 const gc_move_ops gc_cpu_move_ops = {.copy = cpu_copy,
                                      .zip = cpu_zip,
                                      .scatter = gc_cpu_scatter,
-                                     .scatter_reduce = gc_cpu_scatter_reduce};
+                                     .scatter_reduce = gc_cpu_scatter_reduce,
+                                     .can_accumulate = gc_cpu_can_accumulate};

@@ -21,6 +21,7 @@ typedef struct scanning {
     bool whole;        /* there is only the one segment */
     bool parks;        /* `measure` leaves an iterator's values in `out` */
     bool streams;
+    bool multiplies; /* floats */
     uint64_t neutral;
     uint64_t start;
     uint64_t opening;
@@ -104,16 +105,28 @@ static void sweep_chunk(const scanning *self, gc_chunk *chunk, gc_sweep *sweep, 
 }
 _Static_assert((int)GC_TILE <= GC_NOTE_WORDS, "a tile is evaluated into a chunk's notes");
 
+/* Whether a sweep's result is only in its `latest`. */
+static bool has_no_sum(const scanning *self, const gc_sweep *sweep) {
+    return self->multiplies &&
+           __builtin_isnan(self->size == 4 ? gc_f32(sweep->local) : gc_f64(sweep->local));
+}
+
+static uint64_t result_after(const scanning *self, const gc_sweep *sweep) {
+    return has_no_sum(self, sweep) ? sweep->latest : self->op->fold(sweep->base, sweep->local);
+}
+
 /* The sum of the segment that is in progress at the chunk's end. */
 static uint64_t measure(const void *shared, gc_chunk *chunk) {
     const scanning *self = shared;
     const uint64_t begin = chunk->index * self->chunk;
     const uint64_t opened =
         self->whole ? 0 : segment_begin(self, segment_at(self, begin + self->chunk));
-    gc_sweep sweep = {.base = self->neutral, .local = self->neutral};
-    sweep_chunk(self, chunk, &sweep, gc_max(begin, opened), NULL);
     chunk->restarts = !self->whole && opened >= begin;
-    return chunk->restarts ? self->op->fold(self->start, sweep.local) : sweep.local;
+    const uint64_t base = chunk->restarts ? self->start : self->neutral;
+    gc_sweep sweep = {.base = base, .local = self->neutral, .latest = base};
+    sweep_chunk(self, chunk, &sweep, gc_max(begin, opened), NULL);
+    chunk->needs_carry = !chunk->restarts && has_no_sum(self, &sweep);
+    return chunk->restarts ? result_after(self, &sweep) : sweep.local;
 }
 
 static uint64_t fold(const void *shared, uint64_t carry, uint64_t sum) {
@@ -122,6 +135,9 @@ static uint64_t fold(const void *shared, uint64_t carry, uint64_t sum) {
 
 static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t carry) {
     const scanning *self = shared;
+    if (self->whole && !self->job->out && chunk->measured && !chunk->needs_carry) {
+        return 0;
+    }
     const uint64_t begin = chunk->index * self->chunk;
     uint64_t segment = self->whole ? 0 : segment_at(self, begin);
     const bool fresh = begin == (self->whole ? 0 : segment_begin(self, segment));
@@ -133,7 +149,7 @@ static uint64_t finish(const void *shared, gc_chunk *chunk, uint64_t carry) {
                       .local = self->neutral,
                       .latest = fresh ? self->opening : carry};
     sweep_chunk(self, chunk, &sweep, begin, &segment);
-    return self->op->fold(sweep.base, sweep.local);
+    return result_after(self, &sweep);
 }
 
 static void run_scan(gc_task *task, const gc_scan_job *job) {
@@ -147,6 +163,7 @@ static void run_scan(gc_task *task, const gc_scan_job *job) {
                      .size = size,
                      .chunk = CHUNK_BYTES / size,
                      .whole = !job->width && !job->segments.offsets.type,
+                     .multiplies = gc_is_float_product(job->op, type),
                      .neutral = gc_neutral(job->op, type)};
     self.start = job->init ? gc_load_bits(job->init, size, 0) : self.neutral;
     self.opening = job->init ? self.start : gc_identity(job->op, type);
@@ -165,7 +182,8 @@ static void run_scan(gc_task *task, const gc_scan_job *job) {
                                  .bytes = self.n * size * (plain && self.whole ? 1 : 4),
                                  .measure = measure,
                                  .fold = fold,
-                                 .finish = self.whole && !job->out ? NULL : finish};
+                                 .finish =
+                                     self.whole && !job->out && !self.multiplies ? NULL : finish};
     uint64_t total = self.start;
     if (gc_cpu_look_back(task, &work, &total) && self.whole && job->totals) {
         gc_store_bits(job->totals, size, 0, self.n ? total : self.opening);

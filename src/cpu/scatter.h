@@ -7,5 +7,6 @@
 
 void gc_cpu_scatter(gc_task *task, const gc_scatter_job *job);
 void gc_cpu_scatter_reduce(gc_task *task, const gc_accumulate_job *job);
+bool gc_cpu_can_accumulate(const gc_accumulate_job *job);
 
 #endif

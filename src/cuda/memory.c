@@ -130,10 +130,15 @@ void *gc_cuda_acquire(gc_task *task, uint64_t bytes, bool scratch) {
     if (memory) {
         return memory;
     }
-    const cudaError_t error = !scratch ? allocate(gpu, bytes, &memory)
-                              : gpu->pool
-                                  ? cudaMallocFromPoolAsync(&memory, bytes, gpu->pool, task->stream)
-                                  : take_block(gpu, task->stream, bytes, &memory);
+    cudaError_t error = !scratch ? allocate(gpu, bytes, &memory)
+                        : gpu->pool
+                            ? cudaMallocFromPoolAsync(&memory, bytes, gpu->pool, task->stream)
+                            : take_block(gpu, task->stream, bytes, &memory);
+    /* The pool can give back only the scratch of calls that it knows to have finished. */
+    if (error == cudaErrorMemoryAllocation && !scratch &&
+        cudaStreamSynchronize(task->stream) == cudaSuccess) {
+        error = allocate(gpu, bytes, &memory);
+    }
     return error != cudaErrorMemoryAllocation && gc_cuda_check(task, error) ? memory : NULL;
 }
 

@@ -1,7 +1,7 @@
 # The slowest to compile come first. Objects are named for their files, so no two share a name.
 kernel_sources = []
 foreach name : [
-  'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/scan', 'scan/reduce',
+  'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/products', 'scan/scan', 'scan/reduce',
   'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/sort_tiles',
   'sort/search', 'sort/sort',
   'rows/rows',

@@ -50,7 +50,7 @@ GC_INLINE uint64_t gc_shift(uint64_t x, uint64_t y, uint64_t sign, bool left) {
     }
 
 GC_INLINE uint64_t gc_apply_integer(gpucoll_op op, gpucoll_type type, uint64_t x, uint64_t y) {
-    const uint64_t sign = (uint64_t)gc_is_signed(type) << 63;
+    const uint64_t sign = gc_is_signed(type) ? UINT64_C(1) << 63 : 0;
     switch (op) {
     case GPUCOLL_OP_ADD: return GC_ADD(x, y);
     case GPUCOLL_OP_MUL: return GC_MUL(x, y);

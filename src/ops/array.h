@@ -43,6 +43,11 @@ GC_INLINE uint32_t gc_unit(uint64_t size, const void *a, const void *b) {
     return (uint32_t)(bits & (0 - bits));
 }
 
+/* Whether one load and one store move such an element. */
+GC_INLINE bool gc_moves_whole(uint64_t size, const void *a, const void *b) {
+    return size <= 8 && gc_unit(size, a, b) == size;
+}
+
 /* Moves piece `from` of `source` to piece `to` of `target`. */
 GC_INLINE void gc_move_unit(void *target, uint64_t to, const void *source, uint64_t from,
                             uint32_t unit) {

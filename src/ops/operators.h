@@ -81,6 +81,16 @@ GC_INLINE gpucoll_type gc_result_type(gpucoll_op op, gpucoll_type type) {
 #define GC_OR(x, y) ((x) | (y))
 #define GC_XOR(x, y) ((x) ^ (y))
 
+/* These cannot be regrouped like the others: a partial product may overflow or vanish where a
+ * loop's running one does not. */
+GC_INLINE bool gc_is_float_product(gpucoll_op op, gpucoll_type type) {
+    return op == GPUCOLL_OP_MUL && gc_is_float(type);
+}
+
+GC_INLINE bool gc_is_float_sum(gpucoll_op op, gpucoll_type type) {
+    return op == GPUCOLL_OP_ADD && gc_is_float(type);
+}
+
 /* The value that changes no operand of a scan's operator. For a float sum that is -0.0. */
 GC_INLINE uint64_t gc_neutral(gpucoll_op op, gpucoll_type type) {
     if (gc_is_float(type)) {

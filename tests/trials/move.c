@@ -118,23 +118,9 @@ static void try_scattered_gather(uint64_t n) {
 }
 TRIAL(scattered_gather, no, 0)
 
-/* Racing records may mix, so all that go to one place are made alike. */
-static struct input records_by_place(gpucoll_type type, const struct input *indices,
-                                     struct length *length, uint64_t places) {
-    const void *by_place = draw_elements(type, places);
-    void *values = draw_elements(type, length->count);
-    for (uint64_t i = 0; i < length->count; i++) {
-        if (value_at(indices, i) < places) {
-            move_elements(type, values, i, by_place, value_at(indices, i), 1);
-        }
-    }
-    return input_of("in", type, values, length);
-}
-
 static void check_scatter(gpucoll_type type, uint64_t places, struct input indices,
                           struct length length) {
-    struct input in = is_record(type) ? records_by_place(type, &indices, &length, places)
-                                      : any_input("in", type, &length, false);
+    struct input in = any_input("in", type, &length, false);
     struct array *out = exact_output("out", type, places);
     CALL(gpucoll_scatter(ctx, in.span, indices.span, out->span));
     bool *written = temporary(places, sizeof *written);

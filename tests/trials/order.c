@@ -176,6 +176,13 @@ static uint64_t count_below(const struct entry *entries, uint64_t count, struct 
     return low;
 }
 
+static uint64_t answer(const struct entry *entries, uint64_t count, uint64_t key, bool bounds,
+                       gpucoll_side side) {
+    const uint64_t below =
+        count_below(entries, count, (struct entry){key, side == GPUCOLL_LEFT ? 0 : NO_INDEX});
+    return bounds || (below < count && entries[below].key == key) ? below : NO_INDEX;
+}
+
 static void check_search(uint64_t n, bool bounds) {
     struct length rows = pick_length(PICK_FROM(pick(40), n / 7, n), 1), length = pick_length(n, 1);
     gpucoll_type type = one_in(2) ? pick_index_type() : pick_number_type();
@@ -202,10 +209,7 @@ static void check_search(uint64_t n, bool bounds) {
         CALL(gpucoll_search(ctx, sorted.span, queries.span, out->span));
     }
     for (uint64_t i = 0; i < length.live; i++) {
-        const uint64_t key = rank_of(type, value_at(&queries, i));
-        const uint64_t below = count_below(
-            entries, rows.live, (struct entry){key, side == GPUCOLL_LEFT ? 0 : NO_INDEX});
-        put(out, i, bounds || (below < rows.live && entries[below].key == key) ? below : NO_INDEX);
+        put(out, i, answer(entries, rows.live, rank_of(type, value_at(&queries, i)), bounds, side));
     }
     VERIFY();
 }
@@ -219,3 +223,49 @@ static void try_search_bound(uint64_t n) {
     check_search(n, true);
 }
 TRIAL(search_bound, no, 0)
+
+static void check_row_search(uint64_t n, bool bounds) {
+    const uint64_t rows = PICK_FROM(1, 2, 1 + pick(40), n / 5 + 1), width = pick(n / rows + 2);
+    const uint64_t asked = n / rows;
+    struct length all = fixed_length(rows * width), length = pick_length_within(rows * asked);
+    const gpucoll_type type = pick_number_type();
+    const void *unsorted = draw_keys(type, all.count);
+    void *keys = temporary(all.count, width_of(type)), *sought = draw_keys(type, length.count);
+    struct entry *entries = entries_of(type, unsorted, all.count, GPUCOLL_ASCENDING);
+    for (uint64_t row = 0; row < rows; row++) {
+        sort_entries(entries, row * width, (row + 1) * width);
+    }
+    for (uint64_t i = 0; i < all.count; i++) {
+        move_elements(type, keys, i, unsorted, entries[i].place, 1);
+    }
+    for (uint64_t i = 0; width && i < length.count; i++) {
+        if (draw(4)) {
+            move_elements(type, sought, i, keys, i / asked * width + draw(width), 1);
+        }
+    }
+    struct input sorted = input_of("sorted", type, keys, &all);
+    struct input queries = input_of("queries", type, sought, &length);
+    struct array *out = output("out", pick_index_type(), length.count);
+    const gpucoll_side side = bounds && one_in(2) ? GPUCOLL_RIGHT : GPUCOLL_LEFT;
+    if (bounds) {
+        CALL(gpucoll_search_bound_rows(ctx, sorted.span, queries.span, rows, side, out->span));
+    } else {
+        CALL(gpucoll_search_rows(ctx, sorted.span, queries.span, rows, out->span));
+    }
+    for (uint64_t i = 0; i < length.live; i++) {
+        put(out, i,
+            answer(entries + i / asked * width, width, rank_of(type, value_at(&queries, i)), bounds,
+                   side));
+    }
+    VERIFY();
+}
+
+static void try_search_rows(uint64_t n) {
+    check_row_search(n, false);
+}
+TRIAL(search_rows, no, 0)
+
+static void try_search_bound_rows(uint64_t n) {
+    check_row_search(n, true);
+}
+TRIAL(search_bound_rows, no, 0)

@@ -137,7 +137,10 @@ static void distribute(gc_call *call, const gc_vectors *self, const pushes *batc
     GC_DO(call, vectors->place_pushes, &job);
     if (!rides) {
         GC_DO(call, move->scatter,
-              &(gc_scatter_job){length, values.data, job.targets, gc_vectors_arena(self), false});
+              &(gc_scatter_job){.length = length,
+                                .in = values.data,
+                                .indices = job.targets,
+                                .out = gc_vectors_arena(self)});
     }
     if (job.starts) {
         job.items = gc_each(gc_fixed(self->vectors));

@@ -46,7 +46,7 @@ void gc_add_lookup(gc_input *in, gpucoll_type type, gc_table table, gpucoll_boun
 
 void gc_move_as_numbers(gc_input *in, const void *out) {
     const uint32_t size = gc_size(in->type);
-    if (!gc_is_record(in->type) || size > 8 || gc_unit(size, gc_rows(in), out) != size) {
+    if (!gc_is_record(in->type) || !gc_moves_whole(size, gc_rows(in), out)) {
         return;
     }
     in->type = gc_unsigned(size);

@@ -20,22 +20,19 @@
     SPECIALIZED uint64_t fold_##op##_##type(uint64_t left, uint64_t right) {                       \
         return fold(GPUCOLL_OP_##op, GPUCOLL_##type, left, right);                                 \
     }                                                                                              \
-    SPECIALIZED gc_fault accumulate_##op##_##type(const void *job, uint64_t begin, uint64_t end) { \
-        return accumulate(GPUCOLL_OP_##op, GPUCOLL_##type, job, begin, end);                       \
-    }                                                                                              \
     SPECIALIZED gc_fault reduce_terms_##op##_##type(const gc_rows_job *job, gc_range terms,        \
                                                     void *sums, uint64_t target) {                 \
         return reduce_terms(GPUCOLL_OP_##op, GPUCOLL_##type, job, terms, sums, target);            \
     }                                                                                              \
-    SPECIALIZED gc_fault scatter_terms_##op##_##type(const gc_rows_job *job, gc_range owned) {     \
-        return scatter_terms(GPUCOLL_OP_##op, GPUCOLL_##type, job, owned);                         \
+    SPECIALIZED gc_fault scatter_terms_##op##_##type(const gc_rows_job *job, gc_range owned,       \
+                                                     gc_spills *spills) {                          \
+        return scatter_terms(GPUCOLL_OP_##op, GPUCOLL_##type, job, owned, spills);                 \
     }
 EACH_OPERATOR(DEFINE_OPERATOR)
 
 #define OPERATOR_ENTRY(op, type)                                                                   \
     [GPUCOLL_OP_##op][GPUCOLL_##type] = {sweep_##op##_##type, fold_##op##_##type,                  \
-                                         accumulate_##op##_##type, reduce_terms_##op##_##type,     \
-                                         scatter_terms_##op##_##type},
+                                         reduce_terms_##op##_##type, scatter_terms_##op##_##type},
 
 static const gc_operator_loops *of_operator(gpucoll_op op, gpucoll_type type) {
     static const gc_operator_loops table[GC_OP_CODES][GC_TYPE_CODES] = {

@@ -53,7 +53,7 @@ GC_INLINE uint64_t sum_good_segments(gpucoll_type type, uint32_t size, bool weig
     for (;; s++) {
         terms = (gc_range){terms.end, gc_index(&job->segments.offsets, s + 1)};
         uint64_t sum = terms.begin < terms.end ? gc_neutral(GPUCOLL_OP_ADD, type) : 0;
-        if (terms.end >= end ||
+        if (terms.end >= end || terms.end - terms.begin > GC_MOST_IN_TURN ||
             add_good_terms(type, size, weighted, job, terms, &sum) < terms.end) {
             return s;
         }

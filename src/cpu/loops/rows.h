@@ -38,7 +38,6 @@ GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type
     const uint64_t n = gc_length_now(&job->length);
     gc_fault fault = 0;
     bool skips = false;
-    fill_sized(gc_size(type), gc_neutral(op, type), width, sums);
     for (uint64_t j = terms.begin; j < terms.end; j++) {
         const uint64_t row = gc_index(&job->indices, j);
         fetch_row((const void *)((uintptr_t)job->in.data +
@@ -63,7 +62,7 @@ GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type
 
 GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
                                     const gc_rows_job *job, gc_range terms, void *sums) {
-    uint64_t sum = gc_neutral(op, type);
+    uint64_t sum = value_at(type, sums, 0);
     gc_fault fault = 0;
     if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->indices.type) {
         terms.begin = BY_OPERANDS(add_good_terms, type, job, terms, &sum);
@@ -89,14 +88,26 @@ GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_ty
 GC_INLINE gc_fault add_short_terms(gpucoll_type type, const gc_rows_job *job, gc_range terms,
                                    uint64_t width, void *sums) {
     uint64_t own[4];
+    fill_sized(gc_size(type), gc_neutral(GPUCOLL_OP_ADD, type), width, own);
     const gc_fault fault = add_wide_terms(GPUCOLL_OP_ADD, type, type, job, terms, width, own);
     memcpy(sums, own, width * gc_size(type));
     return fault;
 }
 
+/* The sums start from the row `first`, or if that is NULL from nothing. */
+GC_INLINE void start_sums(gpucoll_op op, gpucoll_type type, gpucoll_type stored, const void *first,
+                          uint64_t width, void *sums) {
+    for (uint64_t c = 0; c < width; c++) {
+        gc_store_bits(sums, gc_size(type), c,
+                      first ? cell_at(stored, first, c) : gc_neutral(op, type));
+    }
+}
+
 GC_INLINE gc_fault add_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
-                             const gc_rows_job *job, gc_range terms, void *sums) {
+                             const gc_rows_job *job, gc_range terms, const void *first,
+                             void *sums) {
     if (job->width == 1) {
+        start_sums(op, type, stored, first, 1, sums);
         return add_narrow_terms(op, type, stored, job, terms, sums);
     }
     if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->width <= 4) {
@@ -104,6 +115,7 @@ GC_INLINE gc_fault add_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stor
                : job->width == 3 ? add_short_terms(type, job, terms, 3, sums)
                                  : add_short_terms(type, job, terms, 4, sums);
     }
+    start_sums(op, type, stored, first, job->width, sums);
     return add_wide_terms(op, type, stored, job, terms, job->width, sums);
 }
 
@@ -127,24 +139,49 @@ GC_INLINE void put_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, bo
 
 static inline gc_fault reduce_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *job,
                                     gc_range terms, void *sums, uint64_t target) {
-    const gc_fault fault = BY_STORAGE(add_terms, job->in.type, job, terms, sums);
+    const uint64_t start = target * job->width * gc_size(job->out.type);
+    const bool starts_from_row = gc_is_float_product(op, type) && job->updates;
+    const gc_fault fault = BY_STORAGE(add_terms, job->in.type, job, terms,
+                                      starts_from_row ? (char *)job->out.data + start : NULL, sums);
     if (target == GC_NO_INDEX) {
         return fault;
     }
-    void *out = (char *)job->out.data + target * job->width * gc_size(job->out.type);
+    const bool updates = job->updates && !starts_from_row;
+    void *out = (char *)job->out.data + start;
     if (job->width == 1) {
-        BY_STORAGE(put_row, job->out.type, job->updates, sums, 1, out);
+        BY_STORAGE(put_row, job->out.type, updates, sums, 1, out);
     } else {
-        BY_STORAGE(put_row, job->out.type, job->updates, sums, job->width, out);
+        BY_STORAGE(put_row, job->out.type, updates, sums, job->width, out);
     }
     return fault;
+}
+
+static __attribute__((noinline)) void spill_row(gc_spills *spills, gpucoll_type type,
+                                                uint64_t width, uint64_t target, void *row) {
+    const uint64_t place = gpucoll_detail_add64(&spills->count, 1);
+    spills->targets[place] = target;
+    memcpy(spills->rows + place * width * gc_size(type), row, width * gc_size(type));
+    fill_array(type, gc_neutral(GPUCOLL_OP_ADD, type), width, row);
+}
+
+/* Row `target` of the output op= term j. `turns` are those of the spills, or NULL. */
+GC_INLINE void scatter_term(gpucoll_op op, gpucoll_type type, const gc_rows_job *job,
+                            uint64_t width, uint64_t j, uint64_t target, uint8_t *turns,
+                            gc_spills *spills) {
+    void *row = (char *)job->out.data + target * width * gc_size(type);
+    put_row(op, type, type, true, (const char *)job->in.data + j * width * gc_size(type), width,
+            row);
+    if (gc_is_float_sum(op, type) && turns && __builtin_expect(++turns[target] == 0, 0)) {
+        spill_row(spills, type, width, target, row);
+    }
 }
 
 /* A part that shares the output lists its own terms of a batch first, since a branch on each would
  * be mispredicted. */
 static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *shared,
-                                     gc_range owned) {
+                                     gc_range owned, gc_spills *spills) {
     const gc_rows_job job = *shared;
+    uint8_t *turns = spills ? spills->turns : NULL;
     const uint64_t n = gc_length_now(&job.length);
     const uint64_t bytes = job.width * gc_size(type);
     const uint64_t rows = job.out.count / job.width;
@@ -153,8 +190,7 @@ static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_
         for (uint64_t j = 0; j < n; j++) {
             const uint64_t target = gc_index(&job.targets, j);
             if (__builtin_expect(target < rows, 1)) {
-                put_row(op, type, type, true, (const char *)job.in.data + j * gc_size(type), 1,
-                        (char *)job.out.data + target * gc_size(type));
+                scatter_term(op, type, &job, 1, j, target, turns, spills);
             } else {
                 fault |= gc_miss(job.targets.type, target);
             }
@@ -163,25 +199,27 @@ static inline gc_fault scatter_terms(gpucoll_op op, gpucoll_type type, const gc_
     }
     for (uint64_t first = 0; first < n; first += TARGETS_AT_ONCE) {
         struct {
-            const void *from;
-            void *to;
+            uint64_t term;
+            uint64_t target;
         } mine[TARGETS_AT_ONCE];
         uint64_t count = 0;
         for (uint64_t j = first; j < gc_min(first + TARGETS_AT_ONCE, n); j++) {
             const uint64_t target = gc_index(&job.targets, j);
-            mine[count].from = (const char *)job.in.data + j * bytes;
-            mine[count].to = (void *)((uintptr_t)job.out.data + target * bytes);
+            mine[count].term = j;
+            mine[count].target = target;
             count += target - owned.begin < owned.end - owned.begin;
             if (__builtin_expect(target >= rows, 0)) {
                 fault |= gc_miss(job.targets.type, target);
             }
         }
         for (uint64_t i = 0; job.width == 1 && i < count; i++) {
-            put_row(op, type, type, true, mine[i].from, 1, mine[i].to);
+            scatter_term(op, type, &job, 1, mine[i].term, mine[i].target, turns, spills);
         }
         for (uint64_t i = 0; job.width > 1 && i < count; i++) {
-            fetch_row(mine[gc_min(i + TERMS_AHEAD, count - 1)].to, bytes);
-            put_row(op, type, type, true, mine[i].from, job.width, mine[i].to);
+            fetch_row((char *)job.out.data +
+                          mine[gc_min(i + TERMS_AHEAD, count - 1)].target * bytes,
+                      bytes);
+            scatter_term(op, type, &job, job.width, mine[i].term, mine[i].target, turns, spills);
         }
     }
     return fault;

@@ -1,9 +1,8 @@
-/* The loops of scans, and of their operators' other uses on single numbers. */
+/* The loops of scans. */
 #ifndef GC_CPU_LOOPS_SWEEP_H
 #define GC_CPU_LOOPS_SWEEP_H
 
-#include "ops/jobs/move.h"
-#include "vector.h"
+#include "products.h"
 
 #define ORDERED(T, compare) blend((vector)((T)x compare(T) y) | (vector)((T)x != (T)x), x, y)
 
@@ -213,6 +212,71 @@ static inline void scan_lines_as_asked(gpucoll_op op, gpucoll_type type, const g
     }
 }
 
+/* Negative for the moderate numbers: those that lie so near 1 that the ratio of any two is in
+ * range. Their exponents are in the middle half of all, where the two highest bits differ. */
+static inline vector moderation(vector x) {
+    return x << 1 ^ x << 2;
+}
+
+static inline void multiply_each(gpucoll_type type, const gc_sweep *job, progress *segment,
+                                 uint64_t at, uint64_t end) {
+    const uint32_t size = gc_size(type);
+    uint64_t latest = first_element(size, segment->latest);
+    for (; at < end; at += size) {
+        const uint64_t before = latest;
+        latest = gc_apply(GPUCOLL_OP_MUL, type, latest,
+                          gc_load_bits((const char *)job->in + at, size, 0));
+        if (job->out) {
+            gc_store_bits((char *)job->out + at, size, 0,
+                          settled(GPUCOLL_OP_MUL, type, job->exclusive ? before : latest));
+        }
+    }
+    segment->latest = splat(size, settled(GPUCOLL_OP_MUL, type, latest));
+    segment->local = ~(vector){0};
+}
+
+/* A line is multiplied as a tree if that loses nothing, and otherwise one by one. */
+static inline void multiply_segment(gpucoll_type type, const gc_sweep *job, progress *segment,
+                                    uint64_t at, uint64_t end) {
+    const gpucoll_op op = GPUCOLL_OP_MUL;
+    const uint32_t wide = gc_size(type) / 4;
+    vector locals = ~(vector){0};
+    for (; at + LINE <= end; at += LINE) {
+        vector x[LINE_VECTORS];
+        prefetch((const char *)job->upcoming + at);
+        scan_line(op, type, (const char *)job->in + at, x);
+        vector line = moderation(x[0]);
+        for (size_t v = 1; v < LINE_VECTORS; v++) {
+            line &= moderation(x[v]);
+        }
+        if (__builtin_expect(!are_all_negative(gc_size(type), line), 0)) {
+            multiply_each(type, job, segment, at, at + LINE);
+            continue;
+        }
+        vector before = segment->latest;
+#pragma GCC unroll 4
+        for (size_t v = 0; v < LINE_VECTORS; v++) {
+            const vector inclusive = apply(op, type, segment->latest, x[v]);
+            const vector result = job->exclusive ? shift_in(wide, before, inclusive) : inclusive;
+            if (job->out) {
+                char *out = (char *)job->out + at + v * VECTOR;
+                job->stream ? stream(out, result) : store(out, result);
+            }
+            before = inclusive;
+        }
+        const vector total = last_everywhere(wide, x[LINE_VECTORS - 1]);
+        segment->latest = apply(op, type, segment->latest, total);
+        segment->local = apply(op, type, segment->local, total);
+        locals &= moderation(segment->local);
+    }
+    if (!are_all_negative(gc_size(type), locals)) {
+        segment->local = ~(vector){0};
+    }
+    if (at < end) {
+        multiply_each(type, job, segment, at, end);
+    }
+}
+
 static inline void sweep_segment(gpucoll_op op, gpucoll_type type, const gc_sweep *job,
                                  progress *segment, uint64_t at, uint64_t end) {
     const uint32_t size = gc_size(type);
@@ -242,7 +306,8 @@ static inline void sweep(gpucoll_op op, gpucoll_type type, gc_sweep *shared) {
     uint64_t at = 0;
     for (uint32_t r = 0; r <= job.closed; r++) {
         const uint64_t end = (r < job.closed ? job.ends[r] : job.n) * size;
-        sweep_segment(op, type, &job, &segment, at, end);
+        gc_is_float_product(op, type) ? multiply_segment(type, &job, &segment, at, end)
+                                      : sweep_segment(op, type, &job, &segment, at, end);
         at = end;
         if (r < job.closed) {
             if (job.totals) {
@@ -262,24 +327,6 @@ static inline void sweep(gpucoll_op op, gpucoll_type type, gc_sweep *shared) {
 static inline uint64_t fold(gpucoll_op op, gpucoll_type type, uint64_t left, uint64_t right) {
     const uint32_t size = gc_size(type);
     return first_element(size, result_of(op, type, splat(size, left), splat(size, right)));
-}
-
-static inline gc_fault accumulate(gpucoll_op op, gpucoll_type type, const gc_scatter_job *shared,
-                                  uint64_t begin, uint64_t end) {
-    const gc_scatter_job job = *shared;
-    const uint32_t size = gc_size(type);
-    gc_fault fault = 0;
-    for (uint64_t i = begin; i < end; i++) {
-        const uint64_t index = gc_index(&job.indices, i);
-        if (index < job.out.count) {
-            gc_store_bits(job.out.data, size, index,
-                          fold(op, type, gc_load_bits(job.out.data, size, index),
-                               gc_load_bits(job.in, size, i)));
-        } else {
-            fault |= gc_miss(job.indices.type, index);
-        }
-    }
-    return fault;
 }
 
 #endif

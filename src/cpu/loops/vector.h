@@ -58,6 +58,20 @@ static inline uint64_t first_element(uint32_t size, vector x) {
     return size == 4 ? x[0] : ((vector_u64)x)[0];
 }
 
+/* Whether every element has its highest bit set. */
+static inline bool are_all_negative(uint32_t size, vector x) {
+#if GC_VECTOR_BYTES == 64
+    const unsigned signs = _mm512_movepi32_mask((__m512i)x);
+#elif GC_VECTOR_BYTES == 32
+    const unsigned signs = (unsigned)_mm256_movemask_ps((__m256)x);
+#elif defined(__SSE2__)
+    const unsigned signs = (unsigned)_mm_movemask_ps((__m128)x);
+#else
+    const unsigned signs = x[0] >> 31 | x[1] >> 31 << 1 | x[2] >> 31 << 2 | x[3] >> 31 << 3;
+#endif
+    return (signs | (size == 8 ? 0x5555 : 0) | ~0U << LANES) == ~0U;
+}
+
 static inline vector load(const void *from) {
     return *(const unaligned_vector *)from;
 }

@@ -27,16 +27,23 @@ typedef struct gc_zip_job {
 } gc_zip_job;
 
 /* out[indices[i]] = in[i]. An index outside `out` has the fault that gc_miss gives. `may_fail` is
- * as for a copy. */
+ * as for a copy.
+ *
+ * With `collides`, the elements take several stores each and their indices may repeat, yet two must
+ * not mix. A back end that `needs_winners` is then given flags that mark one element for each
+ * place. */
 typedef struct gc_scatter_job {
     gc_length length;
     const void *in;
     gc_array indices;
     gc_array out;
     bool may_fail;
+    bool collides;
+    const uint8_t *winners;
 } gc_scatter_job;
 
-/* out[indices[i]] op= in[i], in any order and with the same faults. Types have 32 or 64 bits. */
+/* out[indices[i]] op= in[i], in any order and with the same faults. Types have 32 or 64 bits.
+ * It takes the jobs that `can_accumulate` accepts, and others go by way of `rows`. */
 typedef struct gc_accumulate_job {
     gc_input in;
     gc_input indices;
@@ -53,6 +60,8 @@ typedef struct gc_accumulate_job {
 
 typedef struct gc_move_ops {
     GC_MOVE_OPERATIONS(GC_ENTRY)
+    bool (*can_accumulate)(const gc_accumulate_job *job);
+    bool needs_winners;
 } gc_move_ops;
 
 #endif

@@ -20,6 +20,9 @@ typedef struct gc_rows_job {
     uint64_t rows; /* of `in` */
     uint64_t width;
     gc_length length; /* of the terms */
+    /* What the spans' counts allow. The order of the operations may depend on this, and not on the
+     * length's bound, which is cut to a live length only where an argument is on the host. */
+    uint64_t most_terms;
     gc_array indices;
     const void *weights;
     gc_segments segments;

@@ -115,11 +115,42 @@ GC_INLINE uint64_t gc_answer_of_none(gc_answer answer) {
     return answer == GC_FIRST_PLACE ? GC_NO_INDEX : 0;
 }
 
+/* An item for each query, which looks only at its own row of the keys. */
+typedef struct gc_row_search_job {
+    gc_items items;
+    gc_search_job search;
+    gc_key_rule rule;
+    uint64_t keys; /* in a row */
+    uint64_t queries;
+} gc_row_search_job;
+
+GC_INLINE void gc_search_row_sized(uint32_t size, const gc_row_search_job *job, uint64_t i) {
+    const gc_search_job *search = &job->search;
+    const char *row = (const char *)search->sorted.data + i / job->queries * job->keys * size;
+    const uint64_t query = gc_key(job->rule, gc_load_bits(search->queries.data, size, i));
+    const uint64_t sought = gc_sought(search->answer, query) & gc_low_bits((uint64_t)8 * size);
+    uint64_t place = 0;
+    for (uint64_t left = job->keys; left > 1; left -= left / 2) {
+        const uint64_t key = gc_key(job->rule, gc_load_bits(row, size, place + left / 2 - 1));
+        place += left / 2 & (0 - (uint64_t)(key < sought));
+    }
+    gc_put_index(&search->out, i,
+                 job->keys ? gc_answer_at(search->answer, job->keys, sought, place,
+                                          gc_key(job->rule, gc_load_bits(row, size, place)))
+                           : gc_answer_of_none(search->answer));
+}
+
+GC_INLINE gc_fault gc_search_row_item(const gc_row_search_job *job, uint64_t i, uint64_t n) {
+    (void)n;
+    GC_BY_SIZE(gc_search_row_sized, gc_size(job->search.sorted.type), job, i);
+    return 0;
+}
+
 #define GC_SORT_OPERATIONS(X)                                                                      \
     X(sort, gc_sort_job)                                                                           \
     X(top, gc_top_job)                                                                             \
     X(search, gc_search_job)
-#define GC_SORT_ITEMS(X) X(take_first, gc_take_job)
+#define GC_SORT_ITEMS(X) X(take_first, gc_take_job) X(search_row, gc_row_search_job)
 
 typedef struct gc_sort_ops {
     GC_SORT_OPERATIONS(GC_ENTRY)

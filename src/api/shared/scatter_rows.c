@@ -1,0 +1,36 @@
+#include "scatter_rows.h"
+
+#include "compose.h"
+#include "ops/jobs/rows.h"
+#include "ops/jobs/sort.h"
+
+/* A stable sort of the targets fixes the order in which each row gets its terms. Rows of one number
+ * ride with them, and others stay where they are. */
+static void sort_targets(gc_call *call, gc_rows_job *job) {
+    const uint64_t n = job->length.bound;
+    const uint64_t rows = job->out.count / job->width;
+    const bool rides = job->width == 1 && gc_can_ride(job->in, NULL);
+    const gc_sort_job sort = {
+        .keys = job->targets,
+        .length = job->length,
+        .bounded = true,
+        .limit = rows,
+        .payload = rides ? job->in.data : NULL,
+        .sorted = gc_scratch_array(call, gc_position_type(rows), n),
+        .moved = gc_scratch_array(call, rides ? job->in.type : gc_position_type(n), n),
+        .count = gc_scratch_words(call, 1)};
+    GC_DO(call, sort->sort, &sort);
+    *(rides ? &job->in : &job->indices) = sort.moved;
+    job->targets = sort.sorted;
+    job->length = gc_live(n, sort.count);
+}
+
+void gc_do_scatter_rows(gc_call *call, gc_rows_job *job) {
+    job->updates = true;
+    if (gc_ok(call) && call->task.backend->rows->can_scatter(job)) {
+        GC_DO(call, rows->scatter_rows, job);
+    } else {
+        sort_targets(call, job);
+        GC_DO(call, rows->reduce_rows, job);
+    }
+}
