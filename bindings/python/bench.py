@@ -55,10 +55,14 @@ def pairs(size: int, device: str) -> Iterator[tuple[str, Work, Work]]:
 
 def scans(name: str, x: Any) -> Iterator[tuple[str, Work, Work]]:
     rows, dtype = x.view(-1, 32), x.dtype
-    yield f"scan / cumsum, {name}", lambda: gpucoll.scan(x), lambda: x.cumsum(0, dtype=dtype)
+    yield (
+        f"scan / cumsum, {name}",
+        lambda: gpucoll.scan(x, dtype=dtype),
+        lambda: x.cumsum(0, dtype=dtype),
+    )
     yield (
         f"scan_groups / cumsum, rows of 32, {name}",
-        lambda: gpucoll.scan_groups(rows, 32),
+        lambda: gpucoll.scan_groups(rows, 32, dtype=dtype),
         lambda: rows.cumsum(1, dtype=dtype),
     )
 

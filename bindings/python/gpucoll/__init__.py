@@ -9,9 +9,10 @@ if _find_spec("._native", __name__) is None:
 
 from ._bitset import Bitset
 from ._container import Usage
-from ._context import queued
+from ._context import trim
 from ._elementwise import cast, map, zip
 from ._factorize import factorize
+from ._faults import check, queued
 from ._hashset import HashSet
 from ._headers import get_include
 from ._library import lib as _lib
@@ -40,6 +41,7 @@ __all__ = [
     "Usage",
     "VecArray",
     "cast",
+    "check",
     "factorize",
     "gather",
     "get_include",
@@ -62,6 +64,7 @@ __all__ = [
     "select",
     "sort",
     "top",
+    "trim",
     "vote_groups",
     "zip",
 ]

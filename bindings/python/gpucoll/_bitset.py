@@ -1,5 +1,6 @@
 """The bitset."""
 
+import contextlib
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from ._container import Container, Loan
 from ._context import Context, context_for, parse_device, this_thread
 from ._dtypes import BOOL, UINT8
 from ._frameworks import OTHER, Array
-from ._inputs import read, read_bytes
+from ._inputs import read, read_bytes, read_inert
 from ._library import FILLS, OPS, choice, lib, natural
 from ._memory import Memory
 from ._native import HOST, Block, Cell
@@ -29,9 +30,9 @@ def _context_for_bitsets(device: int) -> Context:
 class Bitset(Container):
     """`size` bits, all clear at first.
 
-    `device` is `cpu`, `cuda` or `cuda:N`; by default a GPU if there is one. The operators `&`, `|`,
-    `^` and `-` combine sets of one size, in place too, and `~` flips a copy. As an argument, such
-    as the flags of `select`, a set is one bool for each bit.
+    `device` is `cpu`, `cuda` or `cuda:N`; by default the current GPU, if there is one. The
+    operators `&`, `|`, `^` and `-` combine sets of one size, in place too, and `~` flips a copy. As
+    an argument, such as the flags of `select`, a set is one bool for each bit.
     """
 
     _module = "bitset"
@@ -56,11 +57,11 @@ class Bitset(Container):
 
         With `changed`, returns flags that are true for one occurrence of each bit that changed.
         """
-        return self._change(lib.gpucoll_bitset_set_batch, indices, changed)
+        return self._turn(lib.gpucoll_bitset_set_batch, indices, changed)
 
     def reset(self, indices: Array, *, changed: bool = False) -> Array | None:
         """Clears these bits, and is otherwise as `set`."""
-        return self._change(lib.gpucoll_bitset_reset_batch, indices, changed)
+        return self._turn(lib.gpucoll_bitset_reset_batch, indices, changed)
 
     def test(self, indices: Array) -> Array:
         """Whether each bit is set. An index outside the set is false."""
@@ -74,7 +75,7 @@ class Bitset(Container):
     def fill(self, how: str = "set", begin: int = 0, end: int | None = None) -> None:
         """Does `set`, `reset` or `flip` to the bits from `begin` up to `end`."""
         code = choice("how", how, FILLS)
-        self._call().run(lib.gpucoll_bitset_fill, self._handle, *self._range(begin, end), code)
+        self._change().run(lib.gpucoll_bitset_fill, self._handle, *self._range(begin, end), code)
 
     def count(self, begin: int = 0, end: int | None = None) -> int:
         """The number of set bits from `begin` up to `end`."""
@@ -113,22 +114,18 @@ class Bitset(Container):
 
     def claim(self, count: int, *, dtype: Any = None, like: Array | None = None) -> Array:
         """Sets the lowest `count` clear bits and returns them; fewer if the set fills up."""
-        call = self._call(like=like)
+        call = self._change(like=like)
         out = call.indices((min(natural("count", count), self.size),), dtype)
         found = Cell()
         arguments = self._handle, out.numbers("the result"), found
-        try:
+        with contextlib.suppress(OverflowError):
             call.run(lib.gpucoll_bitset_claim_batch, *arguments)
-        except OverflowError:
-            # With nothing missing, the fault is an earlier call's.
-            if found.value == out.size:
-                raise
         return call.first_rows(out, found.value)
 
     def assign(self, flags: Array) -> None:
         """Takes every bit from its flag."""
-        block = read("flags", flags)
-        self._call(block).run(lib.gpucoll_bitset_assign, self._handle, block.numbers("flags"))
+        block = read_inert("flags", flags)
+        self._change(block).run(lib.gpucoll_bitset_assign, self._handle, block.numbers("flags"))
 
     def to_flags(self, *, like: Array | None = None) -> Array:
         """One bool for each bit."""
@@ -140,7 +137,7 @@ class Bitset(Container):
         """Takes every bit from uint8s, lowest bit first, starting at their bit `first_bit`."""
         block = read_bytes("packed", packed.bytes if isinstance(packed, Bitset) else packed)
         arguments = self._handle, block.numbers("packed"), natural("first_bit", first_bit)
-        self._call(block).run(lib.gpucoll_bitset_import, *arguments)
+        self._change(block).run(lib.gpucoll_bitset_import, *arguments)
 
     @property
     def bytes(self) -> Memory:
@@ -155,11 +152,11 @@ class Bitset(Container):
     def __dlpack_device__(self) -> tuple[int, int]:
         return self.bytes.__dlpack_device__()
 
-    def to_arrow(self) -> Any:
-        """A pyarrow BooleanArray: on the CPU over the set's own memory, and else over a copy."""
+    def to_arrow(self, *, copy: bool = True) -> Any:
+        """A pyarrow BooleanArray. With `copy=False`, on the CPU, it changes with the set."""
         import pyarrow
 
-        host = self if self.device == "cpu" else self.copy(device="cpu")
+        host = self._on_host(copy)
         return pyarrow.Array.from_buffers(
             pyarrow.bool_(), host.size, [None, host.bytes._as_buffer()]
         )
@@ -226,7 +223,9 @@ class Bitset(Container):
         other = self._meet(other)
         target = self._meet(self._sibling(self.size)) if target is None else target
         arguments = target._handle, self._handle, OPS[op], other._handle, None
-        self._call().run(lib.gpucoll_bitset_combine, *arguments)
+        (self._change() if target is self else self._call()).run(
+            lib.gpucoll_bitset_combine, *arguments
+        )
         return target
 
     def _meet(self, other: "Bitset") -> "Bitset":
@@ -238,15 +237,15 @@ class Bitset(Container):
         if other._context is not self._context:
             original, other = other, self._sibling(other.size)
             original._copy_into(other)
-        other._move_to(self._call())
+        other._move_to(self._call().stream)
         return other
 
     def _range(self, begin: int, end: int | None) -> tuple[int, int]:
         return natural("begin", begin), self.size if end is None else natural("end", end)
 
-    def _change(self, function: Callable[..., int], indices: Array, changed: bool) -> Array | None:
+    def _turn(self, function: Callable[..., int], indices: Array, changed: bool) -> Array | None:
         block = read("indices", indices)
-        call = self._call(block)
+        call = self._change(block)
         out = call.empty(block.shape, BOOL) if changed else None
         spans = block.numbers("indices"), optional("changed", out)
         call.run(function, self._handle, *spans, faults=True)

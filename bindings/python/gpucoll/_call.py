@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import _dtypes
-from ._context import Context, context_for, device_name, this_thread
-from ._dtypes import INT64, DType, Shape
+import numpy as np
+
+from . import _dtypes, _faults, _literals
+from ._context import Context, context_for, device_name
+from ._dtypes import FLOAT32, HALVES, INT64, UINT64, DType, Shape
 from ._frameworks import NUMPY, OTHER, Array, Framework
-from ._library import NONE, error, lib
-from ._native import HOST, BaseCall, Block, Cell, Span
+from ._library import NONE, STATUSES, error, lib
+from ._native import HOST, BaseCall, Block, Cell, Span, address_of
 
 ROOM_BYTES = 1 << 24
 """Up to here, room for the longest result costs less than a pass to find its length."""
@@ -45,6 +47,7 @@ class Call(BaseCall):
     @staticmethod
     def _context_of(framework: Framework, device: int) -> Context | None:
         """For arrays that are all alike. With None, they count as a mix."""
+        framework.refuse_tracing()
         return None if framework is OTHER else context_for(device)
 
     @staticmethod
@@ -59,7 +62,10 @@ class Call(BaseCall):
     def admit(self, blocks: tuple[Block | None, ...]) -> None:
         """Orders the call against arguments that may be unlike its results."""
         context = self.context
+        self.framework.refuse_tracing()
         for block in blocks:
+            if block is not None and block.framework is not self.framework:
+                block.framework.refuse_tracing()
             if block is None or block.device == HOST:
                 continue
             if block.device != context.device:
@@ -73,12 +79,41 @@ class Call(BaseCall):
                 self.waits = True
 
     def empty(self, shape: Shape, dtype: DType) -> Block:
-        block = self.framework.empty(shape, dtype, self.device)
+        try:
+            block = self.framework.empty(shape, dtype, self.device)
+        except Exception as failure:
+            if not (self.framework.is_out_of_memory(failure) and self.context.make_room()):
+                raise
+            block = self.framework.empty(shape, dtype, self.device)
         self.made = block.holder
         return block
 
     def index_dtype(self, dtype: Any = None) -> DType:
         return self.framework.widest(INT64) if dtype is None else _dtypes.parse(dtype)
+
+    def total_dtype(self, dtype: DType, op: str) -> DType:
+        """What a scan of `dtype` is worked out in, unless the caller says otherwise."""
+        if dtype in HALVES:
+            return FLOAT32
+        grows = op in ("add", "mul")
+        if dtype.kind == "f" or dtype.itemsize >= (8 if grows else 4):
+            return dtype
+        signed = self.framework.widest(INT64)
+        # Offsets and counts serve best signed, so a narrow sum is wherever it is sure to fit.
+        fits = op == "add" and dtype.itemsize < 4 and signed == INT64
+        if grows and dtype.kind == "u" and self.framework.sums_unsigned and not fits:
+            return self.framework.widest(UINT64)
+        return signed
+
+    def require_fit(self, name: str, block: Block, dtype: DType) -> None:
+        """For an argument that the library casts to `dtype`. If that may change it, this waits."""
+        own = FLOAT32 if block.dtype in HALVES else block.dtype
+        if own == dtype or np.can_cast(own, dtype) or (dtype.kind == "f" and block.device != HOST):
+            return
+        values = np.empty(block.size, own)
+        target = Span(_dtypes.number_type(name, own), block.size, address_of(values))
+        self.run(lib.gpucoll_copy, self.handle, lib.gpucoll_cast(block, target.type), target)
+        _literals.to_array(name, values, dtype)
 
     def indices(self, shape: Shape, dtype: Any = None) -> Block:
         return self.empty(shape, self.index_dtype(dtype))
@@ -86,9 +121,7 @@ class Call(BaseCall):
     def output(self, out: Block | None, shape: Shape, dtype: DType) -> Block:
         """The caller's `out` if there is one, or else a new array."""
         if out is None:
-            out = self.framework.empty(shape, dtype, self.device)
-            self.made = out.holder
-            return out
+            return self.empty(shape, dtype)
         if out.dtype != dtype:
             have, want = _dtypes.name_of(out.dtype), _dtypes.name_of(dtype)
             raise TypeError(f"out has dtype {have}, and the result has {want}")
@@ -96,17 +129,38 @@ class Call(BaseCall):
             raise ValueError(f"out has shape {out.shape}, and the result has {shape}")
         return out
 
-    def _finish(self, status: int) -> None:
-        """Ends a `run` that has failed, must wait, or may yet meet bad data. The lock is held."""
+    def _run_checked(self, function: Callable[..., int], arguments: tuple[object, ...]) -> int:
+        """A `run` that must wait, or may meet bad data. Returns its status. The lock is held."""
         context = self.context
-        if not status and context.device != HOST:
-            unchecked = this_thread.unchecked
-            if self.waits or unchecked is None:
-                status = lib.gpucoll_context_sync(self.handle)
-            else:
-                unchecked[context, self.stream[0]] = self.stream
-        if status:
-            raise self._failure(status)
+        if context.device == HOST or (
+            not self.waits and _faults.is_deferred(context, self.framework, self.stream)
+        ):
+            return function(*arguments)
+        context.begin_own(self.stream)
+        if status := function(*arguments):
+            context.cancel_own()
+            return status
+        status = context.end_own()
+        if status == STATUSES["invalid_argument"] and not self.waits:
+            raise ValueError(
+                "the call waits to learn of bad data, and the stream is being captured; "
+                "make it inside gpucoll.queued()"
+            )
+        return status
+
+    def _recover(
+        self, status: int, function: Callable[..., int], arguments: tuple[object, ...]
+    ) -> None:
+        """Ends a `run` that has failed. One that lacked memory has changed nothing."""
+        failure = error(status)
+        if isinstance(failure, MemoryError) and self.context.make_room():
+            self.context.use(self.stream)
+            if not (status := self._run_checked(function, arguments)):
+                return
+            failure = error(status)
+        if isinstance(failure, IndexError | OverflowError):
+            vars(failure)["result"] = self.made
+        raise failure
 
     def count(self, function: Callable[..., int], *arguments: object) -> int:
         """Runs a function whose last parameter is a count, and so waits."""
@@ -128,12 +182,6 @@ class Call(BaseCall):
         out = self.empty(shape, dtype)
         self.run(lib.gpucoll_copy, self.handle, lib.gpucoll_slice(rows, 0, shape[0]), out.rows(1))
         return out
-
-    def _failure(self, status: int) -> Exception:
-        failure = error(status)
-        if isinstance(failure, IndexError | OverflowError):
-            vars(failure)["result"] = self.made
-        return failure
 
 
 call_on = Call.on

@@ -3,18 +3,22 @@
 import sys
 import threading
 import weakref
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from . import _dtypes
+from . import _dtypes, _frameworks
+from ._borrowers import Tensors
 from ._call import Call, leader, results_like
+from ._columns import MOVED
 from ._context import Context, context_for, device_name, parse_device
 from ._dtypes import DType, Shape
 from ._frameworks import DEFAULT_STREAM, NUMPY, Array, Stream, named
-from ._inputs import read, read_optional
+from ._inputs import read, read_inert
 from ._library import lib
 from ._native import HOST, Block, Cell, Span, address_of
+
+C = TypeVar("C", bound="Container")
 
 _PER_THREAD_STREAM = 2
 """CUDA's one name for each thread's own default stream."""
@@ -41,10 +45,13 @@ class Container:
         self._context = context
         self._cell = Cell(self._function("destroy"))
         self._loans: weakref.WeakSet[Loan] = weakref.WeakSet()
+        self._tensors: dict[tuple[int, bool], Tensors] = {}
+        """By their address, and whether they are of the elements."""
         self._results = NUMPY, HOST
         self._latest: tuple[Stream, object] = DEFAULT_STREAM, None
         """The stream of the latest work, and the thread that queued it."""
-        self._call().run(self._function("create"), context.handle, *arguments, self._cell)
+        create = self._function("create")
+        Call(context, NUMPY, HOST).run(create, context.handle, *arguments, self._cell)
 
     @property
     def device(self) -> str:
@@ -61,7 +68,7 @@ class Container:
             self._results = named("cupy"), context.device
         elif context.device != HOST:
             context.wait(self._stream)
-        self._call()
+        self._change()
         with context.lock:
             view = _View(self._function("get_view")(self._handle))
             view.loan = Loan(self)
@@ -93,22 +100,46 @@ class Container:
         Results are like `like`, or the arrays given, or else the last ones that were.
         """
         self._handle  # noqa: B018 (an inherited lock may never come free)
-        model = read_optional("like", like)
+        model = None if like is None else read_inert("like", like)
         first = leader(blocks if model is None else (model,))
         call = Call(self._context, *(self._results if first is None else results_like(first)))
         call.admit((*blocks, model))
         self._results = call.framework, call.device
+        device = self._context.device
+        if device == HOST:
+            return call
+        # Without an array on the GPU, nothing else says whose stream or capture the caller is in.
+        unsure = first is None or first.device == HOST
+        for framework in _frameworks.on_gpus() if unsure else ():
+            if framework is call.framework and call.device != HOST:
+                continue
+            if framework.is_capturing(device) and first is None:
+                return Call(self._context, framework, device)
+            if call.device == HOST and (stream := framework.stream(device))[0]:
+                call.stream = stream
+                self._move_to(stream)
+                return call
         if call.device == HOST:
             call.stream = self._stream
         else:
-            self._move_to(call)
+            self._move_to(call.stream)
         return call
 
-    def _move_to(self, call: Call) -> None:
+    def _change(
+        self, *blocks: Block | None, like: Array | None = None, elements: bool = True
+    ) -> Call:
+        """A `_call` that writes the container's bookkeeping, and perhaps its elements."""
+        call = self._call(*blocks, like=like)
+        for (_, are_elements), tensors in list(self._tensors.items()):
+            if elements or not are_elements:
+                tensors.announce_change()
+        return call
+
+    def _move_to(self, stream: Stream) -> None:
         earlier = self._stream
-        if earlier[0] != call.stream[0] and not call.framework.is_capturing(call.device):
+        if earlier[0] != stream[0] and not (stream[0] and self._context.is_capturing()):
             self._context.wait(earlier)
-            self._latest = call.stream, threading.current_thread()
+            self._latest = stream, threading.current_thread()
 
     def _resize(self, *shape: int) -> None:
         call = self._call()
@@ -120,12 +151,18 @@ class Container:
                 )
             call.run(self._function("resize"), self._handle, *shape)
 
+    def _on_host(self: C, copy: bool) -> C:
+        """What an Arrow array is made over."""
+        if not copy and self._context.device != HOST:
+            raise ValueError(f"the memory is on {self.device}, so Arrow needs a copy")
+        return self.copy(device="cpu") if copy else self  # type: ignore[attr-defined]
+
     def _copy_into(self, other: "Container") -> None:
         call = self._call()
         with self._context.lock:
             if other._context.device == self._context.device:
                 other._results = self._results
-                other._move_to(call)
+                other._move_to(call.stream)
             elif self._context.device != HOST:
                 self._context.wait(call.stream)
             other._call().run(self._function("copy"), other._handle, self._handle)
@@ -164,11 +201,14 @@ class TypedContainer(Container):
 
     def clear(self) -> None:
         """Empties the container, and forgets its refusals."""
-        self._call().run(self._function("clear"), self._handle)
+        self._change(elements=False).run(self._function("clear"), self._handle)
+
+    def _read(self, name: str, values: Array) -> Block:
+        return read(name, values, self._element.base, MOVED)
 
     def _elements(self, name: str, values: Array) -> tuple[Block, Span, Shape]:
         """An input of the container's dtype, its elements, and the shape that those form."""
-        block, row = read(name, values, self._element.base), self._element.shape
+        block, row = self._read(name, values), self._element.shape
         axes = len(block.shape) - len(row)
         if axes >= 0 and block.shape[axes:] == row:
             return block, block.rows(axes), block.shape[:axes]

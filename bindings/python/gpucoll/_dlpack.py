@@ -5,13 +5,17 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._dtypes import BFLOAT16, BOOL, DType
+from ._dtypes import BFLOAT16, BOOL, FLOAT8S, STAND_INS, DType
 
 DL_CPU, DL_CUDA, DL_CUDA_HOST = 1, 2, 3
-_INT, _UINT, _FLOAT, _BFLOAT, _COMPLEX, _BOOL = 0, 1, 2, 4, 5, 6
+_INT, _UINT, _FLOAT, _BFLOAT, _COMPLEX, _BOOL, _FIRST_FLOAT8 = 0, 1, 2, 4, 5, 6, 7
+_STAND_IN_CODES = {BFLOAT16: _BFLOAT, STAND_INS["complex32"]: _COMPLEX} | {
+    STAND_INS[f"float8_{name}"]: code for code, name in enumerate(FLOAT8S, _FIRST_FLOAT8)
+}
 
 _native.DLPACK_DTYPES.update(
-    {_BFLOAT << 8 | 16: BFLOAT16, _BOOL << 8 | 8: BOOL}
+    {_BOOL << 8 | 8: BOOL}
+    | {code << 8 | 8 * dtype.itemsize: dtype for dtype, code in _STAND_IN_CODES.items()}
     | {
         code << 8 | 8 * size: np.dtype(f"{letter}{size}")
         for code, letter, sizes in (
@@ -26,12 +30,12 @@ _native.DLPACK_DTYPES.update(
 
 
 def export(array: np.ndarray[Any, DType], gpu: int | None = None, **options: Any) -> object:
-    """NumPy's capsule for an array that may hold bfloat16, or stand for the memory of a GPU.
+    """NumPy's capsule for an array that may hold a stand-in, or stand for the memory of a GPU.
 
     Capsules are freed from any thread, amid exceptions and at exit, where NumPy's deleter is safe.
     """
-    is_bfloat = array.dtype == BFLOAT16
-    capsule = (array.view(np.uint16) if is_bfloat else array).__dlpack__(**options)
+    code = _STAND_IN_CODES.get(array.dtype)
+    capsule = (array.view(f"u{array.itemsize}") if code else array).__dlpack__(**options)
     address = None if gpu is None else _native.address_of(array) if array.size else 0
-    _native.relabel(capsule, address, gpu or 0, _BFLOAT if is_bfloat else None)
+    _native.relabel(capsule, address, gpu or 0, code)
     return capsule

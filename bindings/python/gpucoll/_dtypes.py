@@ -15,10 +15,18 @@ BOOL = np.dtype(np.bool_)
 UINT8 = np.dtype(np.uint8)
 INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
+UINT64 = np.dtype(np.uint64)
 FLOAT32 = np.dtype(np.float32)
 FLOAT64 = np.dtype(np.float64)
-# NumPy has no bfloat16, so a record stands in for it.
-BFLOAT16: DType = np.dtype([("bfloat16", "V2")])
+FLOAT8S = "e3m4", "e4m3", "e4m3b11fnuz", "e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz", "e8m0fnu"
+"""In the order of DLPack's codes."""
+STAND_INS: dict[str, DType] = {
+    name: np.dtype([(name, f"V{size}")])
+    for name, size in (("bfloat16", 2), ("complex32", 4), *((f"float8_{n}", 1) for n in FLOAT8S))
+}
+"""Records for the types that NumPy lacks. Only bfloat16 is computed on."""
+_STAND_IN_NAMES = {dtype: name for name, dtype in STAND_INS.items()}
+BFLOAT16 = STAND_INS["bfloat16"]
 HALVES = frozenset((np.dtype(np.float16), BFLOAT16))
 
 NUMBERS.update(
@@ -28,7 +36,12 @@ NUMBERS[BOOL] = TYPES["uint8"]
 
 
 def name_of(dtype: DType) -> str:
-    return "bfloat16" if dtype == BFLOAT16 else str(dtype)
+    return _STAND_IN_NAMES.get(dtype) or str(dtype)
+
+
+def fields_of(dtype: DType) -> tuple[str, ...]:
+    """Empty unless it is a user's record."""
+    return () if dtype in _STAND_IN_NAMES else dtype.names or ()
 
 
 def is_float(dtype: DType) -> bool:
@@ -36,14 +49,14 @@ def is_float(dtype: DType) -> bool:
 
 
 def from_numpy(dtype: DType) -> DType:
-    """Our dtype for that of a NumPy or CuPy array, which may be ml_dtypes' bfloat16."""
-    return BFLOAT16 if dtype.type.__name__ == "bfloat16" else dtype
+    """Our dtype for that of a NumPy or CuPy array, which may be one of ml_dtypes'."""
+    return STAND_INS.get(dtype.type.__name__, dtype)
 
 
 def to_numpy(dtype: DType) -> DType:
-    """A program that has imported ml_dtypes gets its bfloat16."""
-    if dtype.kind == "V" and dtype == BFLOAT16 and "ml_dtypes" in sys.modules:
-        return np.dtype("bfloat16")
+    """A program that has imported ml_dtypes gets its types."""
+    if dtype.kind == "V" and dtype in _STAND_IN_NAMES:
+        return np.dtype(getattr(sys.modules.get("ml_dtypes"), _STAND_IN_NAMES[dtype], dtype))
     return dtype
 
 
@@ -55,8 +68,8 @@ def parse(dtype: Any) -> DType:
         dtype = parse(dtype[0]), dtype[1]
     elif type(dtype).__module__ == "torch":
         dtype = str(dtype).removeprefix("torch.")
-    if isinstance(dtype, str) and dtype == "bfloat16":
-        return BFLOAT16
+    if isinstance(dtype, str) and dtype in STAND_INS:
+        return STAND_INS[dtype]
     parsed: DType = np.dtype(dtype)
     if parsed.hasobject or not parsed.base.isnative:
         raise TypeError(f"dtype {parsed} holds Python objects or swapped bytes")
@@ -87,4 +100,4 @@ def equal_by_bytes(dtype: DType) -> bool:
         return base.kind in "biuSUmM" or base.type is np.void
     fields = [base[name] for name in base.names]
     packed = sum(field.itemsize for field in fields) == base.itemsize
-    return packed and base != BFLOAT16 and all(map(equal_by_bytes, fields))
+    return packed and base not in _STAND_IN_NAMES and all(map(equal_by_bytes, fields))

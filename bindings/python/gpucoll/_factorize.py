@@ -7,11 +7,10 @@ keys go in by ever longer batches, and the set grows only for one that overflows
 import numpy as np
 
 from ._call import ROOM_BYTES, Call, call_on
-from ._context import Context, device_name
-from ._dtypes import DType
+from ._context import device_name
 from ._frameworks import Array
 from ._hashset import HashSet
-from ._inputs import read
+from ._keys import read_keys
 from ._library import NONE, TYPES, lib
 from ._native import HOST, Block, Span
 
@@ -19,9 +18,8 @@ _CAPACITIES = 1 << 12, 1 << 15, 1 << 18, 1 << 21
 """Of a first set. The CPU, where growing costs little, starts with the least."""
 _GROWTH = 32
 
-_idle: dict[tuple[Context, DType, int], HashSet] = {}
+_MOST_KEPT = 8
 """Freeing a GPU's memory waits for all its streams, so the latest sets that did not grow stay."""
-_MOST_IDLE = 8
 
 
 def _first_capacity(keys: int, device: int) -> int:
@@ -31,14 +29,13 @@ def _first_capacity(keys: int, device: int) -> int:
 
 
 def _fits(call: Call, table: HashSet, keys: Span, ids: Span) -> bool:
-    with table._context.lock:
-        # An earlier call's fault is raised here, and not mistaken for ours.
-        table._context.wait(call.stream)
-        try:
-            call.run(lib.gpucoll_hashset_insert_batch, table._handle, keys, ids, NONE)
-            table._context.wait(call.stream)
-        except OverflowError:
-            return False
+    waits, call.waits = call.waits, True
+    try:
+        call.run(lib.gpucoll_hashset_insert_batch, table._handle, keys, ids, NONE)
+    except OverflowError:
+        return False
+    finally:
+        call.waits = waits
     return True
 
 
@@ -75,15 +72,18 @@ def _insert_at_once(call: Call, table: HashSet, keys: Block, ids: Span) -> Array
 def factorize(keys: Array) -> tuple[Array, Array]:
     """`(ids, uniques)`, where `uniques[ids]` are the keys, and ids go by first appearance.
 
-    The keys are such as a `HashSet` takes. Of an array with several axes, they are its rows.
+    The keys are such as a `HashSet` takes. Of an array with several axes, they are its rows, and
+    so they are of a table or a tuple of columns. Columns of several dtypes make records.
     """
-    block = read("keys", keys)
+    block = read_keys("keys", keys)
+    if not block.shape:
+        raise TypeError("keys is a single value, and must be an array, a list or a table of keys")
     call, row = call_on(block), block.shape[1:]
     context = call.context
     element = np.dtype((block.dtype, row)) if row else block.dtype
     source = block.rows(1)
     capacity = _first_capacity(source.size, context.device)
-    table = _idle.pop((context, element, capacity), None)
+    table = context.kept.pop((element, capacity), None)
     is_reused = table is not None
     if table is None:
         table = HashSet(element, capacity, device=device_name(context.device))
@@ -98,7 +98,7 @@ def factorize(keys: Array) -> tuple[Array, Array]:
         shape = _insert(call, table, source, ids), *row
         uniques = call.copy(lib.gpucoll_hashset_keys(table._handle), shape, block.dtype).holder
     if context.device != HOST and table.capacity == capacity:
-        _idle[context, element, capacity] = table
-        for oldest in list(_idle)[:-_MOST_IDLE]:
-            _idle.pop(oldest, None)
+        context.kept[element, capacity] = table
+        for oldest in list(context.kept)[:-_MOST_KEPT]:
+            context.kept.pop(oldest, None)
     return ids.holder, uniques

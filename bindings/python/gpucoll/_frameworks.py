@@ -1,13 +1,15 @@
 """What differs between array frameworks. One is imported only after the caller has used it."""
 
+import contextlib
 import functools
 import sys
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _dtypes, _native
-from ._dtypes import BFLOAT16, INT32, INT64, DType, Shape
+from ._dtypes import STAND_INS, DType, Shape
 from ._native import HOST, NUMBERS, Block, address_of, describe
 
 Array: TypeAlias = Any
@@ -19,12 +21,18 @@ Stream: TypeAlias = tuple[int, object]
 DEFAULT_STREAM: Stream = _native.DEFAULT_STREAM
 
 
+class Tracked(ValueError):
+    """An array's derivatives would be lost."""
+
+
 class Framework:
     """NumPy, and what the others override."""
 
     has_streams = False
     """Whether it orders work and frees memory on a stream that we can share."""
     mutable = True
+    sums_unsigned = True
+    """Whether its own sum of unsigned integers is unsigned."""
 
     def read(self, name: str, array: Array) -> Block:
         """`array` itself if it is contiguous, or else a copy."""
@@ -47,6 +55,9 @@ class Framework:
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.writeable)
 
+    def refuse_tracing(self) -> None:
+        """A trace would record that a result is allocated, and not how it is filled."""
+
     def announce_write(self, array: Array) -> None:
         """Tells the framework that the array is about to change."""
 
@@ -60,7 +71,7 @@ class Framework:
         return block.holder[:count]
 
     def widest(self, dtype: DType) -> DType:
-        """For int64 or float64, the widest type of that kind that a result can have."""
+        """For a type of 64 bits, the widest type of that kind that a result can have."""
         return dtype
 
     def stream(self, device: int) -> Stream:
@@ -68,6 +79,26 @@ class Framework:
 
     def is_capturing(self, device: int) -> bool:
         return False
+
+    def current_gpu(self) -> int:
+        return 0
+
+    def is_on_gpus(self) -> bool:
+        """Whether it may have streams, graphs or memory there."""
+        return self.has_streams
+
+    def drain(self, device: int) -> None:
+        """Waits for all of the GPU's streams."""
+
+    def free_cache(self, device: int) -> None:
+        """Gives back the GPU memory that it keeps for later arrays."""
+
+    def is_out_of_memory(self, failure: Exception) -> bool:
+        return isinstance(failure, MemoryError)
+
+    def stack(self, columns: list[Array]) -> Array:
+        """One row for each place in the columns."""
+        return np.stack(columns, 1)
 
     def from_capsule(self, name: str, holder: Any, capsule: object) -> Block:
         block = describe(self, holder, capsule)
@@ -78,16 +109,19 @@ class Framework:
 
 class _Torch(Framework):
     has_streams = True
+    sums_unsigned = False
 
     # A tensor with no storage lies at its offset from address 0, and none is as large as this.
     _OFFSETS_END = 1 << 44
-    _MAY_BE_LAZY = frozenset((BFLOAT16, *map(np.dtype, ("f2", "f4", "f8", "c8", "c16"))))
-    """The dtypes of tensors that can require grad, or be negated or conjugated by a flag."""
+    _MAY_BE_LAZY = frozenset((*STAND_INS.values(), *map(np.dtype, ("f2", "f4", "f8", "c8", "c16"))))
+    """The dtypes of tensors that can have derivatives, or be negated or conjugated by a flag."""
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
         self._exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self._empty = torch.empty
+        self._is_tracing = getattr(torch.jit, "is_tracing", bool)  # TorchScript is on its way out
+        self._unpack_dual = torch.autograd.forward_ad.unpack_dual
         self._options: dict[tuple[DType, int], tuple[Any, Any]] = {}
 
     def read(self, name: str, array: Array) -> Block:
@@ -101,9 +135,11 @@ class _Torch(Framework):
         if block.address < self._OFFSETS_END:
             self._require_memory(name, array)
         if block.dtype in self._MAY_BE_LAZY:
-            if array.requires_grad:
-                raise ValueError(
-                    f"{name} requires grad, which gpucoll does not track; use .detach()"
+            if array.requires_grad and self._torch.is_grad_enabled():
+                raise Tracked(f"{name} requires grad, which gpucoll does not track; use .detach()")
+            if self._unpack_dual(array)[1] is not None:
+                raise Tracked(
+                    f"{name} has a forward-mode tangent, which gpucoll would drop; use .detach()"
                 )
             if array.is_neg() or (not block.type and array.is_conj()):
                 return self.read(name, array.resolve_neg().resolve_conj())
@@ -134,6 +170,11 @@ class _Torch(Framework):
     def is_writable(self, array: Array) -> bool:
         return True
 
+    def refuse_tracing(self) -> None:
+        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+        if self._is_tracing() or (proxies and proxies.get_proxy_mode()):
+            raise TypeError("PyTorch is tracing, and cannot record a call of gpucoll")
+
     def announce_write(self, array: Array) -> None:
         self._torch.autograd.graph.increment_version(array)
 
@@ -144,6 +185,8 @@ class _Torch(Framework):
         array = self._empty(size=shape, dtype=own, device=place)
         block = describe(self, array, self._exchange or self._torch.to_dlpack(array))
         assert block is not None
+        if block.address < self._OFFSETS_END:
+            self._require_memory("the result", array)
         return block
 
     def _translate(self, dtype: DType, device: int) -> tuple[Any, Any]:
@@ -163,8 +206,31 @@ class _Torch(Framework):
         return self._torch.cuda.current_stream(device).cuda_stream, None
 
     def is_capturing(self, device: int) -> bool:
+        if not self.stream(device)[0]:
+            return False
         with self._torch.cuda.device(device):
             return bool(self._torch.cuda.is_current_stream_capturing())
+
+    def current_gpu(self) -> int:
+        # These are its errors for a build without CUDA, and for a machine without a GPU.
+        with contextlib.suppress(AssertionError, RuntimeError):
+            return int(self._torch.cuda.current_device())
+        return 0
+
+    def is_on_gpus(self) -> bool:
+        return bool(self._torch.cuda.is_initialized())
+
+    def drain(self, device: int) -> None:
+        self._torch.cuda.synchronize(device)
+
+    def free_cache(self, device: int) -> None:
+        self._torch.cuda.empty_cache()
+
+    def is_out_of_memory(self, failure: Exception) -> bool:
+        return isinstance(failure, self._torch.cuda.OutOfMemoryError)
+
+    def stack(self, columns: list[Array]) -> Array:
+        return self._torch.stack(columns, 1)
 
 
 class _CuPy(Framework):
@@ -207,47 +273,72 @@ class _CuPy(Framework):
         stream = self._cupy.cuda.get_current_stream(device)
         return bool(stream.ptr and stream.is_capturing())
 
+    def current_gpu(self) -> int:
+        with contextlib.suppress(RuntimeError):
+            return int(self._cupy.cuda.runtime.getDevice())
+        return 0
+
+    def drain(self, device: int) -> None:
+        self._cupy.cuda.Device(device).synchronize()
+
+    def free_cache(self, device: int) -> None:
+        with self._cupy.cuda.Device(device):
+            self._cupy.get_default_memory_pool().free_all_blocks()
+
+    def stack(self, columns: list[Array]) -> Array:
+        with columns[0].device:
+            return self._cupy.stack(columns, 1)
+
 
 class _Jax(Framework):
-    """JAX shows no stream, so a call waits for its inputs, and then for its own work."""
+    """JAX shows no stream, so a call waits for its inputs, and then for its own work.
+
+    It has several devices on the host too, so there is one of these for each device.
+    """
 
     mutable = False
 
-    def __init__(self) -> None:
-        self._jax = sys.modules["jax"]
-        self._zeros_on = functools.cache(self._compile_zeros)
-
-    def _compile_zeros(self, device: int) -> Any:
-        jax = self._jax
-        if device == HOST:
-            place = jax.local_devices(backend="cpu")[0]
-        else:
-            gpus = jax.local_devices(backend="gpu")
-            place = next(gpu for gpu in gpus if gpu.local_hardware_id == device)
-        sharding = jax.device_put(0, place).sharding
-        return jax.jit(jax.numpy.zeros, static_argnums=(0, 1), out_shardings=sharding)
+    def __init__(self, place: object = None) -> None:
+        self._jax = jax = sys.modules["jax"]
+        sharding = place and jax.sharding.SingleDeviceSharding(place)
+        self._zeros = jax.jit(jax.numpy.zeros, static_argnums=(0, 1), out_shardings=sharding)
 
     def read(self, name: str, array: Array) -> Block:
         if isinstance(array, self._jax.core.Tracer):
             raise TypeError(f"{name} is being traced; call gpucoll outside jit, grad and vmap")
-        return self.from_capsule(name, array, array.block_until_ready().__dlpack__())
+        place, *others = array.devices()
+        if others:
+            raise ValueError(f"{name} is spread over {len(others) + 1} devices; pass one shard")
+        return _jax_on(place).from_capsule(name, array, array.block_until_ready().__dlpack__())
 
     def is_writable(self, array: Array) -> bool:
         return False
 
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
         # The memory must be JAX's own: it may release a borrowed buffer while its kernels still
-        # read it. A compiled function's result is new, and we fill it before anyone sees it.
-        own = _dtypes.to_numpy(dtype)
-        if self._jax.dtypes.canonicalize_dtype(own) != own:
+        # read it. A compiled function's result is new, and we fill it before anyone sees it. A
+        # check for NaNs would see it, and keep a copy of the zeros.
+        jax, own = self._jax, _dtypes.to_numpy(dtype)
+        if jax.dtypes.canonicalize_dtype(own) != own:
             raise TypeError(f"JAX holds no {own} without its option jax_enable_x64")
-        return self.read("the result", self._zeros_on(device)(shape, own))
+        with jax.debug_nans(False), jax.debug_infs(False), jax.disable_jit(False):
+            return self.read("the call", self._zeros(shape, own))
 
     def widest(self, dtype: DType) -> DType:
-        if self._jax.config.jax_enable_x64:
-            return dtype
-        return INT32 if dtype == INT64 else _dtypes.FLOAT32
+        return dtype if self._jax.config.jax_enable_x64 else np.dtype(f"{dtype.kind}4")
 
+    def current_gpu(self) -> int:
+        place = self._jax.config.jax_default_device
+        return place.local_hardware_id if getattr(place, "platform", None) == "gpu" else 0
+
+    def is_out_of_memory(self, failure: Exception) -> bool:
+        return "RESOURCE_EXHAUSTED" in str(failure)
+
+    def stack(self, columns: list[Array]) -> Array:
+        return self._jax.numpy.stack(columns, 1)
+
+
+_jax_on = functools.cache(_Jax)
 
 NUMPY = Framework()
 OTHER = Framework()
@@ -260,3 +351,19 @@ KNOWN = {"torch": ("Tensor", _Torch), "cupy": ("ndarray", _CuPy), "jax": ("Array
 @functools.cache
 def named(module: str) -> Framework:
     return KNOWN[module][1]()
+
+
+def loaded() -> Iterator[Framework]:
+    """Those that the program has imported."""
+    for module, (array_type, _) in KNOWN.items():
+        if hasattr(sys.modules.get(module), array_type):
+            yield named(module)
+
+
+def on_gpus() -> list[Framework]:
+    return [framework for framework in loaded() if framework.is_on_gpus()]
+
+
+def current_gpu() -> int:
+    """The one that the program has chosen, in any framework."""
+    return next(filter(None, (framework.current_gpu() for framework in loaded())), 0)

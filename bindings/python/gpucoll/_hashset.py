@@ -6,19 +6,23 @@ import numpy as np
 
 from . import _dtypes
 from ._call import optional
+from ._columns import MOVED
 from ._container import TypedContainer
 from ._dtypes import BOOL
 from ._frameworks import Array
 from ._inputs import read
+from ._keys import read_keys
 from ._library import lib, natural
 from ._memory import Memory
+from ._native import Block
 
 
 class HashSet(TypedContainer):
     """Gives up to `capacity` distinct keys the ids 0, 1, 2 and so on, in order of first appearance.
 
     `dtype` is an integer type, or a row or record of up to 64 bytes, such as `("int64", 2)`. Keys
-    are compared by their bytes, so floats and padding are refused. `device` is as for `Bitset`.
+    are compared by their bytes, so floats and padding are refused. Rows and records may also come
+    as a table, or a tuple of columns. `device` is as for `Bitset`.
     """
 
     _module = "hashset"
@@ -44,7 +48,7 @@ class HashSet(TypedContainer):
 
     def __contains__(self, key: Any) -> bool:
         try:
-            block = read("key", key, self._element.base)
+            block = read("key", key, self._element.base, MOVED)
         except ValueError:
             return False  # the dtype cannot hold it
         if block.shape != self._element.shape:
@@ -98,3 +102,6 @@ class HashSet(TypedContainer):
         other = HashSet(self._element, 0, device=self.device if device is None else device)
         self._copy_into(other)
         return other
+
+    def _read(self, name: str, values: Array) -> Block:
+        return read_keys(name, values, self._element)

@@ -5,7 +5,8 @@
 | a NumPy, PyTorch, CuPy or JAX array            | itself, and its dtype is never converted       |
 | a Bitset                                       | one bool for each bit                          |
 | a container's Memory; another `__dlpack__`     | itself                                         |
-| an Arrow or pandas column or table             | its values, if none is null: see `_columns.py` |
+| a `__cuda_array_interface__`                   | itself, on the current GPU                     |
+| an Arrow, pandas or Polars column or table     | its values, if none is null: see `_columns.py` |
 | bytes, and an Arrow buffer                     | uint8s                                         |
 | a number, or sequences of them                 | exactly: see `_literals.py`                    |
 | anything else with a buffer or `__array__`     | what NumPy makes of it                         |
@@ -13,6 +14,8 @@
 Where a call needs a certain dtype, the last four are converted if that loses no whole number.
 """
 
+import contextlib
+import math
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -20,11 +23,13 @@ from typing import Any
 import numpy as np
 
 from . import _columns, _dtypes, _frameworks, _literals
+from ._columns import COMPARED, COMPUTED, Use
+from ._context import context_for
 from ._dlpack import DL_CPU, DL_CUDA_HOST
-from ._dtypes import DType
-from ._frameworks import NUMPY, OTHER, Array, Framework
+from ._dtypes import FLOAT64, DType, Shape
+from ._frameworks import NUMPY, OTHER, Array, Framework, Tracked
 from ._library import lib
-from ._native import Block, Span
+from ._native import NUMBERS, Block, Span
 
 _frameworks_by_type: dict[type, Framework] = {}
 _readers: dict[type, Callable[[str, Array], Block]] = {}
@@ -51,9 +56,9 @@ def _has_buffer(value: object) -> bool:
     return True
 
 
-def _host_array(name: str, value: Any) -> Any:
+def _host_array(name: str, value: Any, use: Use) -> Any:
     """A NumPy array if `value` holds typed values in host memory, and otherwise None."""
-    if (column := _columns.to_numpy(name, value)) is not None:
+    if (column := _columns.to_numpy(name, value, use)) is not None:
         return column
     protocols = "__array__", "__array_interface__", "__array_struct__"
     if any(hasattr(value, protocol) for protocol in protocols) or _has_buffer(value):
@@ -61,12 +66,12 @@ def _host_array(name: str, value: Any) -> Any:
     return None
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: Any, use: Use) -> Any:
     """Nested lists and tuples, in which whatever is no scalar has become a NumPy array."""
     if isinstance(value, _literals.SCALARS):
         return value
     if not isinstance(value, list | tuple):
-        if (array := _host_array(name, value)) is not None:
+        if (array := _host_array(name, value, use)) is not None:
             return array
         if not isinstance(value, Sequence):
             kind = "None" if value is None else f"a {type(value).__name__}"
@@ -74,7 +79,7 @@ def _checked(name: str, value: Any) -> Any:
         value = list(value)
     if all(issubclass(kind, _literals.SCALARS) for kind in set(map(type, value))):
         return value
-    items = [_checked(name, item) for item in value]
+    items = [_checked(name, item, use) for item in value]
     return tuple(items) if isinstance(value, tuple) else items
 
 
@@ -85,31 +90,120 @@ def _read_foreign(name: str, array: Array) -> Block:
     return OTHER.from_capsule(name, capsule, capsule)
 
 
-def _read_other(name: str, array: Array, dtype: DType | None) -> Block:
+def _read_cuda_interface(name: str, array: Array) -> Block:
+    given = array.__cuda_array_interface__
+    if given.get("mask") is not None:
+        raise TypeError(f"{name} has a mask; fill or drop nulls first")
+    is_record = given["typestr"][1] == "V" and given.get("descr", [("",)])[0][0]
+    dtype, shape = _dtypes.parse(given["descr" if is_record else "typestr"]), tuple(given["shape"])
+    for axis, stride in enumerate(given.get("strides") or ()):
+        if (
+            all(shape)
+            and shape[axis] > 1
+            and stride != math.prod(shape[axis + 1 :]) * dtype.itemsize
+        ):
+            raise ValueError(f"{name} has strides; make it contiguous first")
+    device = _frameworks.current_gpu()
+    if given.get("stream"):
+        context_for(device).wait((given["stream"], None))
+    return Block(OTHER, array, given["data"][0], device, dtype, shape)
+
+
+def _read_other(name: str, array: Array, dtype: DType | None, use: Use) -> Block:
     if (framework := framework_of(array)) is not OTHER:
         return _readers.setdefault(type(array), framework.read)(name, array)
-    if hasattr(array, "_as_input"):
+    if hasattr(type(array), "_as_input"):
         block: Block = array._as_input()
         return block
     if hasattr(array, "__dlpack__") and not _columns.is_column(array):
         return _read_foreign(name, array)
+    if hasattr(array, "__cuda_array_interface__"):
+        return _read_cuda_interface(name, array)
     if isinstance(array, bytes) and (dtype is None or dtype.kind != "S"):
         array = np.frombuffer(array, np.uint8)
-    return OTHER.read(name, _literals.to_array(name, _checked(name, array), dtype))
+    return read_values(name, _checked(name, array, use_for(dtype, use)), dtype)
 
 
-def read(name: str, array: Array, dtype: DType | None = None) -> Block:
+def use_for(dtype: DType | None, use: Use) -> Use:
+    """Where values must have a dtype, they meet others, whose codes would differ."""
+    return use if dtype is None else use._replace(codes=False, records=bool(dtype.names))
+
+
+def read_values(name: str, values: Any, dtype: DType | None, exact: bool = False) -> Block:
+    """Scalars and NumPy arrays in nested lists, which may be converted."""
+    return OTHER.read(name, _literals.to_array(name, values, dtype, exact))
+
+
+def _wrong_dtype(name: str, have: DType, want: DType) -> TypeError:
+    return TypeError(
+        f"{name} has dtype {_dtypes.name_of(have)}, and must have {_dtypes.name_of(want)}"
+    )
+
+
+def read(name: str, array: Array, dtype: DType | None = None, use: Use = COMPUTED) -> Block:
     """An input, which must have `dtype` if that is given."""
     reader = _readers.get(type(array))
-    block = reader(name, array) if reader else _read_other(name, array, dtype)
+    block = reader(name, array) if reader else _read_other(name, array, dtype, use)
     if dtype is not None and block.dtype is not dtype and block.dtype != dtype:
-        have, want = _dtypes.name_of(block.dtype), _dtypes.name_of(dtype)
-        raise TypeError(f"{name} has dtype {have}, and must have {want}")
+        raise _wrong_dtype(name, block.dtype, dtype)
     return block
 
 
 def read_optional(name: str, array: Array | None) -> Block | None:
     return None if array is None else read(name, array)
+
+
+def read_inert(name: str, array: Array, use: Use = COMPUTED) -> Block:
+    """An input that only flags and integers are made from, and which so needs no derivative."""
+    try:
+        return read(name, array, None, use)
+    except Tracked:
+        return read(name, array.detach())
+
+
+def _is_loose(block: Block) -> bool:
+    """Whether it is of no framework, and on the host."""
+    return block.framework is OTHER and isinstance(block.holder, np.ndarray)
+
+
+def _in_float64(name: str, block: Block) -> Block:
+    if _is_loose(block):
+        return read_values(name, block.holder, FLOAT64, exact=True)
+    if block.dtype.itemsize == 8 and block.dtype != FLOAT64:
+        raise ValueError(
+            f"{name} has dtype {block.dtype}, which cannot hold what it is compared with"
+        )
+    span = lib.gpucoll_cast(block, NUMBERS[FLOAT64])
+    return Block(block.framework, block.holder, span, block.device, FLOAT64, block.shape)
+
+
+def read_compared(name: str, array: Array, other_name: str, other: Array) -> tuple[Block, Block]:
+    """Two inputs of numbers, in one dtype that rounds neither."""
+    first, second = read_inert(name, array, COMPARED), read_inert(other_name, other, COMPARED)
+    first.numbers(name)
+    if first.dtype == second.dtype:
+        return first, second
+    second.numbers(other_name)
+    if not (_is_loose(first) or _is_loose(second)):
+        raise _wrong_dtype(other_name, second.dtype, first.dtype)
+    with contextlib.suppress(ValueError):
+        if _is_loose(second):
+            return first, read_values(other_name, second.holder, first.dtype, exact=True)
+    with contextlib.suppress(ValueError):
+        if _is_loose(first):
+            return read_values(name, first.holder, second.dtype, exact=True), second
+    return _in_float64(name, first), _in_float64(other_name, second)
+
+
+def require_paired(name: str, shape: Shape, *others: tuple[str, Block | None]) -> None:
+    """For inputs that are read side by side, in row-major order. A flat one pairs with any."""
+    if len(shape) < 2:
+        return
+    axes = [length for length in shape if length != 1]
+    for other_name, other in others:
+        theirs = [length for length in other.shape if length != 1] if other else []
+        if other and min(len(axes), len(theirs)) > 1 and axes != theirs:
+            raise ValueError(f"{other_name} has shape {other.shape}, and {name} has {shape}")
 
 
 def read_bytes(name: str, array: Array) -> Block:
@@ -131,9 +225,9 @@ def read_output(array: Array) -> Block:
     return block
 
 
-def constant(name: str, value: Any, dtype: DType, count: int = 1) -> Span:
+def constant(name: str, value: Any, dtype: DType, count: int = 1, exact: bool = False) -> Span:
     """One number of the host's, passed by value so that a GPU call need not wait for a copy."""
-    number = _literals.to_array(name, _checked(name, value), dtype)
+    number = _literals.to_array(name, _checked(name, value, COMPARED), dtype, exact)
     if number.size != 1:
         raise ValueError(f"{name} must be one number, and has shape {number.shape}")
     span: Span = lib.gpucoll_constant(_dtypes.number_type(name, dtype), number.tobytes(), count)

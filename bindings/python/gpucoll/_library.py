@@ -33,6 +33,8 @@ _ERRORS: dict[int, type[Exception]] = {
     STATUSES["out_of_range"]: IndexError,
     STATUSES["overflow"]: OverflowError,
 }
+_SURPLUS_VALUES = "gpucoll_copy: `in` looks up"
+"""The package's one use of a lookup is the check that a queued `VecArray.assign` makes."""
 
 
 def _load() -> SimpleNamespace:
@@ -50,7 +52,10 @@ lib = _load()
 
 def error(status: int) -> Exception:
     """The exception for this thread's latest failure."""
-    return _ERRORS.get(status, RuntimeError)(lib.gpucoll_last_error().decode(errors="replace"))
+    message = lib.gpucoll_last_error().decode(errors="replace")
+    if message.startswith(_SURPLUS_VALUES):
+        return ValueError("VecArray.assign: values has more elements than the sizes add up to")
+    return _ERRORS.get(status, RuntimeError)(message)
 
 
 def check(status: int) -> None:

@@ -1,11 +1,12 @@
 """A container's own memory, lent to NumPy, Arrow and whatever takes DLPack."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 
-from . import _dlpack, _dtypes
+from . import _borrowers, _dlpack, _dtypes
 from ._container import Container, Loan
 from ._dlpack import DL_CPU, DL_CUDA
 from ._dtypes import DType, Shape
@@ -14,11 +15,20 @@ from ._library import TYPES, lib
 from ._native import HOST, Block, Span, address_of
 
 
+class _Bytes(Container):
+    """Memory on a GPU, for a copy."""
+
+    _module = "bitset"
+
+
 class Memory:
     """Part of a container's own memory, for any framework's `from_dlpack`.
 
     It keeps the container alive, as do the arrays made from it. `numpy.asarray` takes it too, and
     downloads a copy from a GPU.
+
+    Where sharing is unsafe, the array is a copy, unless `from_dlpack` is given `copy=False`. That
+    is so for JAX, and for memory that is only for reading in any framework but NumPy.
     """
 
     def __init__(
@@ -45,18 +55,23 @@ class Memory:
         copy: bool | None = None,
     ) -> object:
         device = self._loan.container._context.device
-        versioned = max_version is not None and max_version[0] >= 1
-        # An unversioned capsule has no read-only flag, and JAX asks for no other.
-        array = self._as_numpy(self._writable or not versioned)
-        if device == HOST:
-            return _dlpack.export(array, max_version=max_version, dl_device=dl_device, copy=copy)
-        if dl_device == (DL_CPU, 0) and copy is not False:
+        if device != HOST and dl_device == (DL_CPU, 0) and copy is not False:
             return _dlpack.export(self._download(), max_version=max_version)
-        if copy or dl_device not in (None, self.__dlpack_device__()):
+        if dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("a container lends its memory where it lies; copy the array instead")
-        if stream != -1:  # which asks for no ordering
-            self._finish_before(stream)
-        return _dlpack.export(array, device, max_version=max_version)
+        consumer, must_share = _borrowers.consumer()
+        # Only a versioned capsule has the read-only flag, and on a GPU no consumer heeds it.
+        versioned = max_version is not None and max_version[0] >= 1
+        heeds_flag = versioned and device == HOST and consumer != "torch"
+        if copy is None and not must_share:
+            copy = consumer == "jax" or not (self._writable or heeds_flag)
+        if copy and device == HOST:
+            return _dlpack.export(self._as_numpy(False).copy(), max_version=max_version)
+        lent = self._copy_on_gpu() if copy else self
+        if device != HOST and stream != -1:  # which asks for no ordering
+            lent._finish_before(stream)
+        array = lent._as_numpy(lent._writable or not versioned, consumer == "torch" and not copy)
+        return _dlpack.export(array, None if device == HOST else device, max_version=max_version)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, DType]:
         container = self._loan.container
@@ -66,6 +81,18 @@ class Memory:
         if copy is False:
             raise ValueError(f"the memory is on {container.device}, so NumPy needs a copy")
         return np.asarray(self._download().view(own), dtype)
+
+    def __jax_array__(self) -> Any:
+        """JAX may otherwise share what `__array__` gives it."""
+        return sys.modules["jax"].numpy.from_dlpack(self)
+
+    def _copy_on_gpu(self) -> "Memory":
+        container = self._loan.container
+        copy, call = _Bytes(container._context, 8 * self._bytes), container._call()
+        source = Span(TYPES["uint8"], self._bytes, self._address)
+        call.run(lib.gpucoll_bitset_import, copy._handle, source, 0)
+        copy._latest = container._latest
+        return Memory(copy, lib.gpucoll_bitset_bytes(copy._handle), self._dtype, self._shape, True)
 
     def _finish_before(self, stream: int | None) -> None:
         container = self._loan.container
@@ -86,11 +113,16 @@ class Memory:
         device = self._loan.container._context.device
         return Block(OTHER, self, self._address, device, self._dtype, self._shape)
 
-    def _as_numpy(self, writable: bool) -> np.ndarray[Any, DType]:
+    def _as_numpy(self, writable: bool, for_torch: bool = False) -> np.ndarray[Any, DType]:
         """On a GPU, the array's elements must not be touched."""
         if not self._bytes:
             return np.empty(self._shape, self._dtype)
         loan = Loan(self._loan.container)
+        if for_torch:
+            tensors = _borrowers.Tensors(self._address)
+            loan.container._tensors.setdefault((self._address, self._writable), tensors).loans.add(
+                loan
+            )
         loan.__array_interface__ = {
             "version": 3,
             "shape": (self._bytes,),

@@ -7,9 +7,10 @@ from typing import Any
 
 from . import _dtypes
 from ._call import ROOM_BYTES, Call, call_on
+from ._columns import MOVED
 from ._dtypes import HALVES, INT64, DType, Shape
 from ._frameworks import Array
-from ._inputs import framework_of, read, read_output
+from ._inputs import framework_of, read, read_inert, read_output
 from ._library import BOUNDS, choice, lib
 from ._native import Block, Cell, Span
 from ._operators import op_code
@@ -42,7 +43,7 @@ def _select(call: Call, source: Span, flags: Block, row: Shape, dtype: DType) ->
 
 def select(x: Array, flags: Array) -> Array:
     """`x[flags != 0]`: the elements or rows whose flag is true, in order."""
-    values, chosen = read("x", x), read("flags", flags)
+    values, chosen = read("x", x, None, MOVED), read_inert("flags", flags)
     axes = len(chosen.shape)
     if values.shape[:axes] != chosen.shape:
         raise ValueError(f"flags has shape {chosen.shape}, and x has {values.shape}")
@@ -52,7 +53,7 @@ def select(x: Array, flags: Array) -> Array:
 
 def nonzero(flags: Array, *, dtype: Any = None) -> Array:
     """The positions of the true flags, counted in row-major order."""
-    chosen = read("flags", flags)
+    chosen = read_inert("flags", flags)
     call = call_on(chosen)
     own = call.index_dtype(dtype)
     return _select(call, _positions(own, chosen.size), chosen, (), own)
@@ -66,7 +67,7 @@ def gather(
     An index outside the table, a negative one too, is an IndexError under `report`. Otherwise it
     reads `zero`, the nearest end (`clamp`), or the index modulo the length (`wrap`).
     """
-    source, places = read("table", table), read("indices", indices)
+    source, places = read("table", table, None, MOVED), read("indices", indices)
     target = None if out is None else read_output(out)
     call, leading = call_on(source, places, target), places.shape
     target = call.output(target, leading + source.shape[1:], source.dtype)
@@ -99,7 +100,8 @@ def _begin_scatter(values: Array, indices: Array, out: Array) -> tuple[Call, Blo
 def scatter(values: Array, indices: Array, out: Array) -> Array:
     """`out[indices] = values`, along the first axis; an index of -1 is skipped.
 
-    Returns `out`, or a changed copy of a JAX array. Of several writes to one place any may win.
+    Returns `out`, or a changed copy of a JAX array. Of several writes to one place any may win,
+    whole.
     """
     call, source, places, target = _begin_scatter(values, indices, out)
     arguments = source.rows(len(places.shape)), places.numbers("indices"), target.rows(1)

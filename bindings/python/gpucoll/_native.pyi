@@ -54,7 +54,7 @@ class Cell:
     def __init__(self, destroy: Callable[[int], None] = ..., /) -> None: ...
 
 class BaseCall:
-    """Its subclass has `_context_of`, `_on_a_mix` and `_finish`."""
+    """Its subclass has `_context_of`, `_on_a_mix`, `_run_checked` and `_recover`."""
 
     context: Context
     handle: Cell

@@ -1,5 +1,7 @@
 """The operators that each sort of call takes."""
 
+import numpy as np
+
 from . import _dtypes
 from ._dtypes import DType
 from ._library import OPS, no_such
@@ -23,3 +25,11 @@ def op_code(op: str, dtype: DType, taken: tuple[str, ...] = SCANS) -> int:
         return OPS[op]
     except KeyError:
         raise unknown(op, dtype, taken) from None
+
+
+def narrow_identity(op: str, dtype: DType) -> int | None:
+    """The identity in a type of under 32 bits, if widening the type would change it."""
+    if op not in ("min", "max", "and") or dtype.itemsize >= 4 or dtype.kind not in "biu":
+        return None
+    least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return least if op == "max" else most if op == "min" or not least else None

@@ -1,8 +1,10 @@
 """Sorting, ranking and searching keys of any numeric type. NaNs are the largest keys."""
 
+import math
+
 from ._call import Call, call_on, optional
 from ._frameworks import Array
-from ._inputs import read, read_optional
+from ._inputs import read, read_compared, read_optional
 from ._library import ENUMS, OPS, TYPES, lib, natural, no_such
 from ._native import Block
 from ._segments import segments
@@ -64,12 +66,14 @@ def top(
 ) -> tuple[Array, Array]:
     """The `k` largest or smallest keys, as `sort` would order them, and their places.
 
-    With `offsets` or `axis=-1`, there are `k` for each segment or row. Where there are too few
-    keys, the values end in zeros and the places in -1.
+    With `offsets` or `axis=-1`, there are `k` for each segment or row. A segment that has too few
+    keys ends in the place -1, beside a value of 0. Without `offsets`, too few are an error.
     """
     block, edges = read("keys", keys), read_optional("offsets", offsets)
     source, (borders, leading) = block.numbers("keys"), segments(block, edges, axis)
     call, k = call_on(block, edges), natural("k", k, 63)
+    if edges is None and k > (keys_each := block.size if axis is None else block.shape[-1]):
+        raise ValueError(f"k is {k}, and there are only {keys_each} keys to choose from")
     values, places = call.empty((*leading, k), block.dtype), call.indices((*leading, k))
     arguments = source, borders, k, _direction(largest), values, places
     call.run(lib.gpucoll_top, call.handle, *arguments, faults=edges is not None)
@@ -82,15 +86,22 @@ def search(sorted: Array, queries: Array, side: str | None = None) -> Array:
     """The first place in the ascending `sorted` that holds each query, or -1.
 
     With the `side` left or right, where each query would be inserted, as by `numpy.searchsorted`.
+    If `sorted` has several axes, each of its rows is searched for the same row of `queries`.
     """
     if side is not None and side not in _SIDES:
         raise no_such("side", side, (None, *_SIDES))
-    keys = read("sorted", sorted)
-    source, wanted = keys.numbers("sorted"), read("queries", queries, keys.dtype)
+    keys, wanted = read_compared("sorted", sorted, "queries", queries)
+    leading = keys.shape[:-1]
+    rows = math.prod(leading)
+    if rows != 1 and wanted.shape[:-1] != leading:
+        raise ValueError(
+            f"sorted has shape {keys.shape}, so queries needs a row for each of its rows, "
+            f"and has shape {wanted.shape}"
+        )
     call = call_on(keys, wanted)
     out = call.indices(wanted.shape)
     if side is None:
-        call.run(lib.gpucoll_search, call.handle, source, wanted, out)
+        call.run(lib.gpucoll_search_rows, call.handle, keys, wanted, rows, out)
     else:
-        call.run(lib.gpucoll_search_bound, call.handle, source, wanted, _SIDES[side], out)
+        call.run(lib.gpucoll_search_bound_rows, call.handle, keys, wanted, rows, _SIDES[side], out)
     return out.holder

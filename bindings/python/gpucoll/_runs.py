@@ -2,6 +2,7 @@
 
 from . import _dtypes
 from ._call import ROOM_BYTES, call_on, optional
+from ._columns import MOVED
 from ._frameworks import Array
 from ._inputs import read
 from ._library import NONE, lib
@@ -14,7 +15,7 @@ def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
     Run k is `x[offsets[k]:offsets[k + 1]]`. The two zeros are equal, and so are all NaNs. With
     `owners`, a third result gives each element's run, in the shape of `x`.
     """
-    block = read("x", x)
+    block = read("x", x, None, MOVED)
     if not block.type and not _dtypes.equal_by_bytes(block.dtype):
         raise TypeError(f"x has dtype {block.dtype}, whose equal values may differ in their bytes")
     call, source = call_on(block), block.rows(len(block.shape))

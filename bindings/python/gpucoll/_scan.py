@@ -6,12 +6,12 @@ import numpy as np
 
 from . import _dtypes
 from ._call import Call, call_on
-from ._dtypes import BOOL, FLOAT32, FLOAT64, HALVES, DType, Shape
+from ._dtypes import BOOL, FLOAT32, FLOAT64, HALVES, INT64, DType, Shape
 from ._frameworks import OTHER, Array
-from ._inputs import constant, framework_of, read, read_optional, read_output
+from ._inputs import constant, framework_of, read, read_inert, read_optional, read_output
 from ._library import NONE, VOTES, choice, lib, natural
 from ._native import Block, Span
-from ._operators import op_code
+from ._operators import narrow_identity, op_code
 from ._segments import segments
 
 _GROUP_WIDTHS = frozenset(1 << bits for bits in range(11))
@@ -22,18 +22,16 @@ def _read_init(init: Any) -> Block | None:
     return None if init is None or framework_of(init) is OTHER else read("init", init)
 
 
-def _init_span(init: Any, block: Block | None, work: DType) -> Span:
-    if block is not None:
-        return block.numbers("init")
-    return NONE if init is None else constant("init", init, work)
+def _init_span(call: Call, init: Any, block: Block | None, work: DType) -> Span:
+    if block is None:
+        return NONE if init is None else constant("init", init, work)
+    span = block.numbers("init")
+    call.require_fit("init", block, work)
+    return span
 
 
 def _asked_dtype(dtype: Any, out: Block | None) -> DType | None:
     return _dtypes.parse(dtype) if dtype is not None else None if out is None else out.dtype
-
-
-def _widened(call: Call, dtype: DType) -> DType:
-    return dtype if dtype.itemsize >= 4 else FLOAT32 if dtype in HALVES else call.index_dtype()
 
 
 def _rounded(call: Call, sums: Block, target: Block) -> None:
@@ -69,7 +67,9 @@ def _scan(
         if values.dtype in HALVES and not totals:
             name = _dtypes.name_of(values.dtype)
             raise TypeError(f"x has dtype {name}; convert it, or pass dtype='float32' or '{name}'")
-        result = _widened(call, values.dtype)
+        result = call.total_dtype(values.dtype, op)
+        if init is None and result is not values.dtype:
+            init = narrow_identity(op, values.dtype)
 
     function = lib.gpucoll_scan
     cut: tuple[Span | int, ...] = ()
@@ -97,7 +97,7 @@ def _scan(
             *cut,
             code,
             1 if exclusive else 0,
-            _init_span(init, start, sums.dtype),
+            _init_span(call, init, start, sums.dtype),
             NONE if totals else written,
             written if totals else NONE,
             faults=offsets is not None,
@@ -120,9 +120,11 @@ def scan(
     """The running total of `x`, in its shape, under add, mul, min, max, and, or or xor.
 
     With `axis=-1` it starts again in each row. `init`, a number or an array of one, comes before
-    the first element. The result has `dtype`: by default that of `out`, or else of `x`, with
-    narrower integers widened to int64. Integers wrap. Halves are summed in float32, and since
-    their totals soon outgrow them, they have no default `dtype`. `out` may be `x`.
+    the first element. `out` may be `x`.
+
+    The result has `dtype`: by default that of `out`, or else of `x`. Integers of under 32 bits then
+    widen to int64, and sums and products of 32 bits as the framework's own do. Halves are summed in
+    float32, and since their totals soon outgrow them, they have no default `dtype`.
     """
     return _scan(x, op, exclusive, init, dtype, out, False, None, None, axis)
 
@@ -180,16 +182,18 @@ def reduce_segments(
     return _scan(x, op, False, init, dtype, None, True, None, read("offsets", offsets))
 
 
-def _common_dtype(call: Call, blocks: list[Block], has_fraction: bool) -> DType:
+def _common_dtype(call: Call, blocks: list[Block], numbers: list[Any]) -> DType:
     dtypes = [block.dtype for block in blocks]
-    if floats := [_widened(call, dtype) for dtype in dtypes if _dtypes.is_float(dtype)]:
+    if floats := [call.total_dtype(dtype, "add") for dtype in dtypes if _dtypes.is_float(dtype)]:
         return np.result_type(*floats)
-    if has_fraction:
+    if any(isinstance(number, float | np.floating) for number in numbers):
         return call.framework.widest(FLOAT64)
+    if any(number < 0 for number in numbers):
+        dtypes.append(call.framework.widest(INT64))
     common = np.result_type(*dtypes)
     if common.kind == "f":
         raise TypeError("no integer type holds both uint64 and signed values; pass a dtype")
-    return _widened(call, common)
+    return call.total_dtype(common, "add")
 
 
 def scan_affine(
@@ -206,7 +210,7 @@ def scan_affine(
 
     `a` and `b` have one shape, or either is a number. With `offsets` or `axis=-1` it starts again
     in each segment or row. `dtype` and `out` are as in `scan`; by default the result has the wider
-    type of the two, and halves give float32.
+    type of the two, widened as a sum's is.
     """
     given = {"a": a, "b": b}
     blocks = {name: read(name, value) for name, value in given.items() if not np.isscalar(value)}
@@ -219,13 +223,13 @@ def scan_affine(
     call, (borders, _) = call_on(*arrays, edges, start, target), segments(first, edges, axis)
     result = _asked_dtype(dtype, target)
     if result is None:
-        fraction = any(isinstance(value, float | np.floating) for value in (a, b, init))
-        result = _common_dtype(call, arrays if start is None else [*arrays, start], fraction)
+        numbers = [value for value in (a, b, init) if isinstance(value, int | float | np.number)]
+        result = _common_dtype(call, arrays if start is None else [*arrays, start], numbers)
     target = call.output(target, first.shape, result)
     sums = call.empty(first.shape, FLOAT32) if result in HALVES else target
     for name in given.keys() - blocks.keys():
         spans[name] = constant(name, given[name], sums.dtype, first.size)
-    rest = borders, _init_span(init, start, sums.dtype), sums.numbers("the result")
+    rest = borders, _init_span(call, init, start, sums.dtype), sums.numbers("the result")
     faults = edges is not None
     call.run(lib.gpucoll_scan_affine, call.handle, spans["a"], spans["b"], *rest, faults=faults)
     if sums is not target:
@@ -235,7 +239,7 @@ def scan_affine(
 
 def vote_groups(flags: Array, width: int, vote: str = "any") -> Array:
     """Whether `any` or `all` flags are true in each run of `width`."""
-    block, width = read("flags", flags), natural("width", width, 32)
+    block, width = read_inert("flags", flags), natural("width", width, 32)
     call = call_on(block)
     out = call.empty((_group_count(block.size, width),), BOOL)
     arguments = block.numbers("flags"), width, choice("vote", vote, VOTES), out

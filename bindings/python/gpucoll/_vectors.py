@@ -3,14 +3,17 @@
 import operator
 from typing import Any, TypeVar
 
-from . import _dtypes
-from ._call import optional
+import numpy as np
+
+from . import _dtypes, _faults
+from ._call import Call, optional
 from ._container import TypedContainer
 from ._dtypes import INT64
 from ._frameworks import Array
-from ._inputs import read, read_optional
-from ._library import NONE, lib, natural
+from ._inputs import read, read_inert, read_optional, require_paired
+from ._library import BOUNDS, NONE, OPS, TYPES, lib, natural
 from ._memory import Memory
+from ._native import HOST, Block, Span
 
 V = TypeVar("V", bound="_Vectors")
 
@@ -97,6 +100,25 @@ class _Vectors(TypedContainer):
         return Memory(self, arena, element.base, shape + element.shape, True)
 
 
+def _refuse_surplus(call: Call, sizes: Block, values: int) -> None:
+    """The library takes the values that the sizes ask for, and would pass over the rest."""
+    counted = lib.gpucoll_cast(lib.gpucoll_map_int(sizes, OPS["max"], 0), TYPES["uint64"])
+    if call.device == HOST or call.waits or not _faults.is_queued():
+        total = np.empty(1, np.uint64)
+        call.run(lib.gpucoll_reduce, call.handle, counted, OPS["add"], read("total", total))
+        if total[0] < values:
+            raise ValueError(f"values has {values} elements, and the sizes add up to {total[0]}")
+        return
+    # So as not to wait, this looks outside a table of one where they are too few.
+    words = call.empty((2,), INT64)
+    first, second = (Span(counted.type, 1, words.address + at) for at in (0, 8))
+    call.run(lib.gpucoll_reduce, call.handle, counted, OPS["add"], first)
+    too_few = lib.gpucoll_cast(lib.gpucoll_map_int(first, OPS["lt"], values), TYPES["uint32"])
+    checked = lib.gpucoll_lookup(first, too_few, BOUNDS["report"])
+    call.run(lib.gpucoll_copy, call.handle, checked, second, faults=True)
+    call.made = None
+
+
 class VecArray(_Vectors):
     """`vectors` vectors of any length, carved from one arena of `capacity` elements.
 
@@ -108,26 +130,31 @@ class VecArray(_Vectors):
     def alloc(self, sizes: Array, ids: Array | None = None) -> Array:
         """Gives vector `ids[i]`, or vector i, `sizes[i]` undefined elements; returns the slots."""
         wanted, chosen = read("sizes", sizes), read_optional("ids", ids)
-        call = self._call(wanted, chosen)
+        require_paired("sizes", wanted.shape, ("ids", chosen))
+        call = self._change(wanted, chosen, elements=False)
         slots = call.indices(wanted.shape)
         spans = optional("ids", chosen), wanted.numbers("sizes"), slots
         call.run(lib.gpucoll_vecarray_alloc_batch, self._handle, *spans, faults=True)
         return slots.holder
 
     def assign(self, sizes: Array, values: Array, ids: Array | None = None) -> None:
-        """Allocates as `alloc` does, and fills the vectors from `values`, back to back."""
+        """Allocates as `alloc` does, and fills the vectors from all `values`, back to back."""
         wanted, chosen = read("sizes", sizes), read_optional("ids", ids)
         block, elements, _ = self._elements("values", values)
-        call = self._call(block, wanted, chosen)
+        require_paired("sizes", wanted.shape, ("ids", chosen))
+        call = self._change(block, wanted, chosen)
         spans = optional("ids", chosen), wanted.numbers("sizes"), elements
+        if wanted.dtype.kind in "iu":
+            _refuse_surplus(call, wanted, elements.size)
         call.run(lib.gpucoll_vecarray_assign_batch, self._handle, *spans, faults=True)
 
     def group(self, keys: Array, values: Array) -> None:
         """Clears, then gives vector k the values whose key is k, in order."""
         owners = read("keys", keys)
-        block, elements, _ = self._elements("values", values)
+        block, elements, shape = self._elements("values", values)
+        require_paired("values", shape, ("keys", owners))
         arguments = self._handle, owners.numbers("keys"), elements
-        self._call(block, owners).run(lib.gpucoll_vecarray_group, *arguments, faults=True)
+        self._change(block, owners).run(lib.gpucoll_vecarray_group, *arguments, faults=True)
 
     @property
     def slots(self) -> Memory:
@@ -140,14 +167,14 @@ class VecArray(_Vectors):
         with self._context.lock:
             return self._arena(self.capacity)
 
-    def to_arrow(self) -> Any:
-        """A pyarrow LargeListViewArray: on the CPU over our own memory, and else over a copy.
+    def to_arrow(self, *, copy: bool = True) -> Any:
+        """A pyarrow LargeListViewArray. With `copy=False`, on the CPU, it changes with the vectors.
 
         A row becomes a fixed-size list, and a struct or a bool its bytes.
         """
         import pyarrow
 
-        host = self if self.device == "cpu" else self.copy(device="cpu")
+        host = self._on_host(copy)
         values = host.arena._as_arrow()
         buffers = [None, host.slots._as_buffer(), host.sizes._as_buffer()]
         kind = pyarrow.large_list_view(values.type)
@@ -180,9 +207,11 @@ class FixedVec(_Vectors):
 
         With `positions`, returns each value's place in its vector, or -1.
         """
-        block, elements, _ = self._elements("values", values)
-        chosen, wanted = read_optional("ids", ids), read_optional("flags", flags)
-        call = self._call(block, chosen, wanted)
+        block, elements, shape = self._elements("values", values)
+        chosen = read_optional("ids", ids)
+        wanted = None if flags is None else read_inert("flags", flags)
+        require_paired("values", shape, ("ids", chosen), ("flags", wanted))
+        call = self._change(block, chosen, wanted)
         places = call.indices((elements.size,)) if positions else None
         inputs = optional("ids", chosen), elements, optional("flags", wanted)
         output = optional("positions", places)
@@ -191,7 +220,7 @@ class FixedVec(_Vectors):
 
     def pop(self, count: int = 1, id: int = 0, *, like: Array | None = None) -> Array:
         """Takes up to `count` elements off the back of vector `id`, last first."""
-        call = self._call(like=like)
+        call = self._change(like=like, elements=False)
         room = min(natural("count", count), self.capacity)
         out = call.empty((room, *self._element.shape), self._element.base)
         arguments = self._handle, natural("id", id), out.rows(1)
@@ -201,7 +230,7 @@ class FixedVec(_Vectors):
         """Sets every vector's size. New elements are zero."""
         block = read("sizes", sizes)
         arguments = self._handle, block.numbers("sizes")
-        self._call(block).run(lib.gpucoll_fixedvec_set_sizes, *arguments, faults=True)
+        self._change(block).run(lib.gpucoll_fixedvec_set_sizes, *arguments, faults=True)
 
     @property
     def arena(self) -> Memory:

@@ -14,7 +14,8 @@ typedef struct call_object {
 
 #define NAMES(X)                                                                                   \
     X(_context_of)                                                                                 \
-    X(_finish)                                                                                     \
+    X(_recover)                                                                                    \
+    X(_run_checked)                                                                                \
     X(_on_a_mix)                                                                                   \
     X(acquire) X(device) X(handle) X(has_streams) X(lock) X(release) X(stream) X(use)
 #define DECLARE_NAME(name) PyObject *name;
@@ -135,12 +136,21 @@ static bool use_stream(const call_object *self) {
 
 static bool run_locked(call_object *self, PyObject *const *args, Py_ssize_t count, bool faults) {
     PyObject *arguments = use_stream(self) ? tuple_of(args + 1, count - 1) : NULL;
-    PyObject *status = arguments ? PyObject_Call(args[0], arguments, NULL) : NULL;
-    const bool done = status && (!(faults || self->waits || PyObject_IsTrue(status)) ||
-                                 call_method((PyObject *)self, names._finish, status));
-    Py_XDECREF(arguments);
-    Py_XDECREF(status);
-    return done;
+    if (!arguments) {
+        return false;
+    }
+    PyObject *call = (PyObject *)self;
+    PyObject *result = faults || self->waits ? PyObject_CallMethodObjArgs(call, names._run_checked,
+                                                                          args[0], arguments, NULL)
+                                             : PyObject_Call(args[0], arguments, NULL);
+    if (result && PyObject_IsTrue(result)) {
+        PyObject *status = result;
+        result = PyObject_CallMethodObjArgs(call, names._recover, status, args[0], arguments, NULL);
+        Py_DECREF(status);
+    }
+    Py_DECREF(arguments);
+    Py_XDECREF(result);
+    return result;
 }
 
 /* The only keyword is `faults`. */

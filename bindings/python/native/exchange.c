@@ -74,7 +74,7 @@ static PyObject *block_of(PyObject *framework, PyObject *holder, const dl_tensor
                             "the array is on DLPack device type %d, neither CPU nor CUDA", place);
     }
     if (!is_dense(tensor)) {
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     }
     PyObject *dtype = dtype_of(tensor);
     PyObject *shape = dtype ? PyTuple_New(tensor->axes) : NULL;

@@ -30,6 +30,8 @@
     X(NOTHING, context_destroy, P(0))                                                              \
     X(NUMBER, context_device, P(0))                                                                \
     X(STATUS, context_set_stream, P(0), P(1))                                                      \
+    X(STATUS, context_set_channel, P(0), N(1))                                                     \
+    X(STATUS, context_trim, P(0))                                                                  \
     X(STATUS, context_sync, P(0))                                                                  \
                                                                                                    \
     X(SPAN, slice, S(0), N(1), N(2))                                                               \
@@ -37,6 +39,7 @@
     X(SPAN, counting, N(0), P(1), P(2), N(3))                                                      \
     X(SPAN, map, S(0), N(1), P(2))                                                                 \
     X(SPAN, map_int, S(0), N(1), N(2))                                                             \
+    X(SPAN, lookup, S(0), S(1), N(2))                                                              \
     X(SPAN, cast, S(0), N(1))                                                                      \
                                                                                                    \
     X(STATUS, copy, P(0), S(1), S(2))                                                              \
@@ -53,8 +56,8 @@
     X(STATUS, vote_groups, P(0), S(1), N(2), N(3), S(4))                                           \
     X(STATUS, sort_segments, P(0), S(1), S(2), N(3), S(4), S(5))                                   \
     X(STATUS, top, P(0), S(1), S(2), N(3), N(4), S(5), S(6))                                       \
-    X(STATUS, search, P(0), S(1), S(2), S(3))                                                      \
-    X(STATUS, search_bound, P(0), S(1), S(2), N(3), S(4))                                          \
+    X(STATUS, search_rows, P(0), S(1), S(2), N(3), S(4))                                           \
+    X(STATUS, search_bound_rows, P(0), S(1), S(2), N(3), N(4), S(5))                               \
     X(STATUS, runs, P(0), S(1), S(2), S(3), S(4), W(5))                                            \
     X(STATUS, repeat, P(0), S(1), S(2), S(3), W(4))                                                \
     X(STATUS, reduce_rows, P(0), S(1), N(2), S(3), S(4), S(5), N(6), S(7))                         \

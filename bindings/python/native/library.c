@@ -37,7 +37,7 @@ typedef struct entry {
     return PyLong_FromLong(status)
 #define RETURN_NOTHING(call)                                                                       \
     WITHOUT_GIL(call);                                                                             \
-    Py_RETURN_NONE
+    return Py_NewRef(Py_None)
 #define RETURN_NUMBER(call) return PyLong_FromLongLong((long long)call)
 #define RETURN_TEXT(call) return PyBytes_FromString(call)
 #define RETURN_SPAN(call) return new_span(call)

@@ -9,6 +9,12 @@
 #include <stdbool.h>
 #include <structmember.h>
 
+/* Python 3.12's headers leave out the reference that these owe an earlier Python. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 /* The device number of host memory. */
 enum { HOST = -1 };
 

@@ -192,3 +192,49 @@ def test_the_raw_kernel_example(capsys):
     squares = {i * i % 1000 for i in range(1000)}
     ending_in_5 = sorted(square for square in squares if square % 10 == 5)
     assert capsys.readouterr().out == f"squares: {len(squares)}\nending in 5: {ending_in_5}\n"
+
+
+def test_a_new_container_is_captured(streamed):
+    keys, cuda = streamed.put([3, 1]), streamed.module.cuda
+    known, b = gpucoll.HashSet("int64", 4, device="cuda"), gpucoll.Bitset(8, device="cuda")
+    stack, vectors = (
+        kind("int64", 1, 4, device="cuda") for kind in (gpucoll.FixedVec, gpucoll.VecArray)
+    )
+    two = streamed.put([2])
+
+    def step():
+        for container in (known, stack, vectors):
+            container.clear()
+        b.fill("flip", 0, 2)
+        known.insert(keys)
+        stack.push(keys)
+        vectors.assign(two, keys)
+
+    if streamed.framework == "torch":
+        graph = cuda.CUDAGraph()
+        with gpucoll.queued(), cuda.graph(graph):
+            step()
+        replay = graph.replay
+    else:
+        with cuda.Stream(non_blocking=True) as stream, gpucoll.queued():
+            stream.begin_capture()
+            step()
+            replay = stream.end_capture().launch
+    assert b.count() == 0
+    for turn in range(1, 4):
+        keys += 10
+        replay()
+        gpucoll.check()
+        for held in (known.keys(), stack[0], vectors[0]):
+            assert held.tolist() == [3 + 10 * turn, 1 + 10 * turn]
+        assert b.to_indices().tolist() == [0, 1] * (turn % 2)
+
+
+def test_a_call_on_host_memory_does_not_escape_a_capture():
+    cuda = Place("torch-cuda").module.cuda
+    b = gpucoll.Bitset(8, device="cuda")
+    with gpucoll.queued(), cuda.graph(cuda.CUDAGraph()):
+        b.fill("set", 7)
+        with pytest.raises(ValueError, match="is being captured"):
+            b.set([1])
+    assert b.count() == 0

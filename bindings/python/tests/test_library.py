@@ -3,6 +3,9 @@
 import os
 import re
 import subprocess
+import sys
+import sysconfig
+from pathlib import Path
 
 import gpucoll
 import pytest
@@ -63,3 +66,29 @@ def test_a_wrong_library_is_named(path, message):
 def test_the_extension_checks_what_it_passes_to_c(arguments):
     with pytest.raises((TypeError, OverflowError)):
         _library.lib.gpucoll_slice(*arguments)
+
+
+def test_the_extension_counts_its_references_to_none():
+    """Python 3.12's headers would leave that out of a module that also serves 3.10."""
+    _library.lib.gpucoll_context_destroy(None)
+    before = sys.getrefcount(None)
+    for _ in range(10_000):
+        _library.lib.gpucoll_context_destroy(None)
+    assert abs(sys.getrefcount(None) - before) < 1000
+    source = '#include "native.h"\nPyObject *none(void) { Py_RETURN_NONE; }\n'
+    folders = (
+        gpucoll.get_include(),
+        sysconfig.get_path("include"),
+        Path(__file__).parents[1] / "native",
+    )
+    command = [
+        os.environ.get("CC", "cc"),
+        "-fsyntax-only",
+        *(f"-I{one}" for one in folders),
+        "-xc",
+        "-",
+    ]
+    assert (
+        "Py_RETURN_NONE"
+        in subprocess.run(command, input=source, text=True, capture_output=True).stderr
+    )

@@ -48,9 +48,12 @@ def test_recipes_beside_pytorch(name, ours, theirs, rng):
     torch.testing.assert_close(eval(ours, names), eval(theirs, names))
 
 
+@pytest.mark.parametrize(
+    "x", [np.sin(range(50)), [1, np.nan, 3, 2, 5], [np.nan, 2, np.nan, np.nan, 1, 4]]
+)
 @pytest.mark.parametrize(("ours", "theirs"), recipes("pandas"))
-def test_recipes_beside_pandas(ours, theirs, rng):
+def test_recipes_beside_pandas(ours, theirs, rng, x):
     pd = pytest.importorskip("pandas")
-    columns = {"key": rng.integers(0, 9, 50), "day": rng.integers(0, 3, 50), "x": rng.random(50)}
+    columns = {"key": rng.integers(0, 9, len(x)), "day": rng.integers(0, 3, len(x)), "x": x}
     names = {"g": gpucoll, "pd": pd, "df": pd.DataFrame(columns)}
     np.testing.assert_allclose(eval(ours, names), np.asarray(eval(theirs, names)), strict=True)

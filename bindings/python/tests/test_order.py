@@ -58,10 +58,30 @@ def test_segments_count_from_the_start(place):
             call(keys, offsets=place.put([0, 4]))
 
 
-def test_too_few_keys_are_padded(place):
-    place.check(gpucoll.top(place.put([[5], [6]]), 3)[1], [1, 0, -1])
-    place.check(gpucoll.top(place.put([[5], [6]]), 2, axis=-1)[1], [[0, -1], [0, -1]])
-    place.check(gpucoll.top(place.put([[5, 6], [8, 7]]), 3, axis=1)[1], [[1, 0, -1], [0, 1, -1]])
+def test_too_few_keys_are_refused(place):
+    with pytest.raises(ValueError, match="k is 3, and there are only 2 keys"):
+        gpucoll.top(place.put([-5, -7]), 3)
+    with pytest.raises(ValueError, match="k is 2, and there are only 1 keys"):
+        gpucoll.top(place.put([[5], [6]]), 2, axis=-1)
+    place.check(gpucoll.top(place.put([[5], [6]]), 2)[1], [1, 0])
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 4, 100), (5, 1), (4, 0), (0, 4)])
+def test_each_row_is_searched_by_itself(place, rng, shape):
+    keys, queries = np.sort(rng.integers(0, 50, shape)), rng.integers(-1, 51, (*shape[:-1], 7))
+    below = (keys[..., None, :] < queries[..., None]).sum(-1)
+    not_above = (keys[..., None, :] <= queries[..., None]).sum(-1)
+    first = np.where(not_above > below, below, -1)
+    for side, expected in ("left", below), ("right", not_above), (None, first):
+        place.check(gpucoll.search(place.put(keys), place.put(queries), side), expected)
+
+
+def test_rows_of_keys_need_rows_of_queries():
+    keys = [[1, 3, 5], [2, 4, 6]]
+    assert gpucoll.search(keys, [[3], [4]], "left").tolist() == [[1], [1]]
+    assert gpucoll.search(keys[:1], [3, 4], "left").tolist() == [1, 2]
+    with pytest.raises(ValueError, match=r"sorted has shape \(2, 3\).* has shape \(2,\)"):
+        gpucoll.search(keys, [3, 4], "left")
 
 
 X = np.zeros((2, 3))

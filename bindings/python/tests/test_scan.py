@@ -18,9 +18,9 @@ UFUNCS = {
 def test_sums(place, rng, dtype, size):
     x = rng.integers(0, 100, size).astype(dtype)
     sums = np.cumsum(x, dtype=dtype)
-    place.check(gpucoll.scan(place.put(x)), sums)
-    place.check(gpucoll.scan(place.put(x), exclusive=True), sums - x)
-    place.check(gpucoll.reduce(place.put(x)), x.sum(dtype=dtype))
+    place.check(gpucoll.scan(place.put(x), dtype=dtype), sums)
+    place.check(gpucoll.scan(place.put(x), exclusive=True, dtype=dtype), sums - x)
+    place.check(gpucoll.reduce(place.put(x), dtype=dtype), x.sum(dtype=dtype))
 
 
 @pytest.mark.parametrize("op", UFUNCS)
@@ -39,8 +39,8 @@ def test_narrow_types_widen(place, dtype):
 
 def test_init_is_a_number_or_an_array(place):
     x = place.put([1, 2, 3], "int32")
-    place.check(gpucoll.scan(x, init=10, exclusive=True), [10, 11, 13], "int32")
-    place.check(gpucoll.scan(x, init=gpucoll.reduce(x)), [7, 9, 12], "int32")
+    place.check(gpucoll.scan(x, init=10, exclusive=True), [10, 11, 13])
+    place.check(gpucoll.scan(x, init=gpucoll.reduce(x)), [7, 9, 12])
     place.check(gpucoll.reduce(x, "max", init=np.int32(7)), 7, "int32")
     with pytest.raises(ValueError, match="init holds a value"):
         gpucoll.scan(x, init=0.5)
