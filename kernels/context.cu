@@ -1,6 +1,6 @@
-// The kernel that serves a context, and belongs to no family.
+// The kernels that serve a context, and belong to no family.
+#include "items.cuh"
 #include "kernels.h"
-#include "launch.cuh"
 
 namespace gc {
 namespace {
@@ -16,4 +16,8 @@ __global__ void withdraw_kernel(gc_faults faults) {
 
 void gc_cuda_withdraw_faults(gc_task *task) {
     gc::launch(task, gc::withdraw_kernel, {1, 1}, task->faults);
+}
+
+void gc_cuda_respace(gc_task *task, const gc_respace_job *job) {
+    gc::launch_items<gc_respace_job, gc_respace_item>(task, job);
 }

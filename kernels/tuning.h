@@ -36,6 +36,36 @@ struct tuning {
     // Each bit costs a vote when a warp ranks its keys, and doubles the counters of a tile.
     static constexpr unsigned digit_bits = 8;
 
+    // ---- The machine of loop bodies
+
+    // Rounds that a thread runs together. With 8 the jumps of a long program cost too much, and 32
+    // take too many registers.
+    static constexpr int machine_rounds = 16;
+    static constexpr unsigned machine_warps = 4;
+    // An instruction's jump has a long latency, which only other warps can cover.
+    __host__ __device__ static constexpr unsigned machine_blocks(int rounds) {
+        return rounds == machine_rounds ? 5 : 7;
+    }
+    // With fewer rounds than this for each multiprocessor, few for each thread end sooner.
+    unsigned machine_short_rounds = 1024;
+    static constexpr int machine_few_rounds = 4;
+    // The words of parameters for long loops and for short ones. Most bodies take under 100.
+    static constexpr int machine_words = 480;
+    static constexpr int machine_few_words = 104;
+    // With fewer warps on a multiprocessor, a smaller tile does better.
+    unsigned machine_least_warps = 4;
+    // Without totals, how many times over the grid fills the device.
+    unsigned machine_waves = 8;
+    // The structs that warps hold at once take at most this part of L2. Their members are written
+    // back into sectors that must still be there: with all warps at work, that is 20% slower.
+    unsigned machine_l2_part = 3;
+    // Shared memory for the tables of totals, for each warp.
+    static constexpr uint32_t machine_table_bytes = 8 << 10;
+    // A column is loaded late if less than one round in this many needs it.
+    static constexpr unsigned machine_rarity = 8;
+    // Lanes that must meet at one element of a total before they fold their terms first.
+    static constexpr int machine_crowded_lanes = 6;
+
     // ---- Scan
 
     // 64 bytes for each lane, which it scans in registers.

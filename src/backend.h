@@ -4,6 +4,7 @@
 #define GC_BACKEND_H
 
 #include "core/task.h"
+#include "ops/respace.h"
 #include <gpucoll/detail/layout.h>
 
 typedef enum gc_place { GC_PLACE_OURS, GC_PLACE_HOST, GC_PLACE_OTHER_GPU } gc_place;
@@ -39,6 +40,8 @@ typedef struct gc_backend {
     void (*clear)(gc_task *task, void *memory, uint64_t bytes);
     /* Between any two of the back end's memory and the host's, which do not overlap. */
     void (*transfer)(gc_task *task, void *to, const void *from, uint64_t bytes);
+    /* Within the back end's memory. */
+    void (*respace)(gc_task *task, const gc_respace_job *job);
 
     /* Optional. `bind` fills the texture fields of a view, and returns a token for `unbind`, which
      * waits for the view's readers. */
@@ -48,6 +51,7 @@ typedef struct gc_backend {
     /* The families of operations; see ops/family.h. Only the code that uses one needs its jobs. */
     const struct gc_bitset_ops *bitset;
     const struct gc_hash_ops *hash;
+    const struct gc_machine_ops *machine;
     const struct gc_move_ops *move;
     const struct gc_rows_ops *rows;
     const struct gc_runs_ops *runs;

@@ -2,11 +2,17 @@ private_include = [public_include, include_directories('.')]
 
 api_sources = files(
   'api/bitset/batch.c', 'api/bitset/bitset.c', 'api/context.c', 'api/fixedvec/batch.c',
-  'api/fixedvec/fixedvec.c', 'api/hashset.c', 'api/move.c', 'api/order.c', 'api/rows.c',
+  'api/fixedvec/fixedvec.c', 'api/hashset.c', 'api/loop/bodies.c', 'api/loop/for_each.c',
+  'api/loop/fused.c', 'api/move.c', 'api/order.c', 'api/partition.c', 'api/rows.c',
   'api/runs.c', 'api/scan.c', 'api/shared/compose.c', 'api/shared/scatter_rows.c',
   'api/shared/segments.c', 'api/shared/vectors.c',
   'api/span/array.c', 'api/span/iterator.c', 'api/span/span.c', 'api/status.c', 'api/texture.c',
   'api/vecarray/batch.c', 'api/vecarray/vecarray.c',
+)
+compiler_sources = files(
+  'compiler/assembler.c', 'compiler/checker.c', 'compiler/compiler.c', 'compiler/elements.c',
+  'compiler/generator.c', 'compiler/listing.c', 'compiler/operators.c', 'compiler/parser.c',
+  'compiler/source.c', 'compiler/tokenizer.c', 'compiler/tree.c', 'compiler/uses.c',
 )
 core_sources = files(
   'core/across.c', 'core/arguments.c', 'core/call.c', 'core/context.c',
@@ -28,7 +34,7 @@ endif
 export_map = files('exports.map')
 libgpucoll = shared_library(
   'gpucoll',
-  api_sources + core_sources,
+  api_sources + compiler_sources + core_sources,
   c_args: [library_args, '-DGC_VERSION="@0@"'.format(meson.project_version())],
   include_directories: private_include,
   dependencies: [backends, threads_dep, math_dep],

@@ -4,9 +4,9 @@ support_sources = files(
   'support/arguments.c', 'support/arrays.c', 'support/call.c', 'support/chains.c',
   'support/device.c', 'support/random.c', 'support/reference.c', 'support/segments.c',
   'support/suite.c',
-  'trials/bitset.c', 'trials/fixedvec.c', 'trials/hashset.c', 'trials/move.c', 'trials/order.c',
-  'trials/rows.c', 'trials/runs.c', 'trials/scan.c', 'trials/span.c', 'trials/trials.c',
-  'trials/vecarray.c', 'trials/vectors.c',
+  'trials/bitset.c', 'trials/fixedvec.c', 'trials/hashset.c', 'trials/loop.c', 'trials/move.c',
+  'trials/order.c', 'trials/rows.c', 'trials/runs.c', 'trials/scan.c', 'trials/span.c',
+  'trials/trials.c', 'trials/vecarray.c', 'trials/vectors.c',
 )
 support_deps = [gpucoll_dep, check_dep, math_dep, threads_dep]
 support_args = ['-fno-strict-aliasing', '-DPROJECT_VERSION="@0@"'.format(meson.project_version())]
@@ -27,14 +27,17 @@ support_dep = declare_dependency(
 # These compare kernels with the reference, so they also run on each narrower set of instructions,
 # and with the shared memory of the smallest cards. With few multiprocessors and a small cache, short
 # inputs take the paths of long ones.
-kernel_suites = ['bitset', 'fixedvec', 'floats', 'hashset', 'move', 'order', 'rows', 'runs', 'scan',
-                 'vecarray']
-other_suites = ['arguments', 'context', 'cpu', 'faults', 'memory', 'no_device', 'process', 'sequences', 'span',
-                'texture']
+kernel_suites = ['bitset', 'bodies', 'fixedvec', 'floats', 'hashset', 'loop', 'move', 'order', 'rows',
+                 'runs', 'scan', 'vecarray']
+other_suites = ['arguments', 'context', 'cpu', 'faults', 'loop_errors', 'memory', 'no_device', 'process',
+                'sequences', 'span', 'strided', 'texture']
 gpu_only_suites = have_cuda ? ['graphs', 'sharing', 'sizes', 'streams', 'trim'] : []
 
+subdir('bodies')
+
 foreach name : kernel_suites + other_suites + gpu_only_suites
-  program = executable('test_' + name, 'test_' + name + '.c', dependencies: [support_dep, openmp_dep])
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: [support_dep, openmp_dep],
+                       link_with: name == 'bodies' ? compiled_bodies : [])
   # Each run: its name, its suite and its environment.
   runs = []
   if name not in gpu_only_suites
@@ -94,6 +97,11 @@ foreach name : ['core', 'helpers']
        suite: 'cpu', env: 'GPUCOLL_TEST_ON=cpu', timeout: 120)
 endforeach
 test('layout', find_program('python3'), args: files('layout/test_includes.py'), suite: 'api')
+if have_cuda
+  test('registers', find_program('python3'), suite: 'api', timeout: 600,
+       args: [files('layout/test_registers.py'), nvcc.full_path(), '-arch=sm_' + newest_arch,
+              '-I' + meson.project_source_root() / 'include', kernel_args, machine_args])
+endif
 
 subdir('driver')
 subdir('views')

@@ -28,13 +28,14 @@ START_TEST(too_many_regions_are_refused) {
 END_TEST
 
 START_TEST(too_many_live_counts_are_refused) {
-    const gpucoll_span span = gpucoll_live(gpucoll_array(GPUCOLL_U64, words, 1), words + 1);
+    uint64_t counts[GC_MAX_LIVE + 1];
     gc_length length = GC_ANY_LENGTH;
     gc_input in;
     gc_call call;
     gc_begin(&call, __func__, ctx, "ctx");
     for (int i = 0; i <= GC_MAX_LIVE; i++) {
         EXPECT(gc_ok(&call));
+        const gpucoll_span span = gpucoll_live(gpucoll_array(GPUCOLL_U64, words, 1), counts + i);
         gc_take_input(&call, "in", &span, 0, &length, &in);
     }
     expect_refusal(&call, "live");

@@ -11,6 +11,22 @@ START_TEST(sort_is_stable_and_signed) {
 }
 END_TEST
 
+START_TEST(partition_lists_each_bin_and_leaves_misses_out) {
+    struct array *order = blank(GPUCOLL_U32, 5), *places = blank(GPUCOLL_I64, 5);
+    struct array *offsets = blank(GPUCOLL_I32, 4);
+    const gpucoll_span bins = SPAN(I32, 2, 0, -1, 2, 1);
+    REFUSED("`offsets` needs 1", gpucoll_partition(ctx, bins, order->span, places->span,
+                                                   gpucoll_slice(offsets->span, 0, 0)));
+    REFUSED("`order` needs 5", gpucoll_partition(ctx, bins, gpucoll_slice(order->span, 0, 4),
+                                                 places->span, offsets->span));
+    CALL(gpucoll_partition(ctx, bins, order->span, places->span, offsets->span));
+    WANT(order, 1, 4, 0, 3);
+    WANT(places, 2, 0, -1, 3, 1);
+    WANT(offsets, 0, 1, 2, 4);
+    VERIFY();
+}
+END_TEST
+
 START_TEST(search_finds_the_first_place) {
     struct array *out = blank(GPUCOLL_U32, 4);
     CALL(gpucoll_search(ctx, SPAN(I64, -2, -2, 0, 4, 4), SPAN(I64, 4, 1, -2, 5), out->span));
@@ -91,4 +107,5 @@ END_TEST
 
 MODULE_SUITE(order, descending_segments_keep_equal_keys_in_order, top_pads_short_segments,
              a_giant_among_tiny_segments, segments_of_one_length, sort_is_stable_and_signed,
-             search_finds_the_first_place, bounds_join_the_zeros_and_put_nans_last)
+             partition_lists_each_bin_and_leaves_misses_out, search_finds_the_first_place,
+             bounds_join_the_zeros_and_put_nans_last)

@@ -1,4 +1,4 @@
-/* GPUCOLL_ARRAY, as C and as C++. With -DUNTYPED this must not compile. */
+/* The macros that take types or lists, as C and as C++. With -DUNTYPED this must not compile. */
 #include <gpucoll/gpucoll.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -48,6 +48,18 @@ int main(void) {
     double *next = numbers;
     expect(__LINE__, GPUCOLL_ARRAY(next++, 2), GPUCOLL_F64, numbers);
     failures += next != numbers + 1;
+
+    struct hit hits[2] = {{1, 2, 3}, {4, 5, 6}};
+    const struct hit *fixed = hits;
+    const double scale = 2;
+    gpucoll_context *ctx = NULL;
+    expect(__LINE__, GPUCOLL_FIELD(fixed, y, 2), GPUCOLL_F32, &hits[0].y);
+    failures += GPUCOLL_VALUE(scale).type != GPUCOLL_F64 || GPUCOLL_VALUE(hits[0].x).count != 1;
+    failures += gpucoll_context_create(GPUCOLL_BACKEND_CPU, 0, &ctx) ||
+                GPUCOLL_FOR_EACH(ctx, 2, "z[i] = scale * x[i]", {"x", GPUCOLL_FIELD(fixed, x, 2)},
+                                 {"z", GPUCOLL_FIELD(hits, z, 2)}, {"scale", GPUCOLL_VALUE(scale)});
+    failures += hits[0].z != 2 || hits[1].z != 8 || hits[1].y != 5;
+    gpucoll_context_destroy(ctx);
 #ifdef UNTYPED
     (void)GPUCOLL_ARRAY((void *)numbers, 2);
 #endif

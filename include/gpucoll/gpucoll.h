@@ -45,7 +45,8 @@
  *           and casts too but not through a lookup, and only where a call allows it. Any other
  *           overlap of what a call writes (outputs, `*count`, a container that it changes) with
  *           another argument (tables and live counts too) is a bad argument. Overlap is judged on
- *           whole spans, whatever their live lengths.
+ *           whole spans, whatever their live lengths. Strided spans of one stride overlap only if
+ *           they share a byte.
  * Threads.  Any thread may call. Calls on one context run one after another. A call leaves the
  *           thread's current CUDA device and context as it found them. In a forked child, inherited
  *           handles are unusable, and a new CPU context works, on one thread if the parent ran
@@ -61,6 +62,7 @@
 #include <gpucoll/context.h>
 #include <gpucoll/fixedvec.h>
 #include <gpucoll/hashset.h>
+#include <gpucoll/loop.h>
 #include <gpucoll/move.h>
 #include <gpucoll/order.h>
 #include <gpucoll/rows.h>

@@ -13,7 +13,7 @@ extern "C" {
 /* Writes out an input: out[i] = in[i]. With host memory it uploads or downloads, and with an
  * iterator it fills or transforms.
  *
- * In place is allowed. */
+ * `out` may be strided. In place is allowed. */
 gpucoll_status gpucoll_copy(gpucoll_context *ctx, gpucoll_span in, gpucoll_span out);
 
 /* Combines two inputs of one type, element by element: out[i] = a[i] op b[i].

@@ -43,6 +43,16 @@ gpucoll_status gpucoll_top(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span
                            uint64_t k, gpucoll_order order, gpucoll_span values,
                            gpucoll_span places);
 
+/* Lists positions bin by bin: those of bin b are order[offsets[b]] up to order[offsets[b + 1]],
+ * ascending. The bins {2, 0, 2, 1} give the order {1, 3, 0, 2} and the offsets {0, 1, 2, 4}. The
+ * `places` are the order's inverse, {2, 0, 3, 1}.
+ *
+ * There are offsets.count - 1 bins, and `bins` are indices of them. A bad one, or no index, is left
+ * out, and its place is no index; the end of `order` then stays as it was. `order` and `places` are
+ * optional, and each needs bins.count elements. */
+gpucoll_status gpucoll_partition(gpucoll_context *ctx, gpucoll_span bins, gpucoll_span order,
+                                 gpucoll_span places, gpucoll_span offsets);
+
 /* Finds the first place in `sorted` that holds each query, or no index. In {0, 2, 4, 4}, the
  * queries {4, 1} give 2 and no index.
  *

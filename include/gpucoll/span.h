@@ -35,9 +35,9 @@ enum {
 size_t gpucoll_type_size(gpucoll_type type);
 
 /* A typed sequence, passed by value. It owns nothing. Any span can be an input; only an array can
- * be an output. A constructor given bad arguments returns a span that every call refuses, even
- * where the argument is optional. A span that is "for reading" cannot be an output. No span is
- * longer than 2^62 bytes. */
+ * be an output, or for two calls a strided span. A constructor given bad arguments returns a span
+ * that every call refuses, even where the argument is optional. A span that is "for reading" cannot
+ * be an output. No span is longer than 2^62 bytes. */
 typedef struct gpucoll_span {
     gpucoll_type type;
     uint32_t kind; /* private; 0 describes a plain array */
@@ -106,6 +106,19 @@ gpucoll_span gpucoll_array(gpucoll_type type, const void *data, uint64_t count);
  * evaluated once. */
 #define GPUCOLL_ARRAY(pointer, count) gpucoll_array(GPUCOLL_DETAIL_TYPE_OF(pointer), pointer, count)
 
+/* `count` elements that start `stride` bytes apart: a member of an array of structs, or a column of
+ * a matrix. The stride is at least the element's size, and keeps its alignment.
+ *
+ * Any call reads one, as an input or as a table; a texture cannot be made of one. gpucoll_copy and
+ * gpucoll_for_each write one, and touch no byte between its elements. The other calls refuse it as
+ * an output. They also first copy a strided table, or strided records, to scratch. */
+gpucoll_span gpucoll_strided(gpucoll_type type, const void *first, uint64_t count, uint64_t stride);
+
+/* That member of each of `count` structs, with its type taken as by GPUCOLL_ARRAY. */
+#define GPUCOLL_FIELD(pointer, member, count)                                                      \
+    gpucoll_strided(GPUCOLL_DETAIL_TYPE_OF(&(pointer)->member), &(pointer)->member, count,         \
+                    sizeof *(pointer))
+
 /* Allocates an array of `count` zeros in the context's own memory. */
 gpucoll_status gpucoll_array_create(gpucoll_context *ctx, gpucoll_type type, uint64_t count,
                                     gpucoll_span *out);
@@ -150,6 +163,10 @@ gpucoll_span gpucoll_live_offsets(gpucoll_span offsets, const uint64_t *count);
  * `type` is a number, or a record of at most 16 bytes. */
 gpucoll_span gpucoll_constant(gpucoll_type type, const void *value, uint64_t count);
 
+/* One element that holds a variable's present value, with its type. */
+#define GPUCOLL_VALUE(variable)                                                                    \
+    gpucoll_constant(GPUCOLL_DETAIL_TYPE_OF(&(variable)), &(variable), 1)
+
 /* Counts: element i is *start + i * *step, for floats too.
  *
  * A NULL `start` is 0, and a NULL `step` is 1. */
@@ -183,7 +200,8 @@ gpucoll_span gpucoll_cast(gpucoll_span span, gpucoll_type type);
 
 /* Reads through indices: element i is table[indices[i]].
  *
- * `table` is an array or a texture's span. `bounds` says what an index outside it reads. */
+ * `table` is an array, a strided span or a texture's span. `bounds` says what an index outside it
+ * reads. */
 gpucoll_span gpucoll_lookup(gpucoll_span table, gpucoll_span indices, gpucoll_bounds bounds);
 
 #ifdef __cplusplus

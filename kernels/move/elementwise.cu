@@ -1,4 +1,4 @@
-// Writes out an iterator of numbers, alone or zipped with an array. A warp evaluates a batch at a
+// Writes out an iterator of numbers, or zips two arrays. A warp evaluates a batch at a
 // time, whose groups fill quads of a wide output.
 #include "common/evaluate.cuh"
 #include "common/tile.cuh"
@@ -8,7 +8,8 @@
 namespace gc {
 namespace {
 
-template <bool Wide, int N = Wide ? WIDE : NARROW> struct arrangement {
+template <bool Wide> struct arrangement {
+    static constexpr int N = Wide ? WIDE : NARROW;
     using held = values<N, Wide>;
     using batch = warp_batch<N, Wide ? 2 : 4>;
     static constexpr unsigned TILE = WARPS * batch::SIZE;
@@ -60,28 +61,23 @@ __global__ __launch_bounds__(THREADS,
     });
 }
 
-template <bool Wide, bool Plain>
-using zip_arrangement = std::conditional_t<Plain, arrangement<Wide>, arrangement<true, FEW>>;
-
-// `Plain` is for an `a` that is an array, whose elements have 8 bytes if `Wide`.
-template <bool Wide, bool Plain>
+// Elements have 8 bytes if `Wide`.
+template <bool Wide>
 __global__
 __launch_bounds__(THREADS, COMPILED.zip_blocks) void zip_kernel(GC_PARAMETER gc_zip_job job,
                                                                 unsigned ahead, gc_faults faults) {
-    using tiles = zip_arrangement<Wide, Plain>;
-    constexpr int HELD = Wide && Plain ? 8 : 0;
+    using tiles = arrangement<Wide>;
     if (job.single && !gc_length_now(&job.b_length)) {
         return;
     }
     const uint64_t n = gc_length_now(&job.length);
-    const gpucoll_type type = job.a.type;
+    const gpucoll_type type = job.type;
     const unsigned size = gc_size(gc_result_type(job.op, type));
     tiles::for_batches(n, job.out, size, [&](const typename tiles::batch &at) {
         typename tiles::held a;
         typename tiles::held b;
-        fetch_ahead(job.a.data, at, n, ahead);
-        gc_fault fault = Plain ? 0 : evaluate(job.a, at, a);
-        with_number<Wide>(Wide && Plain ? 8 : gc_size(type), [&](auto unit) {
+        fetch_ahead(job.a, at, n, ahead);
+        with_number<Wide>(Wide ? 8 : gc_size(type), [&](auto unit) {
             using T = decltype(unit);
             const T *operands = static_cast<const T *>(job.b);
             if (job.single) {
@@ -90,15 +86,13 @@ __launch_bounds__(THREADS, COMPILED.zip_blocks) void zip_kernel(GC_PARAMETER gc_
                 fetch_ahead(operands, at, n, sizeof(T) == 1 ? ahead : 0);
                 at.load(operands, b);
             }
-            if (Plain) {
-                at.load(static_cast<const T *>(job.a.data), a);
-            }
+            at.load(static_cast<const T *>(job.a), a);
         });
-        if (!(Wide && Plain) && gc_is_signed(type)) {
+        if (!Wide && gc_is_signed(type)) {
             a.wrap(type);
             b.wrap(type);
         }
-        gc_report(faults, fault | apply<HELD>(job.op, type, a, b));
+        gc_report(faults, apply < Wide ? 8 : 0 > (job.op, type, a, b));
         tiles::store(at, a, job.out, size);
     });
 }
@@ -146,9 +140,9 @@ template <bool Wide> void copy_as(gc_task *task, const gc_copy_job &job) {
            distance_ahead(task, job.in), task->faults);
 }
 
-template <bool Wide, bool Plain> void zip_as(gc_task *task, const gc_zip_job &job) {
-    launch(task, zip_kernel<Wide, Plain>, zip_arrangement<Wide, Plain>::grid(task, job.length), job,
-           distance_ahead(task, job.a), task->faults);
+template <bool Wide> void zip_as(gc_task *task, const gc_zip_job &job) {
+    launch(task, zip_kernel<Wide>, arrangement<Wide>::grid(task, job.length), job,
+           gc_size(job.type) == 1 ? tuned(task).bytes_ahead : 0, task->faults);
 }
 
 } // namespace
@@ -166,12 +160,7 @@ void copy_numbers(gc_task *task, const gc_input &in, gc_length length, void *out
 }
 
 void cuda_zip(gc_task *task, const gc_zip_job *job) {
-    if (!gc_is_plain(&job->a)) {
-        zip_as<true, false>(task, *job);
-    } else {
-        gc_size(job->a.type) == 8 ? zip_as<true, true>(task, *job)
-                                  : zip_as<false, true>(task, *job);
-    }
+    gc_size(job->type) == 8 ? zip_as<true>(task, *job) : zip_as<false>(task, *job);
 }
 
 } // namespace gc

@@ -1,14 +1,12 @@
 // Combines a thread's values with places of a table that other threads update too.
 #pragma once
 
+#include "common/atomics.cuh"
 #include "common/monoid.cuh"
 
 namespace gc {
 
 constexpr uint32_t NO_PLACE = UINT32_MAX;
-
-template <class U>
-using atomic_word = std::conditional_t<sizeof(U) == 4, unsigned, unsigned long long>;
 
 // Combines the values of the lanes in `here` that have the same `key`. Returns whether this lane is
 // the first of its kind, which gets the result.
@@ -48,18 +46,6 @@ __device__ __noinline__ void update_by_swaps(monoid<U> math, U *at, U value) {
             }
         }
     });
-}
-
-GC_DEVICE void add_in_shared(uint32_t *at, uint32_t value) {
-    atomicAdd(at, value);
-}
-
-// Shared memory has instructions for 32 bits alone, from which a sum carries.
-GC_DEVICE void add_in_shared(uint64_t *at, uint64_t value) {
-    auto *halves = reinterpret_cast<uint32_t *>(at);
-    if (const auto high = (uint32_t)((atomicAdd(halves, (uint32_t)value) + value) >> 32)) {
-        atomicAdd(halves + 1, high);
-    }
 }
 
 // Whether the GPU has an instruction for it in global memory.

@@ -1,4 +1,5 @@
 #include "ops/jobs/move.h"
+#include "api/loop/fused.h"
 #include "api/shared/compose.h"
 #include "api/shared/scatter_rows.h"
 #include "core/recipe.h"
@@ -13,29 +14,52 @@ gpucoll_status gpucoll_copy(gpucoll_context *ctx, gpucoll_span in, gpucoll_span 
     gc_length length = GC_ANY_LENGTH;
     gc_input source;
     gc_array target;
+    uint64_t stride = 0;
     gc_begin(&call, __func__, ctx, "ctx");
     gc_take_input(&call, "in", &in, GC_IN_PLACE, &length, &source);
-    gc_take_output(&call, "out", &out, GC_IN_PLACE, gc_one_each(&length), &target);
+    gc_take_spaced_output(&call, "out", &out, GC_IN_PLACE, gc_one_each(&length), &target, &stride);
     gc_require_type(&call, "out", out.type, in.type);
-    call.staging.skipped = gc_is_plain(&source);
-    if (gc_start(&call)) {
+    call.staging.skipped = gc_is_plain(&source) && !stride;
+    if (!gc_start(&call)) {
+        return gc_finish(&call);
+    }
+    if (stride) {
+        const uint32_t size = gc_size(in.type);
+        const gc_respace_job job = gc_respacing(
+            target.data, stride, gc_plain(&call, &source, length).data, size, size, length);
+        GC_DO(&call, respace, &job);
+    } else {
         gc_do_first_copy(&call, &source, length, target.data);
     }
     return gc_finish(&call);
 }
 
+/* Arrays have a kernel of their own, which is twice as fast on bytes and starts sooner. */
+static void zip(gc_call *call, gc_zip_job *job, const gc_input *a, const gc_input *b) {
+    const bool has_iterator = !gc_is_plain(a) || !(job->single || gc_is_plain(b));
+    if (has_iterator && gc_can_fuse(a) && gc_can_fuse(b) && !gc_is_live(&job->b_length)) {
+        gc_do_fused_zip(call, job, a, b);
+        return;
+    }
+    job->a = gc_plain(call, a, job->length).data;
+    job->b = gc_plain(call, b, job->single ? job->b_length : job->length).data;
+    GC_DO(call, move->zip, job);
+}
+
 gpucoll_status gpucoll_zip(gpucoll_context *ctx, gpucoll_span a, gpucoll_op op, gpucoll_span b,
                            gpucoll_span out) {
     gc_call call;
-    gc_zip_job job = {.length = GC_ANY_LENGTH,
+    gc_zip_job job = {.type = a.type,
+                      .length = GC_ANY_LENGTH,
                       .b_length = GC_ANY_LENGTH,
                       .op = op,
                       .single = b.count == 1 && a.count != 1};
     gc_length *b_length = job.single ? &job.b_length : &job.length;
+    gc_input values;
     gc_input operands;
     gc_array target;
     gc_begin(&call, __func__, ctx, "ctx");
-    gc_take_input(&call, "a", &a, GC_NUMBERS | GC_IN_PLACE, &job.length, &job.a);
+    gc_take_input(&call, "a", &a, GC_NUMBERS | GC_IN_PLACE, &job.length, &values);
     (void)GC_REQUIRE(&call, a.count != 1 || b.count <= 1,
                      "`a` has 1 element and `b` has %" PRIu64
                      ", but only a `b` of one element serves every i",
@@ -53,9 +77,8 @@ gpucoll_status gpucoll_zip(gpucoll_context *ctx, gpucoll_span a, gpucoll_op op, 
         gc_explain(&call, GC_BAD_OPERAND, "b",
                    shifts ? "holds a shift that is negative or not below" : "holds a divisor of",
                    shifts ? 8 * gc_size(a.type) : 0);
-        job.b = gc_plain(&call, &operands, *b_length).data;
         job.out = target.data;
-        GC_DO(&call, move->zip, &job);
+        zip(&call, &job, &values, &operands);
     }
     return gc_finish(&call);
 }
@@ -109,7 +132,13 @@ static void store(gc_call *call, const gc_input *in, const gc_input *indices, gc
 }
 
 static void accumulate(gc_call *call, const gc_accumulate_job *job) {
-    if (call->task.backend->move->can_accumulate(job)) {
+    const gc_move_ops *ops = call->task.backend->move;
+    if (ops->prefers_fusing && ops->prefers_fusing(job) && gc_can_fuse(&job->in) &&
+        gc_can_fuse(&job->indices)) {
+        gc_do_fused_accumulate(call, job);
+        return;
+    }
+    if (ops->can_accumulate(job)) {
         GC_DO(call, move->scatter_reduce, job);
         return;
     }

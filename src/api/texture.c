@@ -16,6 +16,8 @@ gpucoll_status gpucoll_texture_create(gpucoll_context *ctx, gpucoll_span array,
     gc_table table;
     gc_begin(&call, __func__, ctx, "ctx");
     gc_take_table(&call, "array", &array, &table);
+    (void)GC_REQUIRE(&call, !call.regions.at[0].stride,
+                     "`array` is strided, which a texture cannot be");
     call.staging.skipped = true;
     if (!GC_REQUIRE(&call, out, "`out` is NULL") || !gc_start(&call) || !gc_may_wait(&call) ||
         !GC_REQUIRE(&call, !call.regions.at[0].on_host,

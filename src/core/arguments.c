@@ -4,9 +4,8 @@
 #include "ops/operators.h"
 #include "recipe.h"
 
-/* `pointer` is the address of the pointer to the memory. */
-static gc_region *add_region(gc_call *call, const char *name, gc_role role, void *pointer,
-                             uint64_t count, uint32_t size) {
+gc_region *gc_take_memory(gc_call *call, const char *name, gc_role role, void *pointer,
+                          uint64_t count, uint32_t size) {
     return gc_add_region(&call->task, &call->regions,
                          (gc_region){.name = name,
                                      .role = role,
@@ -57,46 +56,78 @@ static bool has_length(gc_call *call, const char *name, const gpucoll_span *span
                       is_led ? call->leader.name : "", is_led ? "` has" : "");
 }
 
-static void join_length(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
+void gc_take_live_count(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
                         gc_length *length) {
-    if (!has_length(call, name, span, length)) {
+    if (!span->live_count) {
         return;
     }
-    length->bound = span->count;
-    if (span->live_count) {
-        int place = 0;
-        while (place < GC_MAX_LIVE && length->live[place].count) {
-            place++;
-        }
-        if (!GC_REQUIRE(call, place < GC_MAX_LIVE,
-                        "with `%s`, more than %d inputs that are read side by side are live", name,
-                        GC_MAX_LIVE)) {
+    int place = 0;
+    for (; place < GC_MAX_LIVE && length->live[place].count; place++) {
+        if (length->live[place].count == span->live_count && length->live[place].skip == skip) {
             return;
         }
-        length->live[place].count = span->live_count;
-        length->live[place].skip = skip;
-        gc_region *region =
-            add_region(call, name, GC_ROLE_LIVE, &length->live[place].count, 1, sizeof(uint64_t));
-        region->extent.length = length;
-        region->skip = skip;
+    }
+    if (!GC_REQUIRE(call, place < GC_MAX_LIVE,
+                    "with `%s`, what is read side by side has more than %d live lengths", name,
+                    GC_MAX_LIVE)) {
+        return;
+    }
+    length->live[place].count = span->live_count;
+    length->live[place].skip = skip;
+    gc_region *region =
+        gc_take_memory(call, name, GC_ROLE_LIVE, &length->live[place].count, 1, sizeof(uint64_t));
+    region->extent.length = length;
+    region->skip = skip;
+}
+
+static void join_length(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
+                        gc_length *length) {
+    if (has_length(call, name, span, length)) {
+        length->bound = span->count;
+        gc_take_live_count(call, name, span, skip, length);
     }
 }
 
-static void add_table(gc_call *call, const char *name, gpucoll_type type, gc_table *table) {
-    add_region(call, name, GC_ROLE_READ, &table->data, table->count, gc_size(type));
+static void add_table(gc_call *call, const char *name, gpucoll_type type, uint64_t stride,
+                      gc_table *table) {
+    gc_take_memory(call, name, GC_ROLE_READ, &table->data, table->count, gc_size(type))->stride =
+        stride;
+}
+
+/* Reads a table by counting through it. */
+static gc_table *count_through(gpucoll_type type, gpucoll_type index_type, uint64_t step,
+                               gc_table table, gc_input *in) {
+    *in = (gc_input){
+        .source = GC_SOURCE_COUNTING, .source_type = index_type, .value = {0, step}, .steps = 1};
+    in->step[0] = (gc_step){
+        .kind = GC_STEP_LOOKUP, .rule = GPUCOLL_BOUNDS_ZERO, .type = type, .table = table};
+    return &in->step[0].table;
+}
+
+static void take_strided_numbers(gc_call *call, const char *name, const gpucoll_span *span,
+                                 const gc_recipe *recipe, gc_length *length, gc_input *in) {
+    const uint32_t size = gc_size(recipe->source_type);
+    const uint64_t step = recipe->stride / size;
+    const gc_table whole = {.data = span->data,
+                            .count = span->count ? (span->count - 1) * step + 1 : 0};
+    gc_table *table =
+        count_through(recipe->source_type,
+                      span->count * step <= INT32_MAX ? GPUCOLL_U32 : GPUCOLL_U64, step, whole, in);
+    gc_region *region = gc_take_memory(call, name, GC_ROLE_READ, &table->data, span->count, size);
+    gc_space_region(region, recipe->stride, &in->value[1], 1);
+    region->extent.length = length;
 }
 
 static void take_source(gc_call *call, const char *name, const gpucoll_span *span,
                         const gc_recipe *recipe, gc_length *length, gc_input *in) {
     const gpucoll_type type = recipe->source_type;
     if (recipe->texture && recipe->texture->reach) {
-        *in = (gc_input){
-            .source = GC_SOURCE_COUNTING, .source_type = GPUCOLL_U64, .value = {0, 1}, .steps = 1};
-        in->step[0] = (gc_step){.kind = GC_STEP_LOOKUP,
-                                .rule = GPUCOLL_BOUNDS_ZERO,
-                                .type = type,
-                                .table = gc_table_at(span->data, span->count, recipe->texture)};
-        add_table(call, name, type, &in->step[0].table);
+        const gc_table table = gc_table_at(span->data, span->count, recipe->texture);
+        add_table(call, name, type, 0, count_through(type, GPUCOLL_U64, 1, table, in));
+        return;
+    }
+    if (recipe->stride && !gc_is_record(type)) {
+        take_strided_numbers(call, name, span, recipe, length, in);
         return;
     }
     *in = (gc_input){.source = recipe->source,
@@ -105,11 +136,13 @@ static void take_source(gc_call *call, const char *name, const gpucoll_span *spa
                      .first = recipe->first,
                      .value = {recipe->value[0], recipe->value[1]}};
     if (recipe->source == GC_SOURCE_ARRAY) {
-        add_region(call, name, GC_ROLE_READ, &in->data, span->count, gc_size(type))->extent.length =
-            length;
+        gc_region *region =
+            gc_take_memory(call, name, GC_ROLE_READ, &in->data, span->count, gc_size(type));
+        region->extent.length = length;
+        region->stride = recipe->stride;
     } else if (recipe->source == GC_SOURCE_BITS) {
-        add_region(call, name, GC_ROLE_READ, &in->data,
-                   span->count ? gc_div_up(in->first + span->count, 32) : 0, sizeof(uint32_t));
+        gc_take_memory(call, name, GC_ROLE_READ, &in->data,
+                       gc_words_of_bits(in->first, span->count), sizeof(uint32_t));
     }
 }
 
@@ -142,8 +175,9 @@ void gc_take_input(gc_call *call, const char *name, const gpucoll_span *span, un
         gc_step *step = &in->step[in->steps++];
         *step = (gc_step){.kind = from->kind, .rule = from->rule, .type = from->type};
         if (from->kind == GC_STEP_LOOKUP) {
-            step->table = gc_table_at(from->table, from->count, from->texture);
-            add_table(call, name, step->type, &step->table);
+            step->table =
+                gc_table_at(from->table, from->count, from->is_strided ? NULL : from->texture);
+            add_table(call, name, step->type, gc_table_stride(from), &step->table);
             explain_lookup(call, name, step);
             in_place = false;
         } else {
@@ -168,16 +202,19 @@ void gc_take_table(gc_call *call, const char *name, const gpucoll_span *span, gc
     if (open_array(call, name, span, 0, &recipe) &&
         GC_REQUIRE(call, !span->live_count, "`%s` is live, which a table cannot be", name)) {
         *table = gc_table_at(span->data, span->count, recipe.texture);
-        add_table(call, name, span->type, table);
+        add_table(call, name, span->type, recipe.stride, table);
     }
 }
 
-void gc_take_output(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
-                    gc_extent extent, gc_array *out) {
+void gc_take_spaced_output(gc_call *call, const char *name, const gpucoll_span *span,
+                           unsigned rules, gc_extent extent, gc_array *out, uint64_t *stride) {
     gc_recipe recipe;
     *out = (gc_array){0};
     if (!open_array(call, name, span, rules, &recipe) ||
-        !GC_REQUIRE(call, !recipe.read_only, "`%s` is for reading only", name)) {
+        !GC_REQUIRE(call, !recipe.read_only, "`%s` is for reading only", name) ||
+        !GC_REQUIRE(call, stride || !recipe.stride,
+                    "`%s` is strided, and only gpucoll_copy and gpucoll_for_each write such a span",
+                    name)) {
         return;
     }
     const gc_role role = rules & GC_COUNTED   ? GC_ROLE_COUNTED
@@ -190,9 +227,19 @@ void gc_take_output(gc_call *call, const char *name, const gpucoll_span *span, u
                          needed);
     }
     *out = (gc_array){span->data, span->count, span->type};
-    gc_region *region = add_region(call, name, role, &out->data, span->count, gc_size(span->type));
+    gc_region *region =
+        gc_take_memory(call, name, role, &out->data, span->count, gc_size(span->type));
     region->extent = extent;
     region->in_place = rules & GC_IN_PLACE;
+    if (stride) {
+        *stride = recipe.stride;
+        gc_space_region(region, recipe.stride, stride, 0);
+    }
+}
+
+void gc_take_output(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
+                    gc_extent extent, gc_array *out) {
+    gc_take_spaced_output(call, name, span, rules, extent, out, NULL);
 }
 
 void gc_take_live_output(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
@@ -209,7 +256,7 @@ void gc_take_result(gc_call *call, const char *name, void *result, uint32_t byte
     const void *address = *(void **)result;
     if (address && GC_REQUIRE(call, (uintptr_t)address % sizeof(uint64_t) == 0,
                               "`%s`, at %p, is not aligned to 8 bytes", name, address)) {
-        add_region(call, name, GC_ROLE_WRITTEN, result, 1, bytes);
+        gc_take_memory(call, name, GC_ROLE_WRITTEN, result, 1, bytes);
     }
 }
 

@@ -28,6 +28,9 @@ void gc_take_table(gc_call *call, const char *name, const gpucoll_span *span, gc
  */
 void gc_take_output(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
                     gc_extent extent, gc_array *out);
+/* One that may be strided. `*stride` is 0 if the back end finds no gaps. */
+void gc_take_spaced_output(gc_call *call, const char *name, const gpucoll_span *span,
+                           unsigned rules, gc_extent extent, gc_array *out, uint64_t *stride);
 /* A counted output whose live count limits it: `room` gets its length. */
 void gc_take_live_output(gc_call *call, const char *name, const gpucoll_span *span, unsigned rules,
                          gc_length *room, gc_array *out);
@@ -36,6 +39,13 @@ void gc_take_result(gc_call *call, const char *name, void *result, uint32_t byte
 /* A count that goes to just one operation, which only stores to it. If it is in host memory, it is
  * staged in the mailbox. */
 void gc_take_stored_count(gc_call *call, const char *name, uint64_t **count);
+
+/* The parts of those, for a call that opens its spans itself. `pointer` is the address of the
+ * pointer to the memory. */
+gc_region *gc_take_memory(gc_call *call, const char *name, gc_role role, void *pointer,
+                          uint64_t count, uint32_t size);
+void gc_take_live_count(gc_call *call, const char *name, const gpucoll_span *span, int64_t skip,
+                        gc_length *length);
 
 /* Each of these passes an argument that was left out. */
 void gc_require_type(gc_call *call, const char *name, gpucoll_type type, gpucoll_type wanted);

@@ -36,8 +36,9 @@ bool gc_begin(gc_call *call, const char *name, gpucoll_context *ctx, const char 
 void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,
                 uint64_t limit) {
     if (gc_ok(call)) {
-        gc_faults_note(&call->ctx->faults,
-                       (gc_cause){call->number, fault, argument, phrase, limit});
+        gc_cause *cause = gc_faults_note(&call->ctx->faults);
+        *cause = (gc_cause){.call = call->number, .fault = fault, .phrase = phrase, .limit = limit};
+        memcpy(cause->argument, argument, strnlen(argument, sizeof cause->argument - 1));
     }
 }
 
@@ -85,6 +86,7 @@ bool gc_start(gc_call *call) {
     if (call->waits) {
         gc_stage_in(&call->task, &call->regions, &call->staging);
     }
+    gc_close_gaps(&call->task, &call->regions);
     return gc_ok(call);
 }
 

@@ -46,8 +46,8 @@ static inline bool gc_ok(const gc_call *call) {
 /* Runs an entry of the back end, such as `clear` or `move->zip`, unless the call has failed. */
 #define GC_DO(call, ...) GC_TASK_DO(&(call)->task, __VA_ARGS__)
 
-/* Says what `fault` would mean in this call, for the message "`argument` phrase limit". The two
- * texts are constants. */
+/* Says what `fault` would mean in this call, for the message "`argument` phrase limit". The
+ * phrase is a constant. */
 void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,
                 uint64_t limit);
 /* The commonest causes. */

@@ -82,6 +82,9 @@ void gc_context_hold(gpucoll_context *ctx) {
 void gc_context_drop(gpucoll_context *ctx) {
     if (!gc_context_inherited(ctx) && --ctx->holders == 0) {
         close_backend(ctx);
+        for (int k = 0; k < GC_KEPT_BODIES; k++) {
+            free(ctx->bodies[k]);
+        }
         pthread_mutex_destroy(&ctx->lock);
         free(ctx);
     }

@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { GC_KEPT_BODIES = 64 };
+
 struct gpucoll_context {
     const gc_backend *backend;
     gc_device device;
@@ -19,6 +21,7 @@ struct gpucoll_context {
     pthread_mutex_t lock; /* held for a whole call; guards all that follows */
     gc_allocator allocator;
     gc_fault_log faults;
+    struct gc_body *bodies[GC_KEPT_BODIES]; /* compiled loop bodies, each from malloc */
 };
 
 /* A new context with one holder, or NULL after failing the task. */

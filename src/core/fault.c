@@ -63,8 +63,8 @@ void gc_faults_withdraw(gc_task *task) {
     task->status = failure;
 }
 
-void gc_faults_note(gc_fault_log *log, gc_cause cause) {
-    log->cause[log->causes++ % log->room] = cause;
+gc_cause *gc_faults_note(gc_fault_log *log) {
+    return &log->cause[log->causes++ % log->room];
 }
 
 /* Of a call's faults this tells the highest: a lookup's comes before those that its zero may cause,

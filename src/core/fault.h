@@ -10,7 +10,7 @@ enum { GC_MAX_CALL_NAMES = 128 };
 typedef struct gc_cause {
     uint64_t call;
     gc_fault fault;
-    const char *argument;
+    char argument[36]; /* a copy, since it may be the user's name for a span */
     const char *phrase;
     uint64_t limit;
 } gc_cause;
@@ -29,7 +29,8 @@ typedef struct gc_fault_log {
 
 void gc_faults_open(gc_task *task, gc_fault_log *log);
 void gc_faults_close(gc_task *task, gc_fault_log *log);
-void gc_faults_note(gc_fault_log *log, gc_cause cause);
+/* Where the next cause goes. */
+gc_cause *gc_faults_note(gc_fault_log *log);
 /* Gives a call its tag, and its word: its own if it waits, and otherwise a channel's. */
 void gc_faults_tag(gc_task *task, gc_fault_log *log, uint64_t call, bool waits);
 /* After a wait: fails the task with the fault in that word if there is one, and forgets it. */

@@ -19,7 +19,7 @@ typedef struct gc_allocator {
     bool used;
 } gc_allocator;
 
-enum { GC_ALIGNMENT = 256, GC_MAX_SCRATCH = 64 };
+enum { GC_ALIGNMENT = 256, GC_MAX_SCRATCH = 128 };
 
 /* A call's allocator, and the scratch that the call holds. */
 typedef struct gc_memory {

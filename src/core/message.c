@@ -10,9 +10,13 @@ gc_message *gc_last_message(void) {
     return &last_message;
 }
 
-void gc_log(const char *format, ...) {
+bool gc_is_logging(void) {
     const char *wanted = getenv("GPUCOLL_LOG");
-    if (!wanted || !*wanted || strcmp(wanted, "0") == 0) {
+    return wanted && *wanted && strcmp(wanted, "0") != 0;
+}
+
+void gc_log(const char *format, ...) {
+    if (!gc_is_logging()) {
         return;
     }
     gc_message line;

@@ -10,7 +10,9 @@ typedef struct gc_message {
 
 gc_message *gc_last_message(void);
 
-/* Prints a line to standard error, if $GPUCOLL_LOG asks for it. */
+/* Whether $GPUCOLL_LOG asks for the log. */
+bool gc_is_logging(void);
+/* Prints a line to standard error, if so. */
 void gc_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* "U32", "a record of 12 bytes". */

@@ -46,7 +46,7 @@ static bool is_sound(gpucoll_span *span, const gc_recipe *recipe) {
         return false;
     }
     const uint64_t source_size = gc_size(recipe->source_type);
-    const uint64_t size = gc_max(gc_size(span->type), source_size);
+    const uint64_t size = gc_max(gc_max(gc_size(span->type), source_size), recipe->stride);
     const bool in_memory = recipe->source == GC_SOURCE_ARRAY;
     if (span->type !=
         (recipe->steps ? recipe->step[recipe->steps - 1].type : recipe->source_type)) {
@@ -83,7 +83,7 @@ bool gc_span_open(gpucoll_span *span, gc_recipe *recipe) {
 
 gpucoll_span gc_span_close(gpucoll_span span, const gc_recipe *recipe) {
     const bool plain = recipe->source == GC_SOURCE_ARRAY && !recipe->steps && !recipe->read_only &&
-                       !recipe->live_skip && !recipe->texture;
+                       !recipe->live_skip && !recipe->texture && !recipe->stride;
     span.kind = plain ? 0 : GC_KIND_RECIPE;
     memset(span.recipe, 0, sizeof span.recipe);
     if (!plain) {

@@ -12,14 +12,22 @@ enum { GC_KIND_RECIPE = 0x67630001, GC_KIND_REFUSED = 0x67630002 };
 typedef struct gc_recipe_step {
     uint8_t kind;
     uint8_t rule;
+    bool is_strided;
     gpucoll_type type;
     union {
         uint64_t operand;
         const void *table;
     };
     uint64_t count;
-    const gpucoll_texture_view *texture;
+    union {
+        const gpucoll_texture_view *texture;
+        uint64_t stride;
+    };
 } gc_recipe_step;
+
+static inline uint64_t gc_table_stride(const gc_recipe_step *lookup) {
+    return lookup->is_strided ? lookup->stride : 0;
+}
 
 /* The fields mean what they do in gc_input. The source's memory is the span's `data`. */
 typedef struct gc_recipe {
@@ -27,6 +35,7 @@ typedef struct gc_recipe {
     uint8_t steps;
     bool read_only;
     gpucoll_type source_type;
+    uint64_t stride; /* of an array that has gaps, or 0 */
     int64_t live_skip;
     uint64_t first;
     uint64_t value[2];

@@ -19,15 +19,36 @@ gc_region *gc_add_region(gc_task *task, gc_regions *regions, gc_region region) {
     return added;
 }
 
+/* From its first byte to its last. */
+static uint64_t bytes_of(const gc_region *region) {
+    return (region->count - 1) * gc_max(region->stride, region->size) + region->size;
+}
+
+/* Whether all of `b` lies between the elements of `a`, as far as one stride tells. */
+static bool fits_gaps(const gc_region *a, const gc_region *b) {
+    if (!a->stride) {
+        return false;
+    }
+    const uint64_t width = b->stride == a->stride ? b->size : bytes_of(b);
+    const uintptr_t a_first = (uintptr_t)a->data;
+    const uintptr_t b_first = (uintptr_t)b->data;
+    const uint64_t distance = gc_max(a_first, b_first) - gc_min(a_first, b_first);
+    const uint64_t within = distance < a->stride ? distance : distance % a->stride;
+    const uint64_t offset = b_first < a_first && within ? a->stride - within : within;
+    return offset >= a->size && offset + width <= a->stride;
+}
+
 static bool overlap(const gc_region *a, const gc_region *b) {
     const uintptr_t a_first = (uintptr_t)a->data;
     const uintptr_t b_first = (uintptr_t)b->data;
     if (!a->count || !b->count ||
-        (a->in_place && b->in_place && a_first == b_first && a->size == b->size)) {
+        (a->in_place && b->in_place && a_first == b_first && a->size == b->size &&
+         a->stride == b->stride)) {
         return false;
     }
-    return a_first <= b_first ? b_first - a_first < a->count * a->size
-                              : a_first - b_first < b->count * b->size;
+    const bool meet =
+        a_first <= b_first ? b_first - a_first < bytes_of(a) : a_first - b_first < bytes_of(b);
+    return meet && !fits_gaps(a, b) && !fits_gaps(b, a);
 }
 
 void gc_check_overlaps(gc_task *task, const gc_regions *regions) {
@@ -38,9 +59,9 @@ void gc_check_overlaps(gc_task *task, const gc_regions *regions) {
                 gc_fail(task, GPUCOLL_ERROR_INVALID_ARGUMENT,
                         "`%s` (%" PRIu64 " bytes at %p) is written, and overlaps %s`%s` (%" PRIu64
                         " bytes at %p)",
-                        a->name, a->count * a->size, a->data,
-                        b->role == GC_ROLE_LIVE ? "the live count of " : "", b->name,
-                        b->count * b->size, b->data);
+                        a->name, bytes_of(a), a->data,
+                        b->role == GC_ROLE_LIVE ? "the live count of " : "", b->name, bytes_of(b),
+                        b->data);
             }
         }
     }

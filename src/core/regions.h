@@ -36,6 +36,10 @@ typedef struct gc_region {
     void *data;
     uint64_t count;
     uint32_t size;
+    uint64_t stride; /* 0 if it has no gaps */
+    /* If the back end can take its gaps: where it is told of them, and what there means none. */
+    uint64_t *spacing;
+    uint64_t no_gaps;
     gc_extent extent;
     void **user;   /* the pointer through which the back end will reach it */
     int64_t skip;  /* of a live count */
@@ -43,9 +47,18 @@ typedef struct gc_region {
     bool posted;   /* a count that is staged in the mailbox */
     bool on_host;  /* on a GPU's context */
     void *staged;
+    void *packed; /* host memory for what is staged, if it has gaps */
 } gc_region;
 
-enum { GC_MAX_REGIONS = 40 };
+static inline void gc_space_region(gc_region *region, uint64_t stride, uint64_t *spacing,
+                                   uint64_t no_gaps) {
+    region->stride = stride;
+    region->spacing = spacing;
+    region->no_gaps = no_gaps;
+}
+
+/* Enough for a loop body's arrays, and a live count for each of its spans. */
+enum { GC_MAX_REGIONS = 96 };
 
 typedef struct gc_regions {
     int count;

@@ -4,14 +4,22 @@
 #include "memory.h"
 #include "message.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 bool gc_locate_regions(gc_task *task, gc_regions *regions) {
     bool on_host = !task->backend->has_own_memory;
+    /* Asking takes long, and the members of a struct lie in one page. */
+    enum { LEAST_PAGE_BYTES = 4096 };
+    uintptr_t page = UINTPTR_MAX;
+    gc_place place = GC_PLACE_OURS;
     for (gc_region *region = regions->at; region < regions->at + regions->count; region++) {
         if (!region->count || !region->user) {
             continue;
         }
-        const gc_place place = task->backend->locate(task, region->data);
+        if (page != (uintptr_t)region->data / LEAST_PAGE_BYTES) {
+            page = (uintptr_t)region->data / LEAST_PAGE_BYTES;
+            place = task->backend->locate(task, region->data);
+        }
         (void)GC_TASK_REQUIRE(
             task, place != GC_PLACE_OTHER_GPU,
             "`%s`, at %p, is in the memory of a GPU that this context (%s) does not use",
@@ -46,6 +54,34 @@ static bool is_worth_settling(const gc_regions *regions) {
     return false;
 }
 
+static void respace_on_host(void *to, uint64_t to_stride, const void *from, uint64_t from_stride,
+                            const gc_region *region) {
+    const gc_respace_job job =
+        gc_respacing(to, to_stride, from, from_stride, region->size, gc_fixed(reached(region)));
+    gc_respace_range(&job, 0, gc_item_count(&job.items, reached(region)));
+}
+
+static void copy_in(gc_task *task, gc_region *region, uint64_t bytes) {
+    *region->user = region->staged = gc_scratch(task, bytes, 1);
+    if (region->stride && !task->status) {
+        region->packed = malloc(gc_max(bytes, 1));
+        if (!region->packed) {
+            gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory to pack `%s`", region->name);
+        } else if (region->spacing) {
+            *region->spacing = region->no_gaps;
+        }
+    }
+    if (task->status || !bytes ||
+        (region->role != GC_ROLE_READ && region->role != GC_ROLE_UPDATED)) {
+        return;
+    }
+    if (region->packed) {
+        respace_on_host(region->packed, region->size, region->data, region->stride, region);
+    }
+    GC_TASK_DO(task, transfer, region->staged, region->packed ? region->packed : region->data,
+               bytes);
+}
+
 void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging) {
     gc_region *const end = regions->at + regions->count;
     const bool settles = !task->backend->has_own_memory || is_worth_settling(regions);
@@ -61,7 +97,7 @@ void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging) {
         const uint64_t bytes = reached(region) * region->size;
         gc_log("%s stages `%s`, %" PRIu64 " bytes of host memory, and waits", task->name,
                region->name, bytes);
-        if (staging->skipped) {
+        if (staging->skipped && !region->stride) {
             continue;
         }
         if (region->posted) {
@@ -69,9 +105,18 @@ void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging) {
             staging->posted = region->data;
             continue;
         }
-        *region->user = region->staged = gc_scratch(task, bytes, 1);
-        if (bytes && (region->role == GC_ROLE_READ || region->role == GC_ROLE_UPDATED)) {
-            GC_TASK_DO(task, transfer, region->staged, region->data, bytes);
+        copy_in(task, region, bytes);
+    }
+}
+
+void gc_close_gaps(gc_task *task, const gc_regions *regions) {
+    for (const gc_region *region = regions->at; region < regions->at + regions->count; region++) {
+        if (region->stride && !region->spacing && !region->on_host) {
+            const uint64_t count = reached(region);
+            *region->user = gc_scratch(task, count, region->size);
+            const gc_respace_job job = gc_respacing(*region->user, region->size, region->data,
+                                                    region->stride, region->size, gc_fixed(count));
+            GC_TASK_DO(task, respace, &job);
         }
     }
 }
@@ -96,10 +141,17 @@ void gc_stage_out(gc_task *task, const gc_regions *regions, const gc_staging *st
             count = gc_min(count, read_count(task, staging) + (uint64_t)region->extent.extra);
         }
         if (count) {
-            GC_TASK_DO(task, transfer, region->data, region->staged, count * region->size);
+            GC_TASK_DO(task, transfer, region->packed ? region->packed : region->data,
+                       region->staged, count * region->size);
         }
     }
     gc_drain(task);
+    for (const gc_region *region = regions->at; region < regions->at + regions->count; region++) {
+        if (region->packed && region->role >= GC_ROLE_WRITTEN && !task->status) {
+            respace_on_host(region->data, region->stride, region->packed, region->size, region);
+        }
+        free(region->packed);
+    }
     if (staging->posted && !task->status) {
         *staging->posted = task->device->mailbox->count;
     }

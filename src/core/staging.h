@@ -15,6 +15,8 @@ bool gc_locate_regions(gc_task *task, gc_regions *regions);
 /* For a call that waits. Only what is within a live length is copied. Afterwards no length is live,
  * except in a short GPU call that copies nothing. */
 void gc_stage_in(gc_task *task, gc_regions *regions, gc_staging *staging);
+/* Copies to scratch what has gaps that the back end cannot take. */
+void gc_close_gaps(gc_task *task, const gc_regions *regions);
 /* Ends with a wait, after a failure too: queued copies may still be using the caller's memory. */
 void gc_stage_out(gc_task *task, const gc_regions *regions, const gc_staging *staging);
 

@@ -51,6 +51,7 @@ static void close_cpu(gc_task *task, gc_device *device) {
 
 extern const struct gc_bitset_ops gc_cpu_bitset_ops;
 extern const struct gc_hash_ops gc_cpu_hash_ops;
+extern const struct gc_machine_ops gc_cpu_machine_ops;
 extern const struct gc_move_ops gc_cpu_move_ops;
 extern const struct gc_rows_ops gc_cpu_rows_ops;
 extern const struct gc_runs_ops gc_cpu_runs_ops;
@@ -68,8 +69,10 @@ const gc_backend gc_cpu_backend = {
     .release = gc_cpu_release,
     .clear = gc_cpu_clear,
     .transfer = gc_cpu_transfer,
+    .respace = gc_cpu_respace,
     .bitset = &gc_cpu_bitset_ops,
     .hash = &gc_cpu_hash_ops,
+    .machine = &gc_cpu_machine_ops,
     .move = &gc_cpu_move_ops,
     .rows = &gc_cpu_rows_ops,
     .runs = &gc_cpu_runs_ops,

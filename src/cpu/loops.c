@@ -21,4 +21,5 @@ const gc_loops GC_LOOPS = {
     .first_least = find_first_least,
     .sum_segments = sum_segments,
     .of_operator = of_operator,
+    .steps = GC_STEPS,
 };

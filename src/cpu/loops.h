@@ -6,6 +6,7 @@
 #include "ops/input.h"
 #include "ops/jobs/sort/minima.h"
 #include "spills.h"
+#include "steps.h"
 #include "threads.h"
 
 struct gc_combine_job;
@@ -91,6 +92,7 @@ typedef struct gc_loops {
     uint64_t (*sum_segments)(const struct gc_rows_job *job, uint64_t s, uint64_t end);
 
     const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
+    gc_machine_step *const *steps;
 } gc_loops;
 
 extern const gc_loops gc_loops_portable;

@@ -54,3 +54,14 @@ void gc_cpu_clear(gc_task *task, void *memory, uint64_t bytes) {
 void gc_cpu_transfer(gc_task *task, void *to, const void *from, uint64_t bytes) {
     gc_cpu_spread(task, bytes, 2, write_bytes, &(bytes_job){to, from});
 }
+
+static gc_fault respace_range(const void *shared, uint64_t begin, uint64_t end) {
+    gc_respace_range(shared, begin, end);
+    return 0;
+}
+
+void gc_cpu_respace(gc_task *task, const gc_respace_job *job) {
+    enum { PIECE_COST = 32 };
+    gc_cpu_spread(task, gc_item_count(&job->items, gc_length_now(&job->items.length)), PIECE_COST,
+                  respace_range, job);
+}

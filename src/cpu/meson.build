@@ -13,8 +13,9 @@ cpu_loops = []
 foreach name, flags : instruction_sets
   cpu_loops += static_library(
     'loops_' + name,
-    'loops.c',
-    c_args: [library_args, flags, '-fno-trapping-math', '-DGC_LOOPS=gc_loops_' + name],
+    'loops.c', 'steps.c',
+    c_args: [library_args, flags, '-fno-trapping-math', '-fno-math-errno', '-fopenmp-simd',
+             '-DGC_LOOPS=gc_loops_' + name, '-DGC_STEPS=gc_steps_' + name],
     include_directories: private_include,
     pic: true,
   )
@@ -23,9 +24,9 @@ endforeach
 cpu_dep = declare_dependency(
   sources: files(
     'affine.c', 'backend.c', 'bitset.c', 'hash.c', 'helpers.c', 'listing.c', 'locate.c',
-    'look_back.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'runs.c', 'scan.c',
-    'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c', 'spills.c',
-    'threads.c', 'top.c', 'vectors.c',
+    'look_back.c', 'machine.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'runs.c',
+    'scan.c', 'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c',
+    'spills.c', 'threads.c', 'top.c', 'vectors.c',
   ),
   link_with: cpu_loops,
   dependencies: [openmp_dep, cc.find_library('dl')],

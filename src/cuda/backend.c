@@ -8,6 +8,7 @@
 
 extern const struct gc_bitset_ops gc_cuda_bitset_ops;
 extern const struct gc_hash_ops gc_cuda_hash_ops;
+extern const struct gc_machine_ops gc_cuda_machine_ops;
 extern const struct gc_move_ops gc_cuda_move_ops;
 extern const struct gc_rows_ops gc_cuda_rows_ops;
 extern const struct gc_runs_ops gc_cuda_runs_ops;
@@ -35,10 +36,12 @@ const gc_backend gc_cuda_backend = {
     .release = gc_cuda_release,
     .clear = gc_cuda_clear,
     .transfer = gc_cuda_transfer,
+    .respace = gc_cuda_respace,
     .bind = gc_cuda_bind,
     .unbind = gc_cuda_unbind,
     .bitset = &gc_cuda_bitset_ops,
     .hash = &gc_cuda_hash_ops,
+    .machine = &gc_cuda_machine_ops,
     .move = &gc_cuda_move_ops,
     .rows = &gc_cuda_rows_ops,
     .runs = &gc_cuda_runs_ops,

@@ -19,11 +19,14 @@ endforeach
 # Without fused multiply-adds, floats round as they do on the CPU.
 kernel_args = ['-fmad=false', '-I' + meson.project_source_root() / 'src',
                '-I' + meson.project_source_root() / 'kernels']
+# A switch becomes one jump, however many of its cases are missing.
+machine_args = ['-jtd=0']
 
 cuda_backend_dep = declare_dependency(
   sources: [
     files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'kept.c', 'memory.c',
           'modules.c', 'stream.c', 'texture.c'),
+    cuda_objects.process('../../kernels/machine/machine.cu', extra_args: kernel_args + machine_args),
     cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],
   compile_args: ['-DGC_WITH_CUDA'] +

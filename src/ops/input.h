@@ -32,7 +32,7 @@ typedef enum gc_source {
     GC_SOURCE_BITS      /* bit first + i of the 32-bit words at `data`, xor value[0]; first < 32 */
 } gc_source;
 
-/* A user's chain, and room for what the front adds: a texture as a source is a lookup. */
+/* A user's chain, and room for what the front adds: a texture or a strided source is a lookup. */
 enum { GC_USER_STEPS = 5, GC_MAX_STEPS = GC_USER_STEPS + 3 };
 
 /* An input of records is an array, a constant, or a chain that ends in a lookup. */
@@ -62,6 +62,11 @@ GC_INLINE gc_input gc_counting_input(gpucoll_type type) {
     in.source = GC_SOURCE_COUNTING;
     in.value[1] = 1;
     return in;
+}
+
+/* The words that hold so many bits of a source. */
+GC_INLINE uint64_t gc_words_of_bits(uint64_t first, uint64_t count) {
+    return count ? gc_div_up(first + count, 32) : 0;
 }
 
 GC_INLINE bool gc_is_plain(const gc_input *in) {

@@ -52,7 +52,8 @@ class Layout(unittest.TestCase):
 
     def test_a_call_goes_one_way(self):
         self.assert_never_reaches("src/ops/", "src/(?!ops/)|kernels/")
-        self.assert_never_reaches("src/core/", "src/(api|cpu|cuda|ops/jobs)/|kernels/")
+        self.assert_never_reaches("src/core/", "src/(api|compiler|cpu|cuda|ops/jobs)/|kernels/")
+        self.assert_never_reaches("src/compiler/", "src/(api|cpu|cuda|core/call)|kernels/")
         self.assert_never_reaches("src/api/", "src/(cpu|cuda)/|kernels/")
         self.assert_never_reaches("src/cpu/", "src/(api|cuda|core/call)|kernels/")
         self.assert_never_reaches("src/cuda/|kernels/", "src/(api|cpu|core/call)")

@@ -93,7 +93,25 @@ void read_elements(const struct input *in, uint64_t first, uint64_t count) {
     }
 }
 
+struct spread spread_out(const char *name, gpucoll_type type, const void *values, uint64_t count) {
+    const gpucoll_type unit = is_record(type) ? GPUCOLL_U8 : type;
+    const size_t width = width_of(type);
+    const bool is_large = count * width > 1 << 24;
+    struct spread spread = {.stride = width + (is_large ? 0 : PICK_FROM(1, 2, 7)) * width_of(unit)};
+    const uint64_t bytes = count ? (count - 1) * spread.stride + width : 0;
+    spread.whole = new_array(name, unit, bytes / width_of(unit), NULL);
+    spread.span = gpucoll_strided(type, spread.whole->span.data, count, spread.stride);
+    for (uint64_t i = 0; values && i < count; i++) {
+        move_elements(type, spread_element(&spread, i), 0, values, i, 1);
+    }
+    note(" with stride %" PRIu64, spread.stride);
+    return spread;
+}
+
 gpucoll_span table_of(const char *name, gpucoll_type type, const void *values, uint64_t count) {
+    if (!style.plain && one_in(5)) {
+        return spread_out(name, type, values, count).span;
+    }
     struct array *table = new_array(name, type, count, values);
     bool reachable = place == ON_CPU || table->memory == DEVICE_MEMORY;
     if (!reachable || style.repeatable || !one_in(3)) {
@@ -158,6 +176,8 @@ struct input input_of(const char *name, gpucoll_type type, void *values, struct 
         in.span = as_map(name, &in, length);
     } else if (form == 4 && !is_record(type)) {
         in.span = as_cast(name, &in, length);
+    } else if (form == 5) {
+        in.span = make_live(spread_out(name, type, values, length->count).span, length, 0);
     } else {
         in.home = new_array(name, type, length->count, values);
         in.span = make_live(in.home->span, length, 0);

@@ -45,7 +45,17 @@ struct input index_input(const char *name, struct length *length, uint64_t limit
 struct input flag_input(const char *name, struct length *length);
 /* GPUCOLL_NONE, which stands for first, first + step and so on. */
 struct input absent_input(uint64_t count, uint64_t first, uint64_t step);
-/* An array, or a texture over one. */
+/* Elements with poison between them. `values` is optional. */
+struct spread {
+    gpucoll_span span;
+    struct array *whole;
+    uint64_t stride;
+};
+struct spread spread_out(const char *name, gpucoll_type type, const void *values, uint64_t count);
+static inline void *spread_element(const struct spread *spread, uint64_t i) {
+    return (char *)spread->whole->want + i * spread->stride;
+}
+/* An array, a strided span, or a texture. */
 gpucoll_span table_of(const char *name, gpucoll_type type, const void *values, uint64_t count);
 const uint64_t *live_count_of(uint64_t live);
 

@@ -48,7 +48,8 @@ static void start_chain(struct chain *chain) {
         note(" bitset");
     } else {
         const void *elements = draw_elements(chain->type, chain->count);
-        chain->span = new_array("source", chain->type, chain->count, elements)->span;
+        chain->span = source == 3 ? spread_out("source", chain->type, elements, chain->count).span
+                                  : new_array("source", chain->type, chain->count, elements)->span;
         for (uint64_t i = 0; i < chain->count; i++) {
             chain->values[i] = load(chain->type, elements, i);
         }

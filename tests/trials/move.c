@@ -12,6 +12,21 @@ static void try_copy(uint64_t n) {
 }
 TRIAL(copy, no, VAST)
 
+static void try_copy_to_strided(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    gpucoll_type type = pick_type(length.count);
+    struct input in = any_input("in", type, &length, true);
+    const struct spread out = spread_out("out", type, NULL, length.count + pick(2));
+    const gpucoll_span target = offer("out", out.span);
+    CALL(gpucoll_copy(ctx, in.span, target));
+    read_elements(&in, 0, length.live);
+    for (uint64_t i = 0; i < length.live; i++) {
+        move_elements(type, spread_element(&out, i), 0, in.values, i, 1);
+    }
+    VERIFY();
+}
+TRIAL(copy_to_strided, no, 0)
+
 static void *draw_right_operands(gpucoll_type type, gpucoll_op op, uint64_t count) {
     void *operands = draw_elements(type, count);
     bool faultless = draw(2);

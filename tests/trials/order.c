@@ -269,3 +269,31 @@ static void try_search_bound_rows(uint64_t n) {
     check_row_search(n, true);
 }
 TRIAL(search_bound_rows, no, 0)
+
+static void try_partition(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    const uint64_t limit = PICK_FROM(pick(3), 64, pick(1000), n, 3 * n);
+    const struct input bins = index_input("bins", &length, limit);
+    struct array *order = optional_output("order", pick_index_type(), length.count);
+    struct array *places = optional_output("places", pick_index_type(), length.count);
+    struct array *offsets = exact_output("offsets", pick_index_type(), limit + 1);
+    CALL(gpucoll_partition(ctx, bins.span, order->span, places->span, offsets->span));
+    uint64_t *next = temporary(limit + 1, sizeof *next);
+    for (uint64_t i = 0; i < length.live; i++) {
+        const uint64_t bin = index_at(&bins, i, limit);
+        next[bin + 1] += bin != NO_INDEX;
+    }
+    for (uint64_t bin = 0; bin <= limit; bin++) {
+        next[bin] += bin ? next[bin - 1] : 0;
+        put(offsets, bin, next[bin]);
+    }
+    for (uint64_t i = 0; i < length.live; i++) {
+        const uint64_t bin = index_at(&bins, i, limit);
+        put(places, i, bin == NO_INDEX ? NO_INDEX : next[bin]);
+        if (bin != NO_INDEX) {
+            put(order, next[bin]++, i);
+        }
+    }
+    VERIFY();
+}
+TRIAL(partition, no, VAST)

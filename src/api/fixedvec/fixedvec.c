@@ -113,7 +113,8 @@ static void measure(gc_call *call, gpucoll_fixedvec_view view, gpucoll_usage *ou
     }
     uint64_t *sums = demands + view.vectors;
     GC_DO(call, move->zip,
-          &(gc_zip_job){.a = gc_array_input(GPUCOLL_U64, view.sizes),
+          &(gc_zip_job){.type = GPUCOLL_U64,
+                        .a = view.sizes,
                         .b = view.refused,
                         .length = gc_fixed(view.vectors),
                         .op = GPUCOLL_OP_ADD,

@@ -157,11 +157,15 @@ gpucoll_span gpucoll_lookup(gpucoll_span table, gpucoll_span indices, gpucoll_bo
         return gc_span_refuse("gpucoll_lookup was given %d, which is no gpucoll_bounds",
                               (int)bounds);
     }
-    return add_step(indices, &recipe,
-                    (gc_recipe_step){.kind = GC_STEP_LOOKUP,
-                                     .rule = (uint8_t)bounds,
-                                     .type = table.type,
-                                     .table = table.data,
-                                     .count = table.count,
-                                     .texture = rows.texture});
+    gc_recipe_step step = {.kind = GC_STEP_LOOKUP,
+                           .rule = (uint8_t)bounds,
+                           .is_strided = rows.stride != 0,
+                           .type = table.type,
+                           .table = table.data,
+                           .count = table.count,
+                           .texture = rows.texture};
+    if (step.is_strided) {
+        step.stride = rows.stride;
+    }
+    return add_step(indices, &recipe, step);
 }

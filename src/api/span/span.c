@@ -14,6 +14,22 @@ gpucoll_span gpucoll_array(gpucoll_type type, const void *data, uint64_t count) 
     return (gpucoll_span){.type = type, .count = count, .data = (void *)data};
 }
 
+gpucoll_span gpucoll_strided(gpucoll_type type, const void *first, uint64_t count,
+                             uint64_t stride) {
+    const uint64_t size = gpucoll_type_size(type);
+    if (!size) {
+        return gc_span_refuse("gpucoll_strided was given %" PRIu32 ", which is no gpucoll_type",
+                              type);
+    }
+    if (stride < size || (!gc_is_record(type) && stride % size)) {
+        return gc_span_refuse("gpucoll_strided was given a stride of %" PRIu64
+                              ", which is %s the %" PRIu64 " bytes of an element",
+                              stride, stride < size ? "less than" : "no multiple of", size);
+    }
+    return gc_span_close(gpucoll_array(type, first, count),
+                         &(gc_recipe){.source_type = type, .stride = stride > size ? stride : 0});
+}
+
 gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count) {
     gc_recipe recipe;
     if (!gc_span_open(&span, &recipe)) {
@@ -26,7 +42,7 @@ gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count) {
     }
     uint64_t skipped_bytes = 0;
     if (recipe.source == GC_SOURCE_ARRAY) {
-        skipped_bytes = first * gc_size(recipe.source_type);
+        skipped_bytes = first * gc_max(recipe.stride, gc_size(recipe.source_type));
     } else if (recipe.source == GC_SOURCE_BITS) {
         skipped_bytes = (recipe.first + first) / 32 * sizeof(uint32_t);
         recipe.first = (recipe.first + first) % 32;

@@ -129,23 +129,19 @@ static gc_fault read_elements(const gc_input *in, uint64_t first, uint64_t n, vo
 
 static gc_fault zip_range(const void *shared, uint64_t begin, uint64_t end) {
     const gc_zip_job *job = shared;
-    const gpucoll_type type = job->a.type;
+    const gpucoll_type type = job->type;
     const uint64_t size = gc_size(type);
-    const bool plain = gc_is_plain(&job->a);
-    const uint64_t most = plain && !job->single ? end - begin : GC_TILE;
-    tile a;
+    const uint64_t most = job->single ? GC_TILE : end - begin;
     tile b;
     gc_fault fault = 0;
     if (job->single) {
         fill_array(type, gc_load_bits(job->b, size, 0), GC_TILE, b.at);
     }
     for (uint64_t i = begin; i < end; i += most) {
-        const uint64_t n = gc_min(most, end - i);
-        fault |= plain ? 0 : read_tile(&job->a, i, (int)n, a.at);
-        fault |=
-            zip_arrays(job->op, type, plain ? (const char *)job->a.data + i * size : (char *)a.at,
-                       job->single ? (char *)b.at : (const char *)job->b + i * size, n,
-                       (char *)job->out + i * gc_size(gc_result_type(job->op, type)));
+        fault |= zip_arrays(job->op, type, (const char *)job->a + i * size,
+                            job->single ? (char *)b.at : (const char *)job->b + i * size,
+                            gc_min(most, end - i),
+                            (char *)job->out + i * gc_size(gc_result_type(job->op, type)));
     }
     return fault;
 }

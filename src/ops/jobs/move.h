@@ -17,7 +17,8 @@ typedef struct gc_copy_job {
 /* out[i] = a[i] op b[i], perhaps in place. If `single`, b[0] serves every i, and nothing happens
  * when `b_length` is 0. */
 typedef struct gc_zip_job {
-    gc_input a;
+    gpucoll_type type;
+    const void *a;
     const void *b;
     gc_length length;
     gc_length b_length;
@@ -61,6 +62,8 @@ typedef struct gc_accumulate_job {
 typedef struct gc_move_ops {
     GC_MOVE_OPERATIONS(GC_ENTRY)
     bool (*can_accumulate)(const gc_accumulate_job *job);
+    /* Optional: whether a loop body does it better, by not writing an iterator out. */
+    bool (*prefers_fusing)(const gc_accumulate_job *job);
     bool needs_winners;
 } gc_move_ops;
 

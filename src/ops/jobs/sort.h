@@ -79,6 +79,31 @@ GC_INLINE gc_fault gc_take_first_item(const gc_take_job *job, uint64_t i, uint64
     return 0;
 }
 
+/* What is left of a partition after its bounded sort: the offsets, and no index in `places` for
+ * each of the `bins` that the sort dropped. The offsets are the first items. */
+typedef struct gc_bins_job {
+    gc_items items;
+    gc_array bins;
+    const uint64_t *starts;
+    const uint64_t *kept;
+    gc_array places;
+    gc_array offsets;
+} gc_bins_job;
+
+GC_INLINE gc_fault gc_close_bins_item(const gc_bins_job *job, uint64_t i, uint64_t n) {
+    (void)n;
+    const uint64_t limit = job->offsets.count - 1;
+    if (i > limit) {
+        if (gc_index(&job->bins, i - limit - 1) >= limit) {
+            gc_put_index(&job->places, i - limit - 1, GC_NO_INDEX);
+        }
+        return 0;
+    }
+    const uint64_t offset = i < limit ? job->starts[i] : *job->kept;
+    gc_put_index(&job->offsets, i, offset);
+    return offset > gc_largest_number(job->offsets.type) ? GC_TOO_NARROW : 0;
+}
+
 typedef enum gc_answer {
     GC_FIRST_PLACE, /* or no index */
     GC_KEYS_BELOW,
@@ -150,7 +175,8 @@ GC_INLINE gc_fault gc_search_row_item(const gc_row_search_job *job, uint64_t i, 
     X(sort, gc_sort_job)                                                                           \
     X(top, gc_top_job)                                                                             \
     X(search, gc_search_job)
-#define GC_SORT_ITEMS(X) X(take_first, gc_take_job) X(search_row, gc_row_search_job)
+#define GC_SORT_ITEMS(X)                                                                           \
+    X(take_first, gc_take_job) X(close_bins, gc_bins_job) X(search_row, gc_row_search_job)
 
 typedef struct gc_sort_ops {
     GC_SORT_OPERATIONS(GC_ENTRY)
