@@ -39,6 +39,20 @@ bench_row zip(harness &bench, const layout &at, gpucoll_op op) {
     return against_transform<Out>(bench, at, ours, F(), left, right);
 }
 
+struct weighted {
+    __device__ float operator()(float a, i16 b) const { return -a * b; }
+};
+
+bench_row zip_iterators(harness &bench, const layout &at) {
+    const buffer<float> a(at.room);
+    const buffer<i16> b(at.room);
+    const auto ours = [&](gpucoll_span out) {
+        must(gpucoll_zip(bench.ctx, gpucoll_map(a.span(), GPUCOLL_OP_NEG, nullptr), GPUCOLL_OP_MUL,
+                         gpucoll_cast(b.span(), GPUCOLL_F32), out));
+    };
+    return against_transform<float>(bench, at, ours, weighted(), fill_random(a), fill_random(b));
+}
+
 template <class In, class Out, class F>
 bench_row copy_of(harness &bench, const layout &at, gpucoll_span (*iterator)(gpucoll_span)) {
     const buffer<In> in(at.room, at.input_skew);
@@ -87,6 +101,7 @@ bench_row fill_with_constant(harness &bench, const layout &at) {
 void elementwise_rows(harness &bench) {
     const auto sum = GPUCOLL_OP_ADD;
     bench.row("zip F32", 28, RULE, with(zip<float, float, plus<float>>, sum), GENERAL | SIZES);
+    bench.row("zip of two iterators", 26, 0.7, zip_iterators);
     bench.sweep("zip U8", 28, with(zip<u8, u8, plus<u8>>, sum));
     bench.sweep("zip I16", 28, with(zip<i16, i16, plus<i16>>, sum));
     bench.sweep("zip F64", 28, with(zip<double, double, plus<double>>, sum));

@@ -31,6 +31,8 @@ int main(int argc, char **argv) try {
     affine_rows(bench);
     reduce_rows(bench);
     elementwise_rows(bench);
+    loop_rows(bench);
+    loop_job_rows(bench);
     select_rows(bench);
     gather_rows(bench);
     record_rows(bench);

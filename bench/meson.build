@@ -6,13 +6,16 @@ cpu_peers = static_library(
   dependencies: openmp_dep,
 )
 executable('cpu', 'cpu.c', link_with: cpu_peers, dependencies: [gpucoll_dep, openmp_dep])
+executable('cpu_loops', 'cpu_loops.c', dependencies: [gpucoll_dep, openmp_dep, math_dep],
+           c_args: ['-O3', '-ffp-contract=off', cc.get_supported_arguments('-march=native')])
 executable('cpu_busy', 'cpu_busy.c', dependencies: [gpucoll_dep, openmp_dep])
 
-# The GPU benchmark searches with the examples' code.
+# The GPU benchmark runs the examples' jobs.
 if have_cuda and get_option('examples')
   gpu_bench_sources = files(
     'affine.cu', 'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu',
-    'gpu.cu', 'harness.cu', 'hash.cu', 'memory.cu', 'order.cu', 'peers_move.cu', 'peers_scan.cu',
+    'gpu.cu', 'harness.cu', 'hash.cu', 'loop_jobs.cu', 'loops.cu', 'memory.cu', 'order.cu',
+    'peers_move.cu', 'peers_scan.cu',
     'peers_sort.cu', 'records.cu', 'reduce.cu', 'row_sums.cu', 'runs.cu', 'scan.cu', 'scatter.cu',
     'search.cu', 'select.cu', 'sharing.cu', 'sort_segments.cu', 'top.cu', 'vector_moves.cu',
     'vectors.cu', 'views.cu',
@@ -31,6 +34,6 @@ if have_cuda and get_option('examples')
     cuda_objects.process(gpu_bench_sources, extra_args: bench_args),
     cuda_objects.process('peers_cccl.cu', extra_args: bench_args + cccl_args),
     cuda_objects.process('peers_cuco.cu', extra_args: bench_args + cuco_args),
-    dependencies: [graph_dep, cuda_dep],
+    dependencies: [jobs_dep, cuda_dep],
   )
 endif

@@ -1,4 +1,4 @@
-// Rows for sort and search.
+// Rows for sort, partition and search.
 #include "peers.cuh"
 #include "rows.cuh"
 #include <cub/device/device_radix_sort.cuh>
@@ -39,6 +39,27 @@ template <class Key, bool Order> bench_row sort(harness &bench, const layout &at
     return bench.measure({(2.0 * sizeof(Key) + 4 * Order) * n, "CUB", {ours}, {peer}, [&] {
                               return same(sorted.data(), expected.data(), n) &&
                                      same(order.data(), expected_order.data(), places.size());
+                          }});
+}
+
+bench_row partition(harness &bench, const layout &at, int bits) {
+    const u64 n = at.count, bins = 1ULL << bits;
+    const index_array keys = keys_below(at, bins);
+    const buffer<u32> order(at.room), offsets(bins + 1), places(n);
+    const auto place = [] __device__(u64 i) { return u32(i); };
+    fill(places.data(), n, place);
+    const sorted_pairs expected(keys.data(), places.data(), bits, n);
+    const action ours = [&] {
+        must(gpucoll_partition(bench.ctx, at.input(keys.span()), order.span(), GPUCOLL_NONE,
+                               offsets.span()));
+    };
+    const action peer = [&] {
+        fill(places.data(), n, place);
+        expected.sort(keys.data(), places.data(), bits);
+    };
+    return bench.measure({8.0 * n, "CUB", {ours}, {peer}, [&] {
+                              return same(order.data(), expected.values.data(), n) &&
+                                     same(offsets.data(), expected.starts.data(), bins + 1);
                           }});
 }
 
@@ -102,6 +123,8 @@ template <u32 Width, bool Bound> bench_row search_rows_of(harness &bench, const 
 } // namespace
 
 void order_rows(harness &bench) {
+    bench.row("partition into 64 bins", 26, 1.2, with(partition, 6), PATTERNS);
+    bench.row("partition into 2^21 bins", 26, RULE, with(partition, 21), PATTERNS);
     bench.row("sort I32", 26, RULE, with(sort<i32, false>, 32), GENERAL | SIZES | PATTERNS);
     bench.row("sort I64 with order", 26, RULE, with(sort<i64, true>, 64), SIZES | PATTERNS);
     bench.row("sort I64 below 2^22 with order", 26, 2, with(sort<i64, true>, 22));

@@ -7,6 +7,8 @@ void scan_rows(harness &bench);
 void affine_rows(harness &bench);
 void reduce_rows(harness &bench);
 void elementwise_rows(harness &bench);
+void loop_rows(harness &bench);
+void loop_job_rows(harness &bench);
 void select_rows(harness &bench);
 void gather_rows(harness &bench);
 void record_rows(harness &bench);

@@ -57,6 +57,22 @@ template <class T> bench_row sums(harness &bench, const layout &at, int log_plac
          [&] { return same(out.data(), expected.data(), places); }});
 }
 
+// The peer is our own call, on values that have been cast already.
+template <class T> bench_row sums_of_iterator(harness &bench, const layout &at, u64 places) {
+    const u64 n = at.count;
+    const index_array indices = keys_below(at, places);
+    const buffer<i32> in(n);
+    const buffer<T> cast(n), out(places), expected(places);
+    const auto value = [] __device__(u64 i) { return int(random_at(~i) % 4) * 2 - 3; };
+    fill(in.data(), n, value);
+    fill(cast.data(), n, value);
+    return bench.measure({8.0 * n, "of an array",
+                          reduce_into(bench, gpucoll_cast(in.span(), type_of<T>), indices.span(),
+                                      GPUCOLL_OP_ADD, out),
+                          reduce_into(bench, cast.span(), indices.span(), GPUCOLL_OP_ADD, expected),
+                          [&] { return same(out.data(), expected.data(), places); }});
+}
+
 // CUB's call clears its bins, so ours does too.
 template <class Key> bench_row histogram(harness &bench, const layout &at) {
     constexpr int BINS = 256;
@@ -108,6 +124,12 @@ bench_row products(harness &bench, const layout &at) {
 } // namespace
 
 void scatter_rows(harness &bench) {
+    bench.row("scatter_reduce of an iterator of I64 into 8", 26, 0.7,
+              with(sums_of_iterator<i64>, 8));
+    bench.row("scatter_reduce of an iterator of I64 into 1024", 26, 0.7,
+              with(sums_of_iterator<i64>, 1024), PATTERNS);
+    bench.row("scatter_reduce of an iterator of F32 into 256", 26, 0.7,
+              with(sums_of_iterator<float>, 256), PATTERNS);
     bench.row("scatter by a permutation", 26, 1.5, scatter<u32>, WIDE | SIZES | PATTERNS);
     bench.sweep("scatter U8", 26, scatter<u8>);
     bench.sweep("scatter U64", 26, scatter<u64>);

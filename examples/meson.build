@@ -1,6 +1,6 @@
-# The search and its input need only the library, so that the benchmark can link them.
-graph_dep = declare_dependency(
-  link_with: static_library('graph', 'graph.c', 'kronecker.c',
+# These need only the library, so that the benchmark can link them.
+jobs_dep = declare_dependency(
+  link_with: static_library('jobs', 'graph.c', 'kronecker.c', 'poisson.c', 'swarm.c',
                             dependencies: [gpucoll_dep, openmp_dep]),
   include_directories: include_directories('.'),
   dependencies: [gpucoll_dep, openmp_dep],
@@ -17,11 +17,12 @@ if have_examples
       'readers/input.c', 'readers/integers.c', 'readers/sequences.c', 'readers/titles.c',
       dependencies: [gpucoll_dep, zlib_dep],
     ),
-    dependencies: [graph_dep, zlib_dep],
+    dependencies: [jobs_dep, zlib_dep, math_dep],
   )
   example_programs = []
-  foreach name : ['bfs', 'bitmap_query', 'kmer_index']
-    example_programs += executable(name, name + '.c', dependencies: examples_dep)
+  foreach name : ['bfs', 'bitmap_query', 'conjugate_gradients', 'kmer_index', 'particles']
+    example_programs += executable(name, name + '.c', dependencies: examples_dep,
+                                   c_args: '-ffp-contract=off')
   endforeach
   if have_cuda
     detector_hits = executable('detector_hits', cuda_objects.process('detector_hits.cu'),

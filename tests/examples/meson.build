@@ -7,7 +7,7 @@ examples_folder = meson.project_build_root() / 'examples'
 test('readers', example_python, args: [files('test_readers.py'), examples_folder, 'cpu'],
      depends: example_programs, suite: 'examples', timeout: 300)
 foreach backend : ['cpu', 'cuda']
-  foreach name : ['answers', 'published']
+  foreach name : ['answers', 'loops', 'published']
     test(name + '-' + backend, example_python,
          args: [files('test_' + name + '.py'), examples_folder, backend],
          depends: example_programs, suite: 'examples', timeout: 300)
