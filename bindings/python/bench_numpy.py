@@ -1,10 +1,11 @@
-"""Times gpucoll's CPU back end beside NumPy, SciPy and pandas, on one thread.
+"""Times gpucoll's CPU back end beside NumPy, SciPy, pandas and numexpr, on one thread.
 
 From a checkout:  GPUCOLL_LIBRARY=build/src/libgpucoll.so python3 bindings/python/bench_numpy.py
 Times include allocating the result. The exit status is 1 if any result is wrong.
 """
 
 import os
+import re
 import statistics
 import sys
 import time
@@ -17,6 +18,7 @@ from typing import Any
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import gpucoll
+import numexpr
 import numpy as np
 import pandas as pd
 import scipy.signal
@@ -151,6 +153,25 @@ def elementwise_rows() -> Iterator[Row]:
         yield f"gather, {dtype}", partial(gpucoll.gather, a, indices), partial(a.take, indices)
 
 
+def loop(formula: str, **arrays: Any) -> Any:
+    out = np.empty(SIZE)
+    gpucoll.for_each(
+        SIZE, "out[i] = " + re.sub(r"\b[xyz]\b", r"\g<0>[i]", formula), out=out, **arrays
+    )
+    return out
+
+
+def loop_rows() -> Iterator[Row]:
+    arrays = dict(zip("xyz", np.random.default_rng(0).random((3, SIZE))))
+    for name, formula in (
+        ("2 operators", "x * y + z"),
+        ("10 operators", "((x * 0.3 + y) * x - 0.7) * x + (z * z - x) * 1.5 + y"),
+        ("a root and a division", "sqrt(x * x + y * y) / (z + 1)"),
+    ):
+        ours = partial(loop, formula, **arrays)
+        yield f"loop of {name}", ours, partial(numexpr.evaluate, formula, arrays)
+
+
 def microseconds(*sides: Work) -> list[float]:
     """The median time of each side, over runs that alternate between them."""
     times: list[list[float]] = [[] for _ in sides]
@@ -165,7 +186,9 @@ def microseconds(*sides: Work) -> list[float]:
 def main() -> int:
     print(f"{f'{SIZE} elements':36}{'ours, us':>12}{'peer, us':>12}{'ratio':>8}")
     right = True
-    for name, ours, theirs in chain(elementwise_rows(), key_rows(), order_rows(), sum_rows()):
+    for name, ours, theirs in chain(
+        loop_rows(), elementwise_rows(), key_rows(), order_rows(), sum_rows()
+    ):
         same = np.array_equal(ours(), theirs())
         own, peer = microseconds(ours, theirs)
         print(f"{name:36}{own:12.0f}{peer:12.0f}{peer / own:8.2f}{'' if same else '  WRONG'}")

@@ -16,9 +16,10 @@ from ._faults import check, queued
 from ._hashset import HashSet
 from ._headers import get_include
 from ._library import lib as _lib
+from ._loop import for_each
 from ._memory import Memory
 from ._move import gather, nonzero, scatter, scatter_reduce, select
-from ._order import search, sort, top
+from ._order import partition, search, sort, top
 from ._rows import reduce_rows
 from ._runs import repeat, runs
 from ._scan import (
@@ -43,10 +44,12 @@ __all__ = [
     "cast",
     "check",
     "factorize",
+    "for_each",
     "gather",
     "get_include",
     "map",
     "nonzero",
+    "partition",
     "queued",
     "reduce",
     "reduce_groups",

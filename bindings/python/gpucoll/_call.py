@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _dtypes, _faults, _literals
 from ._context import Context, context_for, device_name
-from ._dtypes import FLOAT32, HALVES, INT64, UINT64, DType, Shape
+from ._dtypes import FLOAT32, HALVES, INT64, UINT8, UINT64, DType, Shape
 from ._frameworks import NUMPY, OTHER, Array, Framework
 from ._library import NONE, STATUSES, error, lib
 from ._native import HOST, BaseCall, Block, Cell, Span, address_of
@@ -158,9 +158,27 @@ class Call(BaseCall):
             if not (status := self._run_checked(function, arguments)):
                 return
             failure = error(status)
+        if isinstance(failure, ValueError) and "overlaps" in str(failure):
+            self._run_on_copies(failure, function, arguments)
+            return
         if isinstance(failure, IndexError | OverflowError):
             vars(failure)["result"] = self.made
         raise failure
+
+    def _run_on_copies(
+        self, failure: Exception, function: Callable[..., int], arguments: tuple[object, ...]
+    ) -> None:
+        """A strided input may lie among what the call writes, and is then read from a copy."""
+        copies, replaced = [], list(arguments)
+        for place, span in enumerate(arguments):
+            if isinstance(span, Span) and span.kind and not span.live:
+                size = span.size * lib.gpucoll_type_size(span.type)
+                copies.append(self.framework.empty((size,), UINT8, self.device))
+                replaced[place] = Span(span.type, span.size, copies[-1].address)
+                self.run(lib.gpucoll_copy, self.handle, span, replaced[place])
+        if not copies:
+            raise failure
+        self.run(function, *replaced, faults=True)
 
     def count(self, function: Callable[..., int], *arguments: object) -> int:
         """Runs a function whose last parameter is a count, and so waits."""

@@ -25,6 +25,15 @@ class Tracked(ValueError):
     """An array's derivatives would be lost."""
 
 
+def _stride_of(array: Array) -> int:
+    """That of a NumPy or CuPy array with one axis, if the library can step through it; or 0."""
+    stride: int = array.strides[0] if array.ndim == 1 else 0
+    is_record = array.dtype.kind in "VSU" and _dtypes.from_numpy(array.dtype) not in NUMBERS
+    return (
+        stride if stride > array.itemsize > 0 and (is_record or not stride % array.itemsize) else 0
+    )
+
+
 class Framework:
     """NumPy, and what the others override."""
 
@@ -35,22 +44,23 @@ class Framework:
     """Whether its own sum of unsigned integers is unsigned."""
 
     def read(self, name: str, array: Array) -> Block:
-        """`array` itself if it is contiguous, or else a copy."""
+        """`array` itself if it is contiguous or has one stride, or else a copy."""
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise TypeError(f"{name} is a masked array; pass its .filled() or .compressed()")
-        if not self.is_plain(array):
-            array = np.array(array, array.dtype.newbyteorder("="), order="C")
+        flags = array.flags
+        stride = 0 if flags.c_contiguous else _stride_of(array)
+        if not ((stride or flags.c_contiguous) and flags.aligned and array.dtype.isnative):
+            array, stride = np.array(array, array.dtype.newbyteorder("="), order="C"), 0
         dtype = array.dtype
         if dtype not in NUMBERS:
             if dtype.hasobject:
                 raise TypeError(f"{name} must be an array or a list of numbers, not Python objects")
             dtype = _dtypes.from_numpy(dtype)
-        return Block(self, array, address_of(array), HOST, dtype, array.shape)
+        return Block(self, array, address_of(array), HOST, dtype, array.shape, stride)
 
-    def is_plain(self, array: Array) -> bool:
-        """Whether `read` gives the array's own memory."""
-        flags = array.flags
-        return bool(flags.c_contiguous and flags.aligned and array.dtype.isnative)
+    def read_dense(self, block: Block) -> Block:
+        """A contiguous copy of a strided block, for when all of it is one element."""
+        return self.read("the array", block.holder.copy())
 
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.writeable)
@@ -102,7 +112,7 @@ class Framework:
 
     def from_capsule(self, name: str, holder: Any, capsule: object) -> Block:
         block = describe(self, holder, capsule)
-        if block is None:
+        if block is None or block.stride:
             raise ValueError(f"{name} has strides; make it contiguous first")
         return block
 
@@ -164,8 +174,8 @@ class _Torch(Framework):
             return BufferError(f"{name} is on {array.device}, neither the CPU nor a CUDA GPU")
         return TypeError(f"{name} is a {type(array).__name__} with no memory of its own")
 
-    def is_plain(self, array: Array) -> bool:
-        return array.is_contiguous() and not array.is_neg() and not array.is_conj()
+    def read_dense(self, block: Block) -> Block:
+        return self.read("the array", block.holder.contiguous())
 
     def is_writable(self, array: Array) -> bool:
         return True
@@ -245,14 +255,15 @@ class _CuPy(Framework):
             if not dtype.isnative:
                 raise TypeError(f"{name} has dtype {dtype}, whose byte order is not the GPU's")
             dtype = _dtypes.from_numpy(dtype)
+        stride = 0
         if not array.flags.c_contiguous:
-            with array.device:
-                array = array.copy(order="C")
+            # A field of packed records may start anywhere.
+            is_aligned = dtype not in NUMBERS or not array.data.ptr % dtype.itemsize
+            if not (stride := _stride_of(array) * is_aligned):
+                with array.device:
+                    array = array.copy(order="C")
         memory = array.data
-        return Block(self, array, memory.ptr, memory.device_id, dtype, array.shape)
-
-    def is_plain(self, array: Array) -> bool:
-        return bool(array.flags.c_contiguous)
+        return Block(self, array, memory.ptr, memory.device_id, dtype, array.shape, stride)
 
     def is_writable(self, array: Array) -> bool:
         return True

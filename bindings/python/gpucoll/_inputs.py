@@ -219,7 +219,7 @@ def read_output(array: Array) -> Block:
     if framework is OTHER or not framework.is_writable(array):
         raise ValueError("out must be a writable NumPy, PyTorch or CuPy array")
     block = framework.read("out", array)
-    if block.holder is not array:
+    if block.holder is not array or block.stride:
         raise ValueError("out must be contiguous, aligned and in native byte order")
     framework.announce_write(array)
     return block

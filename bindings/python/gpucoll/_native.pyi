@@ -19,18 +19,23 @@ class Span:
     """A gpucoll_span. It owns nothing."""
 
     type: int
+    kind: int
+    """0 for a plain array."""
+    live: int
     size: int
     address: int
     def __init__(self, type: int = 0, size: int = 0, address: int = 0, /) -> None: ...
 
 class Block(Span):
-    """Contiguous memory of one array, which `holder` keeps alive."""
+    """The memory of one array, which `holder` keeps alive."""
 
     framework: Framework
     holder: Any
     device: int
     dtype: DType
     shape: Shape
+    stride: int
+    """0 if it is contiguous. Otherwise it has one axis."""
     def __init__(
         self,
         framework: Framework,
@@ -39,6 +44,7 @@ class Block(Span):
         device: int,
         dtype: DType,
         shape: Shape,
+        stride: int = 0,
         /,
     ) -> None: ...
     def numbers(self, name: str, /) -> Span:
@@ -80,7 +86,7 @@ def load(path: bytes, /) -> dict[str, Callable[..., Any]]:
 def describe(framework: Framework, holder: Any, capsule: object, /) -> Block | None:
     """The tensor in an unversioned DLPack capsule, or `holder` by its type's C exchange table.
 
-    A strided tensor gives None. The capsule is not consumed.
+    A tensor whose strides a Block cannot hold gives None. The capsule is not consumed.
     """
 
 def stream(exchange: object, device: int, /) -> int:
@@ -88,6 +94,9 @@ def stream(exchange: object, device: int, /) -> int:
 
 def relabel(capsule: object, address: int | None, device: int, code: int | None, /) -> None:
     """Points a DLPack capsule at a GPU's `address`, and changes its type's `code`."""
+
+def pack_bindings(*names_and_spans: bytes | Span) -> bytes:
+    """An array of gpucoll_binding. The names, which alternate with the spans, must outlive it."""
 
 def address_of(array: Any, /) -> int:
     """Where a NumPy array starts."""

@@ -4,7 +4,7 @@ import math
 
 from ._call import Call, call_on, optional
 from ._frameworks import Array
-from ._inputs import read, read_compared, read_optional
+from ._inputs import constant, read, read_compared, read_optional
 from ._library import ENUMS, OPS, TYPES, lib, natural, no_such
 from ._native import Block
 from ._segments import segments
@@ -80,6 +80,24 @@ def top(
     if axis is not None:
         _count_within_rows(call, places, block)
     return values.holder, places.holder
+
+
+def partition(bins: Array, count: int) -> tuple[Array, Array, Array]:
+    """Lists positions bin by bin, as `(order, places, offsets)`.
+
+    Those of bin b are `order[offsets[b]:offsets[b + 1]]`, ascending, and `places` is the inverse of
+    `order`. A bin of -1 is left out: its place is -1, and `order` ends in as many -1s.
+    """
+    block = read("bins", bins)
+    source, call = block.numbers("bins"), call_on(block)
+    offsets = call.indices((natural("count", count, 62) + 1,))
+    order, places = call.indices((block.size,)), call.indices(block.shape)
+    call.run(
+        lib.gpucoll_copy, call.handle, constant("no index", -1, order.dtype, order.size), order
+    )
+    call.made = order.holder, places.holder, offsets.holder
+    call.run(lib.gpucoll_partition, call.handle, source, order, places, offsets, faults=True)
+    return order.holder, places.holder, offsets.holder
 
 
 def search(sorted: Array, queries: Array, side: str | None = None) -> Array:

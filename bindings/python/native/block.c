@@ -2,6 +2,8 @@
  */
 #include "native.h"
 
+__typeof__(&gpucoll_strided) make_strided;
+
 PyObject *new_span(gpucoll_span span) {
     span_object *self = PyObject_New(span_object, span_type);
     if (self) {
@@ -29,15 +31,21 @@ static uint64_t product(PyObject *shape, Py_ssize_t begin, Py_ssize_t end) {
     return result;
 }
 
+static gpucoll_span spaced(gpucoll_span span, uint64_t stride) {
+    return stride ? make_strided(span.type, span.data, span.count, stride) : span;
+}
+
 PyObject *new_block(PyObject *framework, PyObject *holder, void *address, int device,
-                    PyObject *dtype, PyObject *shape) {
+                    PyObject *dtype, PyObject *shape, uint64_t stride) {
     PyObject *number = PyDict_GetItem(numbers, dtype);
     const gpucoll_span span = {.type = number ? (gpucoll_type)PyLong_AsLong(number) : 0,
                                .count = product(shape, 0, PyTuple_Size(shape)),
                                .data = address};
     block_object *self = PyErr_Occurred() ? NULL : PyObject_New(block_object, block_type);
     if (self) {
-        self->elements.span = span;
+        self->elements.span = span.type ? spaced(span, stride) : span;
+        self->stride = stride;
+        self->dense = NULL;
         self->framework = Py_NewRef(framework);
         self->holder = Py_NewRef(holder);
         self->dtype = Py_NewRef(dtype);
@@ -55,13 +63,14 @@ static PyObject *block_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     PyObject *dtype = NULL;
     PyObject *shape = NULL;
     int device = 0;
-    if (!PyArg_ParseTuple(args, "OOOiOO!", &framework, &holder, &memory, &device, &dtype,
-                          &PyTuple_Type, &shape)) {
+    unsigned long long stride = 0;
+    if (!PyArg_ParseTuple(args, "OOOiOO!|K", &framework, &holder, &memory, &device, &dtype,
+                          &PyTuple_Type, &shape, &stride)) {
         return NULL;
     }
     const bool is_span = Py_IS_TYPE(memory, span_type);
     PyObject *self = new_block(framework, holder, is_span ? NULL : PyLong_AsVoidPtr(memory), device,
-                               dtype, shape);
+                               dtype, shape, stride);
     if (self && is_span) {
         ((span_object *)self)->span = ((span_object *)memory)->span;
     }
@@ -74,6 +83,7 @@ static void block_dealloc(PyObject *self) {
     Py_DECREF(block->holder);
     Py_DECREF(block->dtype);
     Py_DECREF(block->shape);
+    Py_XDECREF(block->dense);
     free_object(self);
 }
 
@@ -88,7 +98,7 @@ static PyObject *block_numbers(PyObject *self, PyObject *name) {
 }
 
 static PyObject *block_rows(PyObject *self, PyObject *leading) {
-    const block_object *block = (block_object *)self;
+    block_object *block = (block_object *)self;
     const Py_ssize_t axes = PyTuple_Size(block->shape);
     const Py_ssize_t asked = PyLong_AsSsize_t(leading);
     if (asked < 0) {
@@ -98,6 +108,12 @@ static PyObject *block_rows(PyObject *self, PyObject *leading) {
     const uint64_t width = product(block->shape, first, axes);
     if (width == 1 && block->elements.span.type) {
         return Py_NewRef(self);
+    }
+    if (width != 1 && block->stride) {
+        if (!block->dense) {
+            block->dense = PyObject_CallMethod(block->framework, "read_dense", "O", self);
+        }
+        return block->dense ? block_rows(block->dense, leading) : NULL;
     }
     PyObject *itemsize = PyObject_GetAttrString(block->dtype, "itemsize");
     if (!itemsize) {
@@ -109,13 +125,16 @@ static PyObject *block_rows(PyObject *self, PyObject *leading) {
         return PyErr_Format(PyExc_ValueError,
                             "a row takes %llu bytes, and must take from 1 to 2**24 - 1", bytes);
     }
-    return new_span((gpucoll_span){.type = GPUCOLL_RECORD(bytes),
-                                   .count = product(block->shape, 0, first),
-                                   .data = block->elements.span.data});
+    return new_span(spaced((gpucoll_span){.type = GPUCOLL_RECORD(bytes),
+                                          .count = product(block->shape, 0, first),
+                                          .data = block->elements.span.data},
+                           block->stride));
 }
 
 static PyMemberDef span_members[] = {
     {"type", T_UINT, offsetof(span_object, span.type), READONLY, 0},
+    {"kind", T_UINT, offsetof(span_object, span.kind), READONLY, 0},
+    {"live", T_ULONG, offsetof(span_object, span.live_count), READONLY, 0},
     {"size", T_ULONGLONG, offsetof(span_object, span.count), READONLY, 0},
     {"address", T_ULONG, offsetof(span_object, span.data), READONLY, 0},
     {0}};
@@ -125,6 +144,7 @@ static PyMemberDef block_members[] = {
     {"holder", T_OBJECT_EX, offsetof(block_object, holder), READONLY, 0},
     {"dtype", T_OBJECT_EX, offsetof(block_object, dtype), READONLY, 0},
     {"shape", T_OBJECT_EX, offsetof(block_object, shape), READONLY, 0},
+    {"stride", T_ULONG, offsetof(block_object, stride), READONLY, 0},
     {"device", T_INT, offsetof(block_object, device), READONLY, 0},
     {0}};
 

@@ -73,7 +73,8 @@ static PyObject *block_of(PyObject *framework, PyObject *holder, const dl_tensor
         return PyErr_Format(PyExc_BufferError,
                             "the array is on DLPack device type %d, neither CPU nor CUDA", place);
     }
-    if (!is_dense(tensor)) {
+    const bool has_gaps = !is_dense(tensor);
+    if (has_gaps && (tensor->axes != 1 || tensor->strides[0] < 1)) {
         return Py_NewRef(Py_None);
     }
     PyObject *dtype = dtype_of(tensor);
@@ -89,7 +90,8 @@ static PyObject *block_of(PyObject *framework, PyObject *holder, const dl_tensor
     }
     PyObject *block =
         new_block(framework, holder, (void *)((uintptr_t)tensor->data + tensor->offset),
-                  on_host ? HOST : tensor->device, dtype, shape);
+                  on_host ? HOST : tensor->device, dtype, shape,
+                  has_gaps ? (uint64_t)tensor->strides[0] * (tensor->bits / 8) : 0);
     Py_DECREF(shape);
     return block;
 }

@@ -34,6 +34,8 @@
     X(STATUS, context_trim, P(0))                                                                  \
     X(STATUS, context_sync, P(0))                                                                  \
                                                                                                    \
+    X(NUMBER, type_size, N(0))                                                                     \
+    X(SPAN, strided, N(0), P(1), N(2), N(3))                                                       \
     X(SPAN, slice, S(0), N(1), N(2))                                                               \
     X(SPAN, constant, N(0), P(1), N(2))                                                            \
     X(SPAN, counting, N(0), P(1), P(2), N(3))                                                      \
@@ -43,6 +45,7 @@
     X(SPAN, cast, S(0), N(1))                                                                      \
                                                                                                    \
     X(STATUS, copy, P(0), S(1), S(2))                                                              \
+    X(STATUS, for_each, P(0), N(1), P(2), P(3), N(4))                                              \
     X(STATUS, zip, P(0), S(1), N(2), S(3), S(4))                                                   \
     X(STATUS, gather, P(0), S(1), S(2), N(3), S(4))                                                \
     X(STATUS, scatter, P(0), S(1), S(2), S(3))                                                     \
@@ -56,6 +59,7 @@
     X(STATUS, vote_groups, P(0), S(1), N(2), N(3), S(4))                                           \
     X(STATUS, sort_segments, P(0), S(1), S(2), N(3), S(4), S(5))                                   \
     X(STATUS, top, P(0), S(1), S(2), N(3), N(4), S(5), S(6))                                       \
+    X(STATUS, partition, P(0), S(1), S(2), S(3), S(4))                                             \
     X(STATUS, search_rows, P(0), S(1), S(2), N(3), S(4))                                           \
     X(STATUS, search_bound_rows, P(0), S(1), S(2), N(3), N(4), S(5))                               \
     X(STATUS, runs, P(0), S(1), S(2), S(3), S(4), W(5))                                            \

@@ -128,5 +128,24 @@ NATIVE_FUNCTION(load_library) {
             Py_CLEAR(functions);
         }
     }
+    if (functions) {
+        make_strided = (__typeof__(make_strided))dlsym(library, "gpucoll_strided");
+    }
     return functions;
+}
+
+NATIVE_FUNCTION(pack_bindings) {
+    PyObject *packed =
+        PyBytes_FromStringAndSize(NULL, count / 2 * (Py_ssize_t)sizeof(gpucoll_binding));
+    for (Py_ssize_t k = 0; packed && k < count / 2; k++) {
+        argument name;
+        argument span;
+        if (convert('P', args[2 * k], &name) && convert('S', args[2 * k + 1], &span)) {
+            ((gpucoll_binding *)PyBytes_AsString(packed))[k] =
+                (gpucoll_binding){name.pointer, *span.span};
+        } else {
+            Py_CLEAR(packed);
+        }
+    }
+    return packed;
 }

@@ -29,9 +29,13 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject *base, Py
 
 PyMODINIT_FUNC PyInit__native(void) {
     static PyMethodDef functions[] = {
-        NATIVE_METHOD("load", load_library),           NATIVE_METHOD("describe", describe_tensor),
-        NATIVE_METHOD("stream", current_stream),       NATIVE_METHOD("relabel", relabel_capsule),
-        NATIVE_METHOD("address_of", address_of_array), {0},
+        NATIVE_METHOD("load", load_library),
+        NATIVE_METHOD("describe", describe_tensor),
+        NATIVE_METHOD("stream", current_stream),
+        NATIVE_METHOD("relabel", relabel_capsule),
+        NATIVE_METHOD("address_of", address_of_array),
+        NATIVE_METHOD("pack_bindings", pack_bindings),
+        {0},
     };
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gpucoll._native",
                                      .m_size = -1, .m_methods = functions};

@@ -29,6 +29,8 @@ typedef struct block_object {
     PyObject *holder;
     PyObject *dtype;
     PyObject *shape;
+    PyObject *dense; /* a copy with no gaps, once one is needed */
+    uint64_t stride; /* 0 if it has no gaps */
     int device;
 } block_object;
 
@@ -47,7 +49,9 @@ extern PyObject *numbers, *dlpack_dtypes;
 
 PyObject *new_span(gpucoll_span span);
 PyObject *new_block(PyObject *framework, PyObject *holder, void *address, int device,
-                    PyObject *dtype, PyObject *shape);
+                    PyObject *dtype, PyObject *shape, uint64_t stride);
+/* The loaded library's gpucoll_strided. */
+extern __typeof__(&gpucoll_strided) make_strided;
 
 /* Adds DEFAULT_STREAM to the module. */
 bool prepare_calls(PyObject *module);
@@ -64,6 +68,7 @@ bool require_arguments(Py_ssize_t given, Py_ssize_t wanted);
     { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
 
 NATIVE_FUNCTION(load_library);
+NATIVE_FUNCTION(pack_bindings);
 NATIVE_FUNCTION(describe_tensor);
 NATIVE_FUNCTION(current_stream);
 NATIVE_FUNCTION(relabel_capsule);
