@@ -213,7 +213,7 @@ END_TEST
 START_TEST(a_large_body_runs) {
     enum { SPANS = 32, HALF = SPANS / 2 };
     static char body[1 << 15];
-    char names[SPANS][8];
+    char names[SPANS][16];
     gpucoll_binding bindings[SPANS];
     struct array *arrays[SPANS];
     const uint64_t n = scaled(700, 600000, 20000);
