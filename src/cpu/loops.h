@@ -8,6 +8,7 @@
 #include "spills.h"
 #include "steps.h"
 #include "threads.h"
+#include "words.h"
 
 struct gc_combine_job;
 struct gc_rows_job;

@@ -59,14 +59,8 @@ static room *room_of(const running *self, int part) {
     return (room *)(self->rooms + part * self->room_bytes);
 }
 
-GC_INLINE void fill_sized(uint32_t size, void *to, uint64_t count, uint64_t bits) {
-    for (uint64_t k = 0; k < count; k++) {
-        gc_store_bits(to, size, k, bits);
-    }
-}
-
 static void fill(uint32_t size, void *to, uint64_t count, uint64_t bits) {
-    size == 4 ? fill_sized(4, to, count, bits) : fill_sized(8, to, count, bits);
+    size == 4 ? gc_fill_sized(4, bits, count, to) : gc_fill_sized(8, bits, count, to);
 }
 
 static void give_places(char **place, uint32_t count, char **next) {

@@ -87,13 +87,9 @@ static gc_fault update_atomically(const tallying *self, const gc_rows_job *updat
             continue;
         }
         void *at = (char *)out.data + index * size;
-        uint64_t seen = size == 8 ? gpucoll_detail_load64(at) : gpucoll_detail_load32(at);
-        for (uint64_t old = ~seen; old != seen;) {
-            old = seen;
-            const uint64_t next = self->op->fold(old, gc_load_bits(updates->in.data, size, i));
-            seen = next == old ? old
-                   : size == 8 ? gc_compare_swap(at, old, next)
-                               : __sync_val_compare_and_swap((uint32_t *)at, old, next);
+        const uint64_t term = gc_load_bits(updates->in.data, size, i);
+        uint64_t seen = gc_peek(size, at);
+        while (!gc_replace(size, at, &seen, self->op->fold(seen, term))) {
         }
     }
     return fault;
@@ -150,9 +146,7 @@ static gc_fault tally(const void *shared, int part) {
     const gc_range items = {gc_cpu_share(self->n, self->parts, part),
                             gc_cpu_share(self->n, self->parts, part + 1)};
     char *table = self->tables + part * self->stride;
-    for (uint64_t i = 0; i < out.count; i++) {
-        gc_store_bits(table, gc_size(out.type), i, neutral);
-    }
+    gc_fill_sized(gc_size(out.type), neutral, out.count, table);
     if (self->stride == self->table_bytes) {
         return update_table(self, table, false, NULL, items);
     }
@@ -191,7 +185,7 @@ bool gc_cpu_can_accumulate(const gc_accumulate_job *job) {
 /* Threads take tables of their own, as many as the batch repays. Atomics serve only an output so
  * large that threads seldom meet in one of its cache lines. */
 void gc_cpu_scatter_reduce(gc_task *task, const gc_accumulate_job *job) {
-    enum { LINE_PAIR = 128, LEAST_SHARED_BYTES = 4 << 20 };
+    enum { LEAST_SHARED_BYTES = 4 << 20 };
     const uint64_t n = gc_length_now(&job->length);
     const uint64_t bytes = job->out.count * gc_size(job->out.type);
     const uint64_t threads = gc_cpu_threads(n * UPDATE_COST);
@@ -202,7 +196,7 @@ void gc_cpu_scatter_reduce(gc_task *task, const gc_accumulate_job *job) {
         .op = gc_loops_of(task)->of_operator(job->op, job->out.type),
         .n = n,
         .parts = (int)gc_max(gc_min(threads, tables_for(job)), 1),
-        .table_bytes = gc_div_up(bytes, LINE_PAIR) * LINE_PAIR,
+        .table_bytes = gc_div_up(bytes, GC_LINE_PAIR) * GC_LINE_PAIR,
     };
     const gc_rows_job longest = updates_of(&self, NULL, gc_cpu_share(n, self.parts, 1));
     self.stride = self.table_bytes + (spills ? gc_cpu_spills_bytes(&longest) : 0);

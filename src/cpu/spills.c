@@ -1,6 +1,6 @@
 #include "spills.h"
 
-enum { LINE_PAIR = 128 };
+#include "words.h"
 
 /* Each takes GC_MOST_IN_TURN terms, and makes one. */
 static uint64_t most_spills(const gc_rows_job *job) {
@@ -14,7 +14,7 @@ static uint64_t row_bytes(const gc_rows_job *job) {
 uint64_t gc_cpu_spills_bytes(const gc_rows_job *job) {
     const uint64_t bytes =
         most_spills(job) * (sizeof(uint64_t) + row_bytes(job)) + job->out.count / job->width;
-    return gc_div_up(bytes, LINE_PAIR) * LINE_PAIR;
+    return gc_div_up(bytes, GC_LINE_PAIR) * GC_LINE_PAIR;
 }
 
 gc_spills gc_cpu_open_spills(const gc_rows_job *job, void *room) {

@@ -1,6 +1,8 @@
 /* The build names the table in GC_STEPS. */
 #include "steps.h"
 
+#include "words.h"
+
 /* A result may lie over its own operand, but never over another round's. */
 #define EACH_ROUND _Pragma("omp simd") for (int k = 0; k < n; k++)
 
@@ -292,14 +294,8 @@ GC_INLINE const uint64_t *aim(gc_rounds *m, const gc_instruction *i, gpucoll_typ
 }
 
 GC_INLINE void update_atomically(uint8_t fold, uint32_t size, void *at, uint64_t term) {
-    uint32_t narrow = size == 4 ? __atomic_load_n((uint32_t *)at, __ATOMIC_RELAXED) : 0;
-    uint64_t wide = size == 8 ? __atomic_load_n((uint64_t *)at, __ATOMIC_RELAXED) : 0;
-    while (size == 4
-               ? !__atomic_compare_exchange_n((uint32_t *)at, &narrow,
-                                              (uint32_t)gc_fold_bits(fold, narrow, term), true,
-                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED)
-               : !__atomic_compare_exchange_n((uint64_t *)at, &wide, gc_fold_bits(fold, wide, term),
-                                              true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    uint64_t seen = gc_peek(size, at);
+    while (!gc_replace(size, at, &seen, gc_fold_bits(fold, seen, term))) {
     }
 }
 

@@ -88,7 +88,7 @@ GC_INLINE gc_fault add_narrow_terms(gpucoll_op op, gpucoll_type type, gpucoll_ty
 GC_INLINE gc_fault add_short_terms(gpucoll_type type, const gc_rows_job *job, gc_range terms,
                                    uint64_t width, void *sums) {
     uint64_t own[4];
-    fill_sized(gc_size(type), gc_neutral(GPUCOLL_OP_ADD, type), width, own);
+    gc_fill_sized(gc_size(type), gc_neutral(GPUCOLL_OP_ADD, type), width, own);
     const gc_fault fault = add_wide_terms(GPUCOLL_OP_ADD, type, type, job, terms, width, own);
     memcpy(sums, own, width * gc_size(type));
     return fault;

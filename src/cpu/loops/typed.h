@@ -90,14 +90,8 @@ static void cast_array(gpucoll_type from, gpucoll_type to, const void *in, size_
     switch (from) { GC_TYPES(FROM_CASE, ) }
 }
 
-GC_INLINE void fill_sized(uint32_t size, uint64_t bits, size_t n, void *out) {
-    for (size_t i = 0; i < n; i++) {
-        gc_store_bits(out, size, i, bits);
-    }
-}
-
 static void fill_array(gpucoll_type type, uint64_t bits, size_t n, void *out) {
-    GC_BY_SIZE(fill_sized, gc_size(type), bits, n, out);
+    GC_BY_SIZE(gc_fill_sized, gc_size(type), bits, n, out);
 }
 
 /* Whether n indices are all below `count`. */
