@@ -201,7 +201,6 @@ const gc_node *gc_column(gc_forest *f, uint32_t port) {
 }
 
 const gc_node *gc_gather(gc_forest *f, uint32_t port, const gc_node *index) {
-    f->as->program.port[port].uses |= GC_PORT_GATHERED;
     return element(f, GC_NODE_GATHER, port, gc_converted(f, index, GPUCOLL_U64));
 }
 

@@ -46,10 +46,9 @@ enum {
     GC_PORT_STORED = 1 << 1,
     GC_PORT_ALWAYS_STORED = 1 << 2,
     GC_PORT_REREAD = 1 << 3, /* it reads the column after a store */
-    GC_PORT_GATHERED = 1 << 4,
-    GC_PORT_SCATTERED = 1 << 5,
-    GC_PORT_SCALAR = 1 << 6, /* its one element is a uniform, extended with zeros */
-    GC_PORT_TOTAL = 1 << 7,  /* with GC_PORT_SCATTERED, through an index */
+    GC_PORT_SCATTERED = 1 << 4,
+    GC_PORT_SCALAR = 1 << 5, /* its one element is a uniform, extended with zeros */
+    GC_PORT_TOTAL = 1 << 6,  /* with GC_PORT_SCATTERED, through an index */
     GC_PORT_WRITTEN = GC_PORT_STORED | GC_PORT_SCATTERED | GC_PORT_TOTAL
 };
 
