@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "cuda/gpu.h"
 #include "cuda/kept.h"
+#include "cuda/launch.h"
 #include "cuda/modules.h"
 #include "cuda/stream.h"
 #include "ops/length.h"
@@ -27,8 +28,11 @@ inline tuning tuned(const gc_task *task) {
 }
 
 constexpr uint64_t MAX_BLOCKS = 1U << 30;
-// The most static shared memory in a kernel that sizes its dynamic shared memory to the device.
-constexpr size_t STATIC_SHARED_BYTES = 2048;
+
+// The most that a block may ask for.
+inline size_t dynamic_shared_bytes(const gc_task *task) {
+    return gc_gpu_of(task)->shared_bytes - GC_STATIC_SHARED_BYTES;
+}
 
 struct shape {
     uint64_t blocks;
@@ -36,8 +40,10 @@ struct shape {
     size_t shared = 0;
 };
 
-// Does nothing for no blocks, or once the call has failed.
-void launch_untyped(gc_task *task, const void *kernel, shape grid, void **arguments);
+inline void launch_untyped(gc_task *task, const void *kernel, shape grid, void **arguments) {
+    gc_cuda_launch(task, kernel, (unsigned)grid.blocks, grid.threads, (unsigned)grid.shared,
+                   arguments);
+}
 
 template <class T> struct exactly { using type = T; };
 
@@ -48,16 +54,19 @@ void launch(gc_task *task, void (*kernel)(Parameters...), shape grid,
     launch_untyped(task, reinterpret_cast<const void *>(kernel), grid, pointers);
 }
 
+inline uint64_t blocks_at_most(const gc_task *task, uint64_t tiles, uint64_t per_multiprocessor) {
+    return gc_min(tiles, gc_gpu_of(task)->multiprocessors * per_multiprocessor);
+}
+
 // Blocks for a kernel that strides over `tiles` tiles. A live length may be far below its bound, so
 // it gets only enough blocks to keep the device busy.
-uint64_t blocks_for(const gc_task *task, uint64_t tiles, bool live);
+inline uint64_t blocks_for(const gc_task *task, uint64_t tiles, bool live) {
+    return live ? blocks_at_most(task, tiles, tuned(task).striding_blocks)
+                : gc_min(tiles, MAX_BLOCKS);
+}
 
 inline uint64_t blocks_for(const gc_task *task, const gc_length &length, uint64_t tile) {
     return blocks_for(task, gc_div_up(length.bound, tile), gc_is_live(&length));
-}
-
-inline uint64_t blocks_at_most(const gc_task *task, uint64_t tiles, uint64_t per_multiprocessor) {
-    return gc_min(tiles, gc_gpu_of(task)->multiprocessors * per_multiprocessor);
 }
 
 template <class T> T *scratch(gc_task *task, uint64_t count) {

@@ -258,7 +258,7 @@ void launch_with_table(gc_task *task, accumulation<U> job, const gc_input &indic
                                   tuning::accumulate_threads / 32);
     const uint64_t blocks = blocks_at_most(task, gc_div_up(batches, warps), 1);
     const uint64_t share = n / blocks;
-    const uint64_t room = gpu->shared_bytes - STATIC_SHARED_BYTES;
+    const uint64_t room = dynamic_shared_bytes(task);
     job.dense = job.window <= gc_min(room / sizeof(U), share);
     const uint64_t slot_bytes = sizeof(U) + (job.dense ? 0 : sizeof(uint32_t));
     const uint64_t slots = gc_min(gc_min(room, figures.accumulate_table_bytes) / slot_bytes,

@@ -86,7 +86,7 @@ __global__ __launch_bounds__(PLAIN_CREW<Segmented>.threads(),
 
 // How many warp tiles a block's shared memory holds.
 inline uint64_t warp_tiles_held(const gc_task *task) {
-    return (gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) / WARP_BYTES;
+    return dynamic_shared_bytes(task) / WARP_BYTES;
 }
 
 // As much of `most` as shared memory has room for.

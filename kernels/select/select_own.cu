@@ -157,8 +157,7 @@ template <class T> void select_as(gc_task *task, const select_plan &plan) {
     const uint64_t n = plan.length.bound;
     constexpr unsigned BATCH = warp_share<T>::batch::SIZE;
     const gc_gpu *gpu = gc_gpu_of(task);
-    const uint64_t bytes =
-        gc_min((gpu->shared_bytes - STATIC_SHARED_BYTES) / 2, figures.select_own_tile_bytes);
+    const uint64_t bytes = gc_min(dynamic_shared_bytes(task) / 2, figures.select_own_tile_bytes);
     const uint64_t blocks = blocks_at_most(task, MAX_BLOCKS, figures.select_own_blocks);
     const uint64_t even = gc_max(gc_div_up(n, blocks * WARPS * BATCH), 1);
     const auto warp_size = (unsigned)gc_min(even, bytes / sizeof(T) / WARPS / BATCH) * BATCH;

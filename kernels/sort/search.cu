@@ -152,8 +152,7 @@ __global__ __launch_bounds__(TREE_THREADS, COMPILED.search_blocks) void descend_
 
 template <class Key> void search_by_tree(gc_task *task, const search_plan<Key> &plan) {
     const tuning figures = tuned(task);
-    const uint64_t top_bytes =
-        gc_min(gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES, figures.search_top_bytes);
+    const uint64_t top_bytes = gc_min(dynamic_shared_bytes(task), figures.search_top_bytes);
     search_tree<Key> tree = {};
     tree.lead = reinterpret_cast<uintptr_t>(plan.keys) % SECTOR_BYTES / sizeof(Key);
     uint64_t nodes = gc_div_up(plan.count.bound + tree.lead, tree.FAN);

@@ -134,8 +134,7 @@ template <class Key, class Value> void sort_as(gc_task *task, const gc_sort_job 
         using large = large_sorter<Key, Value>;
         const gc_gpu *gpu = gc_gpu_of(task);
         const uint64_t n = job.length.bound;
-        if (sizeof(large) <= gpu->shared_bytes - STATIC_SHARED_BYTES &&
-            n <= digit_look_back<uint32_t>::VALUE &&
+        if (sizeof(large) <= dynamic_shared_bytes(task) && n <= digit_look_back<uint32_t>::VALUE &&
             n >= (uint64_t)gpu->multiprocessors * tuned(task).sort_large_keys_each &&
             n / large::TILE >= (job.segments.offsets.type ? gc_most_segments(&job.segments) : 0)) {
             return sort_with<Key, Value, large>(task, job);

@@ -96,8 +96,7 @@ template <class Key> window_variant pick_window_for(const gc_task *task, const g
     const window_variant small = variant_of<Key, THREADS>();
     const window_variant large = variant_of<Key, tuning::sort_large_window_threads>();
     const uint64_t mean = job.length.bound / gc_max(gc_most_segments(&job.segments), 1);
-    return mean > small.keys() && mean <= large.keys() &&
-                   large.bytes <= gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES
+    return mean > small.keys() && mean <= large.keys() && large.bytes <= dynamic_shared_bytes(task)
                ? large
                : small;
 }

@@ -225,7 +225,7 @@ void cuda_top(gc_task *task, const gc_top_job *job) {
     };
     auto threads = (unsigned)gc_min(gc_power_above(gc_max(wanted, 32)),
                                     offsets <= multiprocessors ? tuning::top_threads : THREADS);
-    while (bytes_for(threads) > gc_gpu_of(task)->shared_bytes - STATIC_SHARED_BYTES) {
+    while (bytes_for(threads) > dynamic_shared_bytes(task)) {
         threads /= 2;
     }
     launch(task, query_kernel, {blocks_for(task, batches, true), threads, bytes_for(threads)},

@@ -22,6 +22,7 @@ static void find_driver(void) {
         .context_device = dlsym(library, "cuCtxGetDevice"),
         .context_id = dlsym(library, "cuCtxGetId"),
         .describe = dlsym(library, "cuPointerGetAttributes"),
+        .launch = dlsym(library, "cuLaunchKernel"),
         .module_of = dlsym(library, "cuFuncGetModule"),
         .count_kernels = dlsym(library, "cuModuleGetFunctionCount"),
         .list_kernels = dlsym(library, "cuModuleEnumerateFunctions"),

@@ -13,6 +13,7 @@ typedef struct gc_driver {
     __typeof__(&cuCtxGetDevice) context_device;
     __typeof__(&cuCtxGetId) context_id;
     __typeof__(&cuPointerGetAttributes) describe;
+    __typeof__(&cuLaunchKernel) launch;
     /* These are NULL before version 12.4. */
     __typeof__(&cuFuncGetModule) module_of;
     __typeof__(&cuModuleGetFunctionCount) count_kernels;

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* Any kernel may take this much shared memory without asking. */
-enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_MAX_WIDENED = 32, GC_LEAST_L2_BYTES = 64 << 10 };
+enum { GC_BASIC_SHARED_BYTES = 48 << 10, GC_KNOWN_KERNELS = 512, GC_LEAST_L2_BYTES = 64 << 10 };
 
 /* What streams keep between calls; see kept.h. */
 enum { GC_KEPT_STREAMS = 8, GC_KEPT_WORDS = 4096, GC_KEPT_SCRATCH_BYTES = 160 << 10 };
@@ -37,6 +37,12 @@ typedef struct gc_kept {
     uint64_t used;
 } gc_kept;
 
+typedef struct gc_kernel {
+    const void *symbol;
+    cudaFunction_t function;
+    bool is_widened; /* it has been granted the GPU's `shared_limit` */
+} gc_kernel;
+
 typedef struct gc_gpu {
     void *context; /* the CUcontext that calls run in */
     unsigned long long context_id;
@@ -54,8 +60,8 @@ typedef struct gc_gpu {
     int shared_bytes; /* how many of them kernels use */
     int texture_alignment;
     int texture_texels;
-    const void *widened[GC_MAX_WIDENED]; /* kernels that have been granted `shared_limit` */
     gc_kept kept;
+    gc_kernel kernels[GC_KNOWN_KERNELS]; /* those that have been launched, by a hash */
 } gc_gpu;
 
 static inline gc_gpu *gc_gpu_of(const gc_task *task) {

@@ -11,7 +11,7 @@ foreach name : [
   'hash/insert', 'hash/hash', 'runs/runs', 'runs/repeat',
   'bitset/bit_batch', 'bitset/combine', 'bitset/pack', 'bitset/bitset',
   'vectors/allocate', 'vectors/ends', 'vectors/locate', 'vectors/ragged', 'vectors/vectors',
-  'context', 'launch',
+  'context',
 ]
   kernel_sources += files('../../kernels' / name + '.cu')
 endforeach
@@ -24,8 +24,8 @@ machine_args = ['-jtd=0']
 
 cuda_backend_dep = declare_dependency(
   sources: [
-    files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'kept.c', 'memory.c',
-          'modules.c', 'stream.c', 'texture.c'),
+    files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'kept.c', 'launch.c',
+          'memory.c', 'modules.c', 'stream.c', 'texture.c'),
     cuda_objects.process('../../kernels/machine/machine.cu', extra_args: kernel_args + machine_args),
     cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],
