@@ -1,24 +1,8 @@
 // Rows for copy and zip.
 #include "rows.cuh"
-#include <cub/device/device_transform.cuh>
+#include "transform.cuh"
 
 namespace {
-
-// The peer is given f, and the arrays of which it takes one element each.
-template <class Out, class F, class... In>
-bench_row against_transform(harness &bench, const layout &at,
-                            const std::function<void(gpucoll_span)> &ours, F f, const In *...in) {
-    const buffer<Out> out(at.room, at.output_skew), expected(at.count);
-    const action peer = [&] {
-        must(cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), expected.data(),
-                                             int(at.count), f));
-    };
-    return bench.measure({double((sizeof(Out) + ... + sizeof(In))) * at.count,
-                          "CUB",
-                          {[&] { ours(out.span()); }},
-                          {peer},
-                          [&] { return same(out.data(), expected.data(), at.count); }});
-}
 
 template <class T> struct plus {
     __device__ T operator()(T a, T b) const { return a + b; }
@@ -36,7 +20,7 @@ bench_row zip(harness &bench, const layout &at, gpucoll_op op) {
         must(gpucoll_zip(bench.ctx, at.input(a.span()), op,
                          at.input(gpucoll_slice(b.span(), 16, at.room)), out));
     };
-    return against_transform<Out>(bench, at, ours, F(), left, right);
+    return against_transform<Out>(bench, at, 0, ours, F(), left, right);
 }
 
 struct weighted {
@@ -50,7 +34,7 @@ bench_row zip_iterators(harness &bench, const layout &at) {
         must(gpucoll_zip(bench.ctx, gpucoll_map(a.span(), GPUCOLL_OP_NEG, nullptr), GPUCOLL_OP_MUL,
                          gpucoll_cast(b.span(), GPUCOLL_F32), out));
     };
-    return against_transform<float>(bench, at, ours, weighted(), fill_random(a), fill_random(b));
+    return against_transform<float>(bench, at, 0, ours, weighted(), fill_random(a), fill_random(b));
 }
 
 template <class In, class Out, class F>
@@ -58,7 +42,7 @@ bench_row copy_of(harness &bench, const layout &at, gpucoll_span (*iterator)(gpu
     const buffer<In> in(at.room, at.input_skew);
     const gpucoll_span given = iterator(at.input(in.span()));
     return against_transform<Out>(
-        bench, at, [&](gpucoll_span out) { must(gpucoll_copy(bench.ctx, given, out)); }, F(),
+        bench, at, 0, [&](gpucoll_span out) { must(gpucoll_copy(bench.ctx, given, out)); }, F(),
         fill_random(in));
 }
 

@@ -1,37 +1,23 @@
 // Rows for single loop bodies, each beside a fused kernel.
 #include "peers.cuh"
 #include "rows.cuh"
+#include "transform.cuh"
 #include <cub/device/device_reduce.cuh>
-#include <cub/device/device_transform.cuh>
 #include <regex>
 #include <thrust/iterator/counting_iterator.h>
 
 namespace {
 
-// The body writes `out`, and the peer is given f and the arrays of which it takes one element each.
+// The body writes `out`. Its peer fuses multiplications with additions.
 template <class Out, class F, class... In>
-bench_row against_transform(harness &bench, const layout &at, const char *body,
-                            std::vector<gpucoll_binding> names, F f, const In *...in) {
-    const buffer<Out> out(at.room, at.output_skew), expected(at.count);
-    names.push_back({"out", out.span()});
-    const action ours = [&] {
+bench_row body_row(harness &bench, const layout &at, const char *body,
+                   std::vector<gpucoll_binding> names, F f, const In *...in) {
+    names.push_back({"out", GPUCOLL_NONE});
+    const auto ours = [&](gpucoll_span out) {
+        names.back().span = out;
         must(gpucoll_for_each(bench.ctx, at.room, body, names.data(), names.size()));
     };
-    const action peer = [&] {
-        must(cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), expected.data(),
-                                             int(at.count), f));
-    };
-    // The peer fuses multiplications with additions.
-    const Out *got = out.data(), *want = expected.data();
-    const double slack = std::is_integral_v<Out> ? 0 : 1e-4;
-    const auto agrees = [=] __device__(u64 i) {
-        return got[i] == want[i] ||
-               fabs(double(got[i] - want[i])) < slack * (1 + fabs(double(want[i])));
-    };
-    return bench.measure(
-        {double((sizeof(Out) + ... + sizeof(In))) * at.count, "CUB", {ours}, {peer}, [&] {
-             return for_all(at.count, agrees);
-         }});
+    return against_transform<Out>(bench, at, std::is_integral_v<Out> ? 0 : 1e-4, ours, f, in...);
 }
 
 // Numbers below `limit`, or for floats below 1.
@@ -66,9 +52,9 @@ FORMULA(hashing, ((x ^ y >> 7) * 0x2545F4914F6CDD1D >> 17) + z % 1000003);
 template <class T, class F> bench_row formula(harness &bench, const layout &at) {
     const column<T> a(at, 0), b(at, 1), c(at, 2);
     const std::string body = std::regex_replace(F::body, std::regex("\\b[xyz]\\b"), "$&[i]");
-    return against_transform<T>(bench, at, body.c_str(),
-                                {{"x", at.input(a.span())}, {"y", b.span()}, {"z", c.span()}}, F(),
-                                a.data(), b.data(), c.data());
+    return body_row<T>(bench, at, body.c_str(),
+                       {{"x", at.input(a.span())}, {"y", b.span()}, {"z", c.span()}}, F(), a.data(),
+                       b.data(), c.data());
 }
 
 struct lookup {
@@ -85,7 +71,7 @@ bench_row gather(harness &bench, const layout &at, u64 reach) {
     const buffer<i32> index(n);
     fill(index.data(), n,
          [=] __device__(u64 i) { return (i * rows / n + random_at(i) % reach) % rows; });
-    return against_transform<float>(
+    return body_row<float>(
         bench, at, "out[i] = table[index[i]] * weight[i]",
         {{"table", table.span()}, {"index", index.span()}, {"weight", weight.span()}},
         lookup{table.data()}, index.data(), weight.data());
@@ -105,13 +91,13 @@ bench_row fields(harness &bench, const layout &at) {
     const u64 n = at.room;
     const column<float> numbers({4 * n, 4 * n}, 0);
     const auto *rays = reinterpret_cast<const ray *>(numbers.data());
-    return against_transform<float>(
-        bench, at, "out[i] = (x[i] * x[i] + y[i] * y[i] + z[i] * z[i]) * length[i]",
-        {{"x", GPUCOLL_FIELD(rays, x, n)},
-         {"y", GPUCOLL_FIELD(rays, y, n)},
-         {"z", GPUCOLL_FIELD(rays, z, n)},
-         {"length", GPUCOLL_FIELD(rays, length, n)}},
-        reach_of(), rays);
+    return body_row<float>(bench, at,
+                           "out[i] = (x[i] * x[i] + y[i] * y[i] + z[i] * z[i]) * length[i]",
+                           {{"x", GPUCOLL_FIELD(rays, x, n)},
+                            {"y", GPUCOLL_FIELD(rays, y, n)},
+                            {"z", GPUCOLL_FIELD(rays, z, n)},
+                            {"length", GPUCOLL_FIELD(rays, length, n)}},
+                           reach_of(), rays);
 }
 
 // The columns of TPC-H's lineitem that its queries 1 and 6 read.
