@@ -29,8 +29,11 @@ void gc_describe(gc_message *message, const char *text, uint32_t at, const char 
     (gc_describe(&(source)->error, (source)->text, at, __VA_ARGS__), longjmp((source)->escape, 1))
 
 static inline bool gc_spells(const char *text, gc_words words, const char *spelling) {
-    return text[words.first] == *spelling &&
-           strncmp(text + words.first, spelling, words.length) == 0 && !spelling[words.length];
+    uint32_t same = 0;
+    while (same < words.length && text[words.first + same] == spelling[same]) {
+        same++;
+    }
+    return same == words.length && !spelling[same];
 }
 
 static inline bool gc_same_words(const char *text, gc_words a, gc_words b) {

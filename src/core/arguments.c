@@ -6,13 +6,10 @@
 
 gc_region *gc_take_memory(gc_call *call, const char *name, gc_role role, void *pointer,
                           uint64_t count, uint32_t size) {
-    return gc_add_region(&call->task, &call->regions,
-                         (gc_region){.name = name,
-                                     .role = role,
-                                     .data = *(void **)pointer,
-                                     .count = count,
-                                     .size = size,
-                                     .user = pointer});
+    gc_region *region =
+        gc_add_region(&call->task, &call->regions, name, role, *(void **)pointer, count, size);
+    region->user = pointer;
+    return region;
 }
 
 /* Whether there is a good span to take. */

@@ -57,12 +57,8 @@ void gc_handle_destroy(const char *name, void *handle) {
 }
 
 void gc_take_container(gc_call *call, const char *name, const gc_store *store, bool changed) {
-    gc_add_region(&call->task, &call->regions,
-                  (gc_region){.name = name,
-                              .role = changed ? GC_ROLE_CHANGED : GC_ROLE_CONTAINER,
-                              .data = store->memory,
-                              .count = store->bytes,
-                              .size = 1});
+    gc_add_region(&call->task, &call->regions, name, changed ? GC_ROLE_CHANGED : GC_ROLE_CONTAINER,
+                  store->memory, store->bytes, 1);
 }
 
 bool gc_begin_container(gc_call *call, const char *name, const void *handle,

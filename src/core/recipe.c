@@ -9,6 +9,8 @@
 
 _Static_assert(sizeof(gc_recipe) <= sizeof((gpucoll_span){0}.recipe), "a recipe must fit a span");
 
+const gpucoll_span gc_blank_span = {0};
+
 const char *gc_op_objection(gpucoll_op op, gpucoll_type type) {
     if (!gc_is_op(op)) {
         return "is no gpucoll_op";
@@ -39,33 +41,48 @@ bool gc_span_is_none(const gpucoll_span *span) {
     return !span->type && !span->kind && !span->count && !span->data && !span->live_count;
 }
 
+#define REFUSE(...) (*refusal = gc_span_refuse(__VA_ARGS__), false)
+
 /* Users may fill in a span or change its fields, so nothing is taken on trust. */
-static bool is_sound(gpucoll_span *span, const gc_recipe *recipe) {
+static bool is_sound(const gpucoll_span *span, const gc_recipe *recipe, gpucoll_span *refusal) {
     if (!gc_is_type(span->type) || !gc_is_type(recipe->source_type)) {
-        *span = gc_span_refuse("its type, %" PRIu32 ", is no gpucoll_type", span->type);
-        return false;
+        return REFUSE("its type, %" PRIu32 ", is no gpucoll_type", span->type);
     }
     const uint64_t source_size = gc_size(recipe->source_type);
     const uint64_t size = gc_max(gc_max(gc_size(span->type), source_size), recipe->stride);
     const bool in_memory = recipe->source == GC_SOURCE_ARRAY;
     if (span->type !=
         (recipe->steps ? recipe->step[recipe->steps - 1].type : recipe->source_type)) {
-        *span = gc_span_refuse("its type was changed to %s; use gpucoll_cast",
-                               gc_name_type(span->type).text);
-    } else if (gc_saturating(span->count, size, 0) > GC_MAX_BYTES) {
-        *span = gc_span_refuse("%" PRIu64 " elements of %" PRIu64 " bytes are more than 2^62 bytes",
-                               span->count, size);
-    } else if (in_memory && span->count && !span->data) {
-        *span = gc_span_refuse("its data is NULL, with a count of %" PRIu64, span->count);
-    } else if (in_memory && !gc_is_record(recipe->source_type) &&
-               (uintptr_t)span->data & (source_size - 1)) {
-        *span = gc_span_refuse("its address, %p, is not aligned to %" PRIu64 " bytes", span->data,
-                               source_size);
-    } else if ((uintptr_t)span->live_count % sizeof(uint64_t)) {
-        *span = gc_span_refuse("its live count, at %p, is not aligned to 8 bytes",
-                               (const void *)span->live_count);
+        return REFUSE("its type was changed to %s; use gpucoll_cast",
+                      gc_name_type(span->type).text);
     }
-    return span->kind != GC_KIND_REFUSED;
+    if (gc_saturating(span->count, size, 0) > GC_MAX_BYTES) {
+        return REFUSE("%" PRIu64 " elements of %" PRIu64 " bytes are more than 2^62 bytes",
+                      span->count, size);
+    }
+    if (in_memory && span->count && !span->data) {
+        return REFUSE("its data is NULL, with a count of %" PRIu64, span->count);
+    }
+    if (in_memory && !gc_is_record(recipe->source_type) &&
+        (uintptr_t)span->data & (source_size - 1)) {
+        return REFUSE("its address, %p, is not aligned to %" PRIu64 " bytes", span->data,
+                      source_size);
+    }
+    return (uintptr_t)span->live_count % sizeof(uint64_t) == 0 ||
+           REFUSE("its live count, at %p, is not aligned to 8 bytes",
+                  (const void *)span->live_count);
+}
+
+#define PLAIN_RECIPE(name, ...) [GPUCOLL_##name] = {.source_type = GPUCOLL_##name},
+
+const gc_recipe *gc_recipe_of_numbers(const gpucoll_span *span) {
+    static const gc_recipe plain[GC_TYPE_CODES] = {GC_TYPES(PLAIN_RECIPE, )};
+    if (!gc_is_number(span->type) || (span->kind && span->kind != GC_KIND_RECIPE)) {
+        return NULL;
+    }
+    const gc_recipe *recipe = span->kind ? (const gc_recipe *)span->recipe : &plain[span->type];
+    gpucoll_span unused;
+    return is_sound(span, recipe, &unused) ? recipe : NULL;
 }
 
 bool gc_span_open(gpucoll_span *span, gc_recipe *recipe) {
@@ -78,7 +95,7 @@ bool gc_span_open(gpucoll_span *span, gc_recipe *recipe) {
         *span = gc_span_refuse(
             "its private `kind` is %" PRIu32 "; zero a span before filling it in", span->kind);
     }
-    return span->kind != GC_KIND_REFUSED && is_sound(span, recipe);
+    return span->kind != GC_KIND_REFUSED && is_sound(span, recipe, span);
 }
 
 gpucoll_span gc_span_close(gpucoll_span span, const gc_recipe *recipe) {

@@ -29,6 +29,9 @@ static inline uint64_t gc_table_stride(const gc_recipe_step *lookup) {
     return lookup->is_strided ? lookup->stride : 0;
 }
 
+/* Where a field lies among the words of a span's `recipe`. */
+#define GC_RECIPE_WORD(field) (offsetof(gc_recipe, field) / sizeof(uint64_t))
+
 /* The fields mean what they do in gc_input. The source's memory is the span's `data`. */
 typedef struct gc_recipe {
     uint8_t source;
@@ -43,10 +46,36 @@ typedef struct gc_recipe {
     gc_recipe_step step[GC_USER_STEPS];
 } gc_recipe;
 
+extern const gpucoll_span gc_blank_span;
+
+/* A plain array. A loop binds many spans, and to copy zeros is quicker than the string instruction
+ * by which GCC would clear one. */
+static inline gpucoll_span gc_span_at(gpucoll_type type, const void *data, uint64_t count) {
+    gpucoll_span span = gc_blank_span;
+    span.type = type;
+    span.count = count;
+    span.data = (void *)data;
+    return span;
+}
+
+/* The same, but with a recipe, whose other words are then set by GC_RECIPE_WORD. */
+static inline gpucoll_span gc_span_from(uint8_t source, gpucoll_type type, const void *data,
+                                        uint64_t count) {
+    const gc_recipe recipe = {.source = source, .source_type = type};
+    uint64_t head = 0;
+    memcpy(&head, &recipe, sizeof head);
+    gpucoll_span span = gc_span_at(type, data, count);
+    span.kind = GC_KIND_RECIPE;
+    span.recipe[0] = head;
+    return span;
+}
+
 /* Whether it is GPUCOLL_NONE. */
 bool gc_span_is_none(const gpucoll_span *span);
 /* Returns true with the recipe of a sound span. Otherwise it makes `span` a refused one. */
 bool gc_span_open(gpucoll_span *span, gc_recipe *recipe);
+/* The same without a copy, or NULL unless the span is a sound one of numbers. */
+const gc_recipe *gc_recipe_of_numbers(const gpucoll_span *span);
 gpucoll_span gc_span_close(gpucoll_span span, const gc_recipe *recipe);
 gpucoll_span gc_span_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *gc_span_reason(const gpucoll_span *span);

@@ -10,12 +10,13 @@ uint64_t gc_extent_count(gc_extent extent) {
                          gc_max(extent.times, 1), 0);
 }
 
-gc_region *gc_add_region(gc_task *task, gc_regions *regions, gc_region region) {
+gc_region *gc_add_region(gc_task *task, gc_regions *regions, const char *name, gc_role role,
+                         void *data, uint64_t count, uint32_t size) {
     const bool fits = GC_TASK_REQUIRE(task, regions->count < GC_MAX_REGIONS,
                                       "with `%s`, the arguments read or write more than %d arrays",
-                                      region.name, GC_MAX_REGIONS);
+                                      name, GC_MAX_REGIONS);
     gc_region *added = &regions->at[fits ? regions->count++ : GC_MAX_REGIONS];
-    *added = region;
+    *added = (gc_region){.name = name, .role = role, .data = data, .count = count, .size = size};
     return added;
 }
 
@@ -38,24 +39,26 @@ static bool fits_gaps(const gc_region *a, const gc_region *b) {
     return offset >= a->size && offset + width <= a->stride;
 }
 
+/* For two whose extents meet. */
 static bool overlap(const gc_region *a, const gc_region *b) {
     const uintptr_t a_first = (uintptr_t)a->data;
     const uintptr_t b_first = (uintptr_t)b->data;
-    if (!a->count || !b->count ||
-        (a->in_place && b->in_place && a_first == b_first && a->size == b->size &&
-         a->stride == b->stride)) {
-        return false;
-    }
-    const bool meet =
-        a_first <= b_first ? b_first - a_first < bytes_of(a) : a_first - b_first < bytes_of(b);
-    return meet && !fits_gaps(a, b) && !fits_gaps(b, a);
+    const bool coincide = a->in_place && b->in_place && a_first == b_first && a->size == b->size &&
+                          a->stride == b->stride;
+    return a->count && b->count && !coincide && !fits_gaps(a, b) && !fits_gaps(b, a);
 }
 
 void gc_check_overlaps(gc_task *task, const gc_regions *regions) {
-    for (const gc_region *a = regions->at; a < regions->at + regions->count; a++) {
-        for (const gc_region *b = regions->at;
-             a->role >= GC_ROLE_CHANGED && b < regions->at + regions->count; b++) {
-            if (a != b && overlap(a, b)) {
+    uint64_t bytes[GC_MAX_REGIONS];
+    for (int k = 0; k < regions->count; k++) {
+        bytes[k] = bytes_of(&regions->at[k]);
+    }
+    for (int j = 0; j < regions->count; j++) {
+        const gc_region *a = &regions->at[j];
+        for (int k = 0; a->role >= GC_ROLE_CHANGED && k < regions->count; k++) {
+            const gc_region *b = &regions->at[k];
+            const uint64_t ahead = (uintptr_t)b->data - (uintptr_t)a->data;
+            if ((ahead < bytes[j] || -ahead < bytes[k]) && j != k && overlap(a, b)) {
                 gc_fail(task, GPUCOLL_ERROR_INVALID_ARGUMENT,
                         "`%s` (%" PRIu64 " bytes at %p) is written, and overlaps %s`%s` (%" PRIu64
                         " bytes at %p)",

@@ -65,9 +65,10 @@ typedef struct gc_regions {
     gc_region at[GC_MAX_REGIONS + 1]; /* the last takes what a failed task adds */
 } gc_regions;
 
-/* Returns the copy in the list, or one that counts for nothing if the task has failed or the list
+/* Returns its entry in the list, or one that counts for nothing if the task has failed or the list
  * is full, which fails it. */
-gc_region *gc_add_region(gc_task *task, gc_regions *regions, gc_region region);
+gc_region *gc_add_region(gc_task *task, gc_regions *regions, const char *name, gc_role role,
+                         void *data, uint64_t count, uint32_t size);
 
 /* Fails the task if what it writes overlaps anything else, other than in place. */
 void gc_check_overlaps(gc_task *task, const gc_regions *regions);

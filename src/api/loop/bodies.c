@@ -8,8 +8,7 @@
     (gc_describe(error, text, name.first, "`%.*s` " cause, GC_WORDS(text, name), __VA_ARGS__),     \
      false)
 
-/* Returns false for one of records. */
-static bool take_shape(const gpucoll_span *span, const gc_recipe *recipe, gc_shape *shape) {
+static void take_shape(const gpucoll_span *span, const gc_recipe *recipe, gc_shape *shape) {
     *shape = (gc_shape){.source = recipe->source,
                         .source_type = (uint8_t)recipe->source_type,
                         .steps = recipe->steps,
@@ -21,7 +20,6 @@ static bool take_shape(const gpucoll_span *span, const gc_recipe *recipe, gc_sha
     const gc_recipe_step *only = recipe->step;
     shape->holds_bools = recipe->source_type == GPUCOLL_U8 && recipe->steps == 1 &&
                          only->kind == GC_STEP_MAP && only->rule == GPUCOLL_OP_NE && !only->operand;
-    return !gc_is_record(span->type);
 }
 
 static bool bind(void *user, uint32_t s, const char *text, gc_words name, gc_shape *shape,
@@ -37,23 +35,32 @@ static bool bind(void *user, uint32_t s, const char *text, gc_words name, gc_sha
     if (found != 1) {
         return OBJECT("is %s", found ? "bound more than once" : "neither a local nor a binding");
     }
-    gpucoll_span span = loop->binding[s]->span;
-    if (!gc_span_open(&span, &loop->recipe[s])) {
-        return OBJECT("is refused: %s", gc_span_reason(&span));
+    loop->recipe[s] = gc_recipe_of_numbers(&loop->binding[s]->span);
+    if (loop->recipe[s]) {
+        take_shape(&loop->binding[s]->span, loop->recipe[s], shape);
+        return true;
     }
-    return take_shape(&span, &loop->recipe[s], shape) ||
-           OBJECT("is %s: bind its members with GPUCOLL_FIELD", gc_name_type(span.type).text);
+    gpucoll_span span = loop->binding[s]->span;
+    gc_recipe recipe;
+    return gc_span_open(&span, &recipe)
+               ? OBJECT("is %s: bind its members with GPUCOLL_FIELD", gc_name_type(span.type).text)
+               : OBJECT("is refused: %s", gc_span_reason(&span));
 }
 
 static bool serves(const gc_body *body, const char *text, size_t length, gc_loop *loop) {
     if (body->text_length != length || memcmp(body->text, text, length) != 0) {
         return false;
     }
+    gc_shape shapes[GC_MAX_SPANS];
     for (uint32_t s = 0; s < body->spans; s++) {
-        gc_shape shape;
         gc_message unused;
-        if (!bind(loop, s, text, body->span[s].name, &shape, &unused) ||
-            memcmp(&shape, &body->span[s].shape, sizeof shape) != 0) {
+        if (!bind(loop, s, text, body->span[s].name, &shapes[s], &unused)) {
+            return false;
+        }
+    }
+    /* Comparing a shape just after its bytes were written would stall. */
+    for (uint32_t s = 0; s < body->spans; s++) {
+        if (memcmp(&shapes[s], &body->span[s].shape, sizeof *shapes) != 0) {
             return false;
         }
     }
@@ -102,7 +109,7 @@ static void connect(gc_loop *loop, uint32_t port, const void *data, uint64_t cou
 static void open_span(gc_loop *loop, uint32_t s) {
     const gc_named_span *named = &loop->body->span[s];
     const gpucoll_span *span = &loop->binding[s]->span;
-    const gc_recipe *recipe = &loop->recipe[s];
+    const gc_recipe *recipe = loop->recipe[s];
     const uint64_t count = recipe->source == GC_SOURCE_ARRAY ? span->count
                            : recipe->source == GC_SOURCE_BITS
                                ? gc_words_of_bits(recipe->first, span->count)

@@ -14,7 +14,7 @@ typedef struct gc_loop {
     const gc_body *body; /* lasts until the call ends */
     /* For each of the body's spans. */
     const gpucoll_binding *binding[GC_MAX_SPANS];
-    gc_recipe recipe[GC_MAX_SPANS];
+    const gc_recipe *recipe[GC_MAX_SPANS];
     gc_machine_job job;
     gc_spaced arrays[GC_MAX_PORTS];
     uint64_t uniforms[GC_MAX_UNIFORMS];

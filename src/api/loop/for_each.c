@@ -24,7 +24,7 @@ static void check_span(gc_call *call, const gc_loop *loop, uint32_t s) {
     } else if (span->live_count && !use->by_round.length) {
         REFUSE(call, loop, loop->body->span[s].name, "is live, %s",
                "and so must be indexed by [i]");
-    } else if (use->written.length && loop->recipe[s].read_only) {
+    } else if (use->written.length && loop->recipe[s]->read_only) {
         REFUSE(call, loop, use->written, "is written, %s", "but is for reading only");
     }
 }
@@ -56,7 +56,7 @@ static void take_span(gc_call *call, gc_loop *loop, uint32_t s) {
     const gc_named_span *named = &loop->body->span[s];
     const char *name = loop->binding[s]->name;
     const gpucoll_span *span = &loop->binding[s]->span;
-    const gc_recipe *recipe = &loop->recipe[s];
+    const gc_recipe *recipe = loop->recipe[s];
     gc_take_live_count(call, name, span, recipe->live_skip, &loop->job.length);
     if (loop->arrays[s].count) {
         const bool is_column = recipe->source == GC_SOURCE_ARRAY && !named->use.by_index.length &&

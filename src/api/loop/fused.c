@@ -35,7 +35,7 @@ static void run(gc_call *call, const char *text, gc_length length, const gc_inpu
     for (uint32_t s = 0; s < loop.body->spans; s++) {
         const gc_input *in = loop.binding[s] == bindings ? a : b;
         loop.arrays[s].fault = GC_BAD_INDEX;
-        for (int k = 0; k < loop.recipe[s].steps; k++) {
+        for (int k = 0; k < loop.recipe[s]->steps; k++) {
             const uint32_t table = loop.body->span[s].table_port[k];
             if (table && in->step[k].rule != GPUCOLL_BOUNDS_ZERO) {
                 loop.arrays[table].fault = (gc_fault)GC_BAD_INDEX << in->step[k].site;

@@ -15,9 +15,9 @@ static uint64_t read_number(gpucoll_type type, const void *number) {
 }
 
 gpucoll_span gpucoll_constant(gpucoll_type type, const void *value, uint64_t count) {
-    gc_recipe recipe = {.source = GC_SOURCE_CONSTANT, .source_type = type};
+    uint64_t words[2] = {0};
     const size_t size = gpucoll_type_size(type);
-    if (!size || size > sizeof recipe.value) {
+    if (!size || size > sizeof words) {
         return gc_span_refuse(
             "gpucoll_constant takes a number or a record of at most 16 bytes, not type %" PRIu32
             " of %zu bytes",
@@ -27,11 +27,14 @@ gpucoll_span gpucoll_constant(gpucoll_type type, const void *value, uint64_t cou
         return gc_span_refuse("gpucoll_constant was given a NULL value");
     }
     if (gc_is_record(type)) {
-        memcpy(recipe.value, value, size);
+        memcpy(words, value, size);
     } else {
-        recipe.value[0] = read_number(type, value);
+        words[0] = read_number(type, value);
     }
-    return gc_span_close((gpucoll_span){.type = type, .count = count}, &recipe);
+    gpucoll_span span = gc_span_from(GC_SOURCE_CONSTANT, type, NULL, count);
+    span.recipe[GC_RECIPE_WORD(value)] = words[0];
+    span.recipe[GC_RECIPE_WORD(value) + 1] = words[1];
+    return span;
 }
 
 gpucoll_span gpucoll_counting(gpucoll_type type, const void *start, const void *step,

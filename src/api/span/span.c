@@ -11,7 +11,7 @@ gpucoll_span gpucoll_array(gpucoll_type type, const void *data, uint64_t count) 
         return gc_span_refuse("gpucoll_array was given %" PRIu32 ", which is no gpucoll_type",
                               type);
     }
-    return (gpucoll_span){.type = type, .count = count, .data = (void *)data};
+    return gc_span_at(type, data, count);
 }
 
 gpucoll_span gpucoll_strided(gpucoll_type type, const void *first, uint64_t count,
@@ -26,8 +26,12 @@ gpucoll_span gpucoll_strided(gpucoll_type type, const void *first, uint64_t coun
                               ", which is %s the %" PRIu64 " bytes of an element",
                               stride, stride < size ? "less than" : "no multiple of", size);
     }
-    return gc_span_close(gpucoll_array(type, first, count),
-                         &(gc_recipe){.source_type = type, .stride = stride > size ? stride : 0});
+    if (stride == size) {
+        return gpucoll_array(type, first, count);
+    }
+    gpucoll_span span = gc_span_from(GC_SOURCE_ARRAY, type, first, count);
+    span.recipe[GC_RECIPE_WORD(stride)] = stride;
+    return span;
 }
 
 gpucoll_span gpucoll_slice(gpucoll_span span, uint64_t first, uint64_t count) {
