@@ -163,6 +163,23 @@ START_TEST(tiny_terms_reach_their_totals) {
 }
 END_TEST
 
+/* Most rounds meet at a few elements of a total that is too long for a GPU's shared memory. */
+START_TEST(crowds_reach_a_long_total) {
+    const uint64_t n = scaled(5000, 400000, 50000), bins = 100000;
+    for (uint64_t kinds = 1; kinds < 100; kinds *= 3) {
+        start_over();
+        struct array *out = blank(GPUCOLL_U64, bins);
+        uint64_t *want = memset(out->want, 0, bins * sizeof *want);
+        CALL(gpucoll_for_each(ctx, n, "if (i % 11) out[i % 7 ? i % kinds * 1009 : i / 7] += i",
+                              NAMES({"out", out->span}, {"kinds", GPUCOLL_VALUE(kinds)})));
+        for (uint64_t i = 0; i < n; i++) {
+            want[i % 7 ? i % kinds * 1009 : i / 7] += i % 11 ? i : 0;
+        }
+        VERIFY();
+    }
+}
+END_TEST
+
 START_TEST(a_live_column_ends_the_loop_and_its_own_elements) {
     struct array *out = ARRAY(I32, 9, 9, 9, 9);
     const gpucoll_span x = gpucoll_live(SPAN(I32, 1, 2, 4, 8), live_count_of(3));
@@ -283,7 +300,7 @@ MODULE_SUITE(loop, bad_divisors_and_shifts_give_zero_and_a_fault,
              what_is_passed_over_does_not_fault, floats_saturate_and_extremes_carry_nans,
              halves_are_floats_that_round_when_stored, an_array_of_bools_stores_truth,
              functions_are_within_4_ulp, float_sums_are_accurate_and_repeat,
-             tiny_terms_reach_their_totals, a_live_column_ends_the_loop_and_its_own_elements,
-             names_hide_one_another_as_in_c, a_file_as_an_editor_saves_it_is_a_body,
-             a_remembered_body_takes_new_values_and_types, a_large_body_runs,
-             long_chains_of_any_operator_run)
+             tiny_terms_reach_their_totals, crowds_reach_a_long_total,
+             a_live_column_ends_the_loop_and_its_own_elements, names_hide_one_another_as_in_c,
+             a_file_as_an_editor_saves_it_is_a_body, a_remembered_body_takes_new_values_and_types,
+             a_large_body_runs, long_chains_of_any_operator_run)

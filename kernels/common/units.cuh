@@ -3,8 +3,11 @@
 
 #include "base.cuh"
 #include "ops/types.h"
+#include <type_traits>
 
 namespace gc {
+
+template <class T> using bits_of = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
 template <class To, class From> GC_DEVICE To bits_as(From from) {
     static_assert(sizeof(To) == sizeof(From));

@@ -25,41 +25,44 @@ template <int N> struct tile {
         const unsigned own = fresh_lane() * first->share / 256;
         const column &mine = first[lane() - own * members];
         const uint64_t stride = first->stride;
-        char *far = start_in(mine.data, stride) + own * stride;
-        char *near = area + mine.place * instruction::UNIT;
+        auto far = reinterpret_cast<uint64_t>(start_in(mine.data, stride) + own * stride);
+        char *const near = area + mine.place * instruction::UNIT;
         with_number(first->size, [&](auto unit) {
-            constexpr unsigned STEPS = 4;
+            constexpr unsigned STEPS = 8;
 #pragma unroll 1
             for (unsigned k = own < at_once ? own : valid; k < valid;) {
 #pragma unroll
                 for (unsigned step = 0; step < STEPS; step++, k += at_once) {
                     if (k < valid) {
-                        move(unit, near + k * sizeof unit, far);
+                        move(unit, near + k * sizeof unit,
+                             in_global(reinterpret_cast<char *>(far)));
                     }
                     far += at_once * stride;
+                    // An addition is cheaper than the product that the compiler would use.
+                    forget(far);
                 }
             }
         });
     }
 
     GC_DEVICE void start_loading(const column *first) const {
-        if (!first->in_quads || valid < SIZE) {
-            return for_members(first, [](auto unit, char *near, const char *far) {
-                start_copy<decltype(unit)>(near, far);
-            });
-        }
-        const unsigned offset = fresh_lane() * sizeof(uint4);
-        const char *far = start_in(first->data, first->size) + offset;
-        char *near = area + first->place * instruction::UNIT + offset;
-        with_number(first->size, [&](auto unit) {
-            constexpr unsigned BYTES = SIZE * sizeof unit;
-#pragma unroll
-            for (unsigned k = 0; k < BYTES; k += 32 * sizeof(uint4)) {
-                if (BYTES >= 32 * sizeof(uint4) || offset < BYTES) {
-                    start_copy<uint4>(near + k, far + k);
-                }
-            }
+        for_members(first, [](auto unit, char *near, const char *far) {
+            start_copy<decltype(unit)>(near, far);
         });
+    }
+
+    // Of a whole tile.
+    GC_DEVICE void start_loading_quads(const column &from, bool is_wanted) const {
+        const unsigned offset = fresh_lane() * sizeof(uint4);
+        const int bytes = is_wanted ? (int)(SIZE * from.size - offset) : 0;
+        const char *far = start_in(from.data, from.size) + offset;
+        char *near = area + from.place * instruction::UNIT + offset;
+#pragma unroll
+        for (int k = 0; k < (int)(SIZE * sizeof(uint64_t)); k += 32 * sizeof(uint4)) {
+            if (k < bytes) {
+                start_copy<uint4>(near + k, far + k);
+            }
+        }
     }
 
     // Just this lane's `chosen` rounds, of a column of 4 or 8 bytes.
@@ -80,7 +83,7 @@ template <int N> struct tile {
     GC_DEVICE void flush(const column *first) const {
         for_members(first, [](auto unit, const char *near, char *far) {
             using Unit = decltype(unit);
-            *in_global(reinterpret_cast<Unit *>(far)) = *reinterpret_cast<const Unit *>(near);
+            *reinterpret_cast<Unit *>(far) = *reinterpret_cast<const Unit *>(near);
         });
     }
 };

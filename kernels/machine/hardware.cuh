@@ -22,6 +22,12 @@ template <class T> GC_DEVICE T *in_shared(T *address) {
     return static_cast<T *>(__cvta_shared_to_generic(__cvta_generic_to_shared(address)));
 }
 
+// Ends the thread. After a `return`, the compiler would first gather the lanes of every open loop.
+[[noreturn]] GC_DEVICE void leave() {
+    asm volatile("exit;");
+    __builtin_unreachable();
+}
+
 GC_DEVICE void set_lower_half(uint64_t &pair, uint32_t half) {
     asm("{ .reg .b32 upper; mov.b64 {_, upper}, %0; mov.b64 %0, {%1, upper}; }"
         : "+l"(pair)

@@ -13,6 +13,9 @@ constexpr __device__ bool takes_uniforms(gc_operator op, size_t size) {
 template <int N> GC_DEVICE void run_prefixes(steps<N> &m, instruction i) {
     const instruction keeping = {0, i.kept, 0, 0};
     const instruction loading = {0, i.loaded, 0, 0};
+    if (i.code & instruction::RESTORES) {
+        m.active = m.mask(m.head.masks);
+    }
     if (i.code & instruction::KEEPS) {
         const bool is_wide = i.code & instruction::KEEPS_WIDE;
         is_wide ? m.template keep<uint64_t, false>(keeping)
@@ -57,7 +60,7 @@ template <int N> GC_DEVICE instruction run_in_step(steps<N> &m, unsigned &next) 
 #pragma unroll 1
     for (;;) {
         const instruction i = instruction::of(m.words[next++]);
-        if (i.code & (instruction::KEEPS | instruction::LOADS)) {
+        if (i.code & instruction::PREFIXES) {
             run_prefixes(m, i);
         }
         // The compiler would narrow the code, and pay for that in every turn.
@@ -66,7 +69,9 @@ template <int N> GC_DEVICE instruction run_in_step(steps<N> &m, unsigned &next) 
         switch (code) {
             GC_ARITHMETIC(GC_OPERATOR_CASES)
             GC_MOVES(GC_MOVE_CASES)
-        default: return i;
+        case GC_NO_CODE: return i;
+        case instruction::LEAVE: m.report_and_leave();
+        default: __builtin_unreachable();
         }
     }
 #undef GC_MOVE_CASES
@@ -81,13 +86,11 @@ template <int N> GC_DEVICE void run(steps<N> &m, unsigned next) {
         // This also keeps the compiler from merging the two loops.
         __syncwarp();
         const instruction i = run_in_step(m, next);
-        if ((i.code & instruction::CODE) == 2 * GC_CODE_SCATTER_U32) {
-            m.template scatter<void, false>(i);
-        } else if ((i.code & instruction::CODE) == 2 * GC_CODE_FETCH_U32) {
-            m.template fetch<void, false>(i);
-        } else {
+        if ((i.code & instruction::CODE) == GC_NO_CODE) {
             return;
         }
+        (i.code & instruction::CODE) == 2 * GC_CODE_SCATTER_U32 ? m.template scatter<void, false>(i)
+                                                                : m.template fetch<void, false>(i);
     }
 }
 
@@ -96,15 +99,14 @@ __global__
 __launch_bounds__(tuning::machine_warps * 32,
                   tuning::machine_blocks(N)) void machine_kernel(GC_PARAMETER plan<Words> job) {
     const header &head = job.head;
-    const uint64_t n = gc_length_now(&head.length);
-    const unsigned warps = blockDim.x / 32;
+    const uint64_t n = head.is_live ? gc_length_now(&head.length) : head.bound;
     steps<N> m = {head,
                   job.words,
                   {head, reinterpret_cast<const port *>(job.words), shared_memory(0)},
                   {shared_memory(warp() * head.area_bytes), 0, 0}};
     // All else that comes first, the prologue too, is done while the first columns are on their
     // way.
-    bool has_tile = m.open_tile(((uint64_t)blockIdx.x * warps + warp()) * tile<N>::SIZE, n);
+    bool has_tile = m.open_tile((blockIdx.x * head.warps + warp()) * (uint64_t)tile<N>::SIZE, n);
     m.open_uniforms();
     if (head.tables) {
         head.memory.tidy();
@@ -118,7 +120,7 @@ __launch_bounds__(tuning::machine_warps * 32,
         run(m, is_prologue ? head.code : head.rounds);
         if (!is_prologue) {
             m.close_tile();
-            has_tile = m.open_tile(m.at.base + (uint64_t)gridDim.x * warps * tile<N>::SIZE, n);
+            has_tile = m.open_tile(m.at.base + head.leap, n);
         }
     }
     gc_report(head.faults, m.fault);

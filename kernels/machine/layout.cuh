@@ -58,7 +58,7 @@ struct layout {
     unsigned words() const {
         unsigned columns = 0;
         for (unsigned p = 0; p < spans(); p++) {
-            columns += gc_popcount(program.port[p].uses & (GC_PORT_LOADED | GC_PORT_ALWAYS_STORED));
+            columns += ((program.port[p].uses & GC_PORT_LOADED) != 0) + is_flushed(p);
         }
         return program.ports * WORDS_OF<port> + columns * WORDS_OF<column> + program.uniforms +
                program.length + 2;

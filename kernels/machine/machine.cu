@@ -80,7 +80,7 @@ void start(gc_task *task, const layout &room, const variant &chosen, unsigned re
     const bool has_partials = room.ordered && blocks > 1;
     plan<MOST_WORDS> job;
     job.head = {};
-    job.head.length = room.job.length;
+    job.head.leap = (uint32_t)(blocks * room.warps * room.tile);
     job.head.faults = task->faults;
     writer{room, job.head, job.words}.write();
     if (has_partials) {

@@ -35,7 +35,7 @@ __device__ __noinline__ group<T, Count> call(group<T, Count> x, group<T, Count> 
 template <class Operator, class Type, gpucoll_op NAME, gpucoll_type TYPE> struct fold {
     using Op = Operator;
     using T = Type;
-    using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+    using Bits = bits_of<T>;
 
     static GC_DEVICE T neutral() { return bits_as<T>((Bits)gc_neutral(NAME, TYPE)); }
     GC_DEVICE T operator()(T x, T y) const { return Op::of(x, y); }

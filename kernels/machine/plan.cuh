@@ -8,9 +8,21 @@
 namespace gc::machine {
 
 // A jump takes far longer than the work of a simple step. So an instruction may first keep the
-// running value, and then load another.
+// running value, load another, and make all rounds active again.
 struct instruction {
-    enum { CODE = 511, KEEPS = 512, KEEPS_WIDE = 1024, LOADS = 2048, LOADS_WIDE = 4096 };
+    enum {
+        CODE = 511,
+        KEEPS = 512,
+        KEEPS_WIDE = 1024,
+        LOADS = 2048,
+        LOADS_WIDE = 4096,
+        RESTORES = 8192,
+        PREFIXES = KEEPS | LOADS | RESTORES
+    };
+    // Stands for the last GC_NO_CODE where a warp has nothing more to do. The way to the kernel's
+    // end leaps over much code, and would miss the instruction cache for a quarter of a short
+    // loop's time.
+    static constexpr unsigned LEAVE = 2 * GC_NO_CODE + 1;
     // Places are offsets in the warp's area, in these units.
     static constexpr unsigned UNIT = 8;
 
@@ -19,7 +31,8 @@ struct instruction {
     uint32_t code;
     uint32_t operand;
     // A step that names a port has it here instead, with any type of index above it, and keeps
-    // nothing. A FETCH has its set of columns in this and in `operand`.
+    // nothing. A TOTAL has its fold there, and its table's place in the block's memory as
+    // `operand`. A FETCH has its set of columns in this and in `operand`.
     uint32_t kept;
     uint32_t loaded;
 
@@ -33,6 +46,7 @@ struct instruction {
 
     GC_DEVICE unsigned port() const { return kept % 256; }
     GC_DEVICE gpucoll_type index_type() const { return kept / 256; }
+    GC_DEVICE unsigned fold() const { return kept; }
     GC_DEVICE uint32_t columns() const { return kept << 16 | operand; }
 };
 static_assert(2 * GC_CODE_COUNT <= instruction::CODE, "a code would reach the flags");
@@ -43,7 +57,7 @@ struct alignas(8) port {
     char *data;
     uint64_t stride;
     uint64_t count;
-    uint64_t neutral;    // of a total
+    uint64_t neutral;    // of a total, twice if it has 4 bytes
     uint32_t place : 20; // of its column in a warp's area, or of its table in the block's memory
     uint32_t uniform : 12;
     uint8_t size : 4;
@@ -65,24 +79,31 @@ struct alignas(8) column {
     uint8_t size;
     uint8_t members;
     uint8_t port;
-    bool in_quads;
 };
 
+// What every loop reads comes first, and fits one line of the constant cache.
 struct header {
-    gc_length length;
-    gc_faults faults;
-    zeros memory;       // a count of the blocks that have ended
-    uint64_t *partials; // for each ordered total, the blocks' parts
-    uint64_t scalars;   // a set of ports
-    uint32_t tables;    // likewise
+    uint64_t bound;   // of `length`
+    uint64_t scalars; // a set of ports
+    uint32_t leap;    // from a warp's tile to its next, in rounds
     uint32_t area_bytes;
     // Where each list starts among the words. The ports start at 0.
-    uint16_t loaded;
+    uint16_t loaded; // first the columns that can move 16 bytes at a time
+    uint16_t strided;
     uint16_t flushed;
     uint16_t uniforms;
     uint16_t code;
     uint16_t rounds;
     uint16_t masks; // a place in the area, which starts with the uniforms
+    bool is_live;
+    uint8_t warps;
+    uint8_t tables;
+    uint8_t table_warp_bits; // so many warps open and close a table together
+    uint8_t table_port[GC_MAX_COLUMNS];
+    zeros memory;       // a count of the blocks that have ended
+    uint64_t *partials; // for each ordered total, the blocks' parts
+    gc_length length;
+    gc_faults faults;
 };
 
 // A launch takes longer with more parameters, so they come in several sizes.

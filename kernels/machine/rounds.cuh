@@ -29,7 +29,7 @@ template <int N> struct registers {
         if constexpr (sizeof(T) < 4) {
             return (T)bits[k];
         } else {
-            return bits_as<T>((std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>)bits[k]);
+            return bits_as<T>((bits_of<T>)bits[k]);
         }
     }
 

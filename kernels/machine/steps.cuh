@@ -52,6 +52,30 @@ template <int N> struct steps {
         __syncwarp();
     }
 
+    // Calls body(first) for each group of members in a list.
+    template <class Body> GC_DEVICE void for_groups(unsigned word, unsigned end, Body body) const {
+#pragma unroll 1
+        while (word < end) {
+            const column *first = list<column>(word);
+            word += first->members * WORDS_OF<column>;
+            body(first);
+        }
+    }
+
+    // Several columns at a time, and with no branch, since a warp waits long for each.
+    GC_DEVICE void start_loading_quads() const {
+        constexpr unsigned AT_ONCE = N <= 4 ? 4 : 2;
+        const unsigned end = head.strided;
+#pragma unroll 1
+        for (unsigned word = head.loaded; word < end;) {
+#pragma unroll
+            for (unsigned k = 0; k < AT_ONCE; k++, word += WORDS_OF<column>) {
+                const column &from = *list<column>(min(word, end - WORDS_OF<column>));
+                at.start_loading_quads(from, (word < end) & !(sparse >> from.port & 1));
+            }
+        }
+    }
+
     // Returns whether there is one.
     GC_DEVICE bool open_tile(uint64_t base, uint64_t n) {
         if (base >= n) {
@@ -59,15 +83,17 @@ template <int N> struct steps {
         }
         at.base = base;
         at.valid = (unsigned)gc_min(n - base, at.SIZE);
-#pragma unroll 1
-        for (const column *c = list<column>(head.loaded); c < list<column>(head.flushed);
-             c += c->members) {
-            if (!(sparse >> c->port & 1)) {
-                at.start_loading(c);
-            }
+        const bool is_whole = at.valid == at.SIZE;
+        if (is_whole) {
+            start_loading_quads();
         }
+        for_groups(is_whole ? head.strided : head.loaded, head.flushed, [&](const column *first) {
+            if (!(sparse >> first->port & 1)) {
+                at.start_loading(first);
+            }
+        });
         active = ALL;
-        if (at.valid < at.SIZE) {
+        if (!is_whole) {
             const int left = (int)at.valid - (int)first_round();
             GC_EACH_ROUND(k) {
                 active &= ~((uint32_t)((int)beyond_first(k) >= left) << k);
@@ -79,12 +105,15 @@ template <int N> struct steps {
 
     GC_DEVICE void close_tile() const {
         __syncwarp();
-#pragma unroll 1
-        for (const column *c = list<column>(head.flushed); c < list<column>(head.uniforms);
-             c += c->members) {
-            at.flush(c);
-        }
+        for_groups(head.flushed, head.uniforms, [&](const column *first) { at.flush(first); });
         __syncwarp();
+    }
+
+    [[noreturn]] GC_DEVICE void report_and_leave() const {
+        if (fault) {
+            gc_report(head.faults, fault);
+        }
+        leave();
     }
 
     // ---- Arithmetic
@@ -262,7 +291,7 @@ template <int N> struct steps {
     }
 
     template <class, bool> GC_DEVICE void total(instruction i) {
-        tables.add(port_of(i), x, active);
+        tables.add(i, x, active);
     }
 
     // The slow way, for any fold and any length. It serves rounds that are out of range too.

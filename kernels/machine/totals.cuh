@@ -10,46 +10,25 @@
 
 namespace gc::machine {
 
-// Floats that have a sign order as unsigned integers do backwards, and the others as signed ones
-// do. A NaN is given the bits that beat all others, and one that is there already is left alone.
-template <bool Least, class T> GC_DEVICE void update_float_extreme(T *at, T x) {
-    using Word = atomic_word<T>;
-    using Signed = std::make_signed_t<Word>;
-    using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-    const T seen = bits_as<T>(load_relaxed(reinterpret_cast<Bits *>(at)));
-    if (seen != seen || (Least ? seen < x : seen > x)) {
-        return;
-    }
-    const Word bits = x == x ? bits_as<Word>(x) : ~Word{} >> !Least;
-    if ((Signed)bits < 0) {
-        Least ? atomicMax((Word *)at, bits) : atomicMin((Word *)at, bits);
+// What `update_in_line` needs to have seen at that place, at any earlier time.
+template <class Op, class T> GC_DEVICE T peek(const T *at) {
+    if constexpr (Op::OP != GC_DO_ADD && std::is_floating_point_v<T>) {
+        return bits_as<T>(load_relaxed(reinterpret_cast<const bits_of<T> *>(at)));
     } else {
-        Least ? atomicMin((Signed *)at, (Signed)bits) : atomicMax((Signed *)at, (Signed)bits);
+        return {};
     }
 }
 
-// In global memory the F32 instruction flushes subnormals.
-static __device__ __noinline__ void add_by_swaps(float *at, float x) {
-    auto *word = in_global(reinterpret_cast<uint32_t *>(at));
-    for (uint32_t seen = load_relaxed(word);;) {
-        const uint32_t old = seen;
-        const auto sum = bits_as<uint32_t>(bits_as<float>(old) + x);
-        if (sum == old || (seen = atomicCAS(word, old, sum)) == old) {
-            return;
-        }
-    }
-}
-
-template <bool Shared, class Op, class T> GC_DEVICE void update_in_line(T *at, T x) {
+template <bool Shared, class Op, class T> GC_DEVICE void update_in_line(T *at, T x, T seen = {}) {
     using Word =
         std::conditional_t<std::is_signed_v<T>, std::make_signed_t<atomic_word<T>>, atomic_word<T>>;
     at = Shared ? in_shared(at) : in_global(at);
     if constexpr (Op::OP != GC_DO_ADD && std::is_floating_point_v<T>) {
-        update_float_extreme<Op::OP == GC_DO_MIN>(at, x);
+        update_float_extreme<Op::OP == GC_DO_MIN>(at, x, seen);
     } else if constexpr (Op::OP != GC_DO_ADD) {
         Op::OP == GC_DO_MIN ? atomicMin((Word *)at, (Word)x) : atomicMax((Word *)at, (Word)x);
     } else if constexpr (std::is_same_v<T, float> && !Shared) {
-        fabsf(x) < 0x1p-100f ? add_by_swaps(at, x) : (void)atomicAdd(at, x);
+        may_be_flushed(x) ? add_by_swaps(at, x) : (void)atomicAdd(at, x);
     } else if constexpr (std::is_floating_point_v<T>) {
         atomicAdd(at, x);
     } else if constexpr (Shared) {
@@ -64,8 +43,9 @@ static __device__ __noinline__ void update(unsigned code, bool is_shared, char *
         using Fold = decltype(fold);
         auto *cell = reinterpret_cast<typename Fold::T *>(at);
         const auto x = bits_as<typename Fold::T>((typename Fold::Bits)bits);
-        is_shared ? update_in_line<true, typename Fold::Op>(cell, x)
-                  : update_in_line<false, typename Fold::Op>(cell, x);
+        const auto seen = peek<typename Fold::Op>(cell);
+        is_shared ? update_in_line<true, typename Fold::Op>(cell, x, seen)
+                  : update_in_line<false, typename Fold::Op>(cell, x, seen);
     });
 }
 
@@ -125,30 +105,38 @@ struct totals {
         return reinterpret_cast<T *>(memory + total.place) + own_number(total);
     }
 
+    // Teams of warps take turns with the tables. Calls body(port, its number among the tables, this
+    // thread's number in the team, the team's threads).
     template <class Body> GC_DEVICE void for_tables(Body body) const {
+        const unsigned bits = head.table_warp_bits + 5;
+        const unsigned threads = 1U << bits;
 #pragma unroll 1
-        for (uint32_t rest = head.tables, turn = 0; rest; rest &= rest - 1, turn++) {
-            body(ports[__ffs((int)rest) - 1], turn);
+        for (unsigned turn = threadIdx.x >> bits; turn < head.tables; turn += blockDim.x >> bits) {
+            body(ports[head.table_port[turn]], turn, threadIdx.x & (threads - 1), threads);
         }
     }
 
-    // The whole block calls `open` and `close`.
+    // The whole block calls `open` and `close`. A table has room for whole lines.
     GC_DEVICE void open() const {
-        for_tables([&](const port &total, unsigned) {
-            const unsigned cells = (unsigned)total.count << total.copy_bits;
-#pragma unroll 1
-            for (unsigned k = threadIdx.x; k < cells; k += blockDim.x) {
-                gc_store_bits(memory + total.place, total.size == 4 ? 4 : 8, k, total.neutral);
+        for_tables([&](const port &total, unsigned, unsigned thread, unsigned threads) {
+            using quad = group<uint64_t, 2>;
+            const unsigned bytes = (unsigned)total.count * total.size << total.copy_bits;
+            const quad neutral = {{total.neutral, total.neutral}};
+            char *const table = memory + total.place;
+#pragma unroll 4
+            for (unsigned k = thread * sizeof(quad); k < bytes; k += threads * sizeof(quad)) {
+                *reinterpret_cast<quad *>(table + k) = neutral;
             }
         });
         __syncthreads();
     }
 
     template <int N>
-    GC_DEVICE void add(const port &total, const registers<N> &x, uint32_t active) const {
-        with_fold(total.fold, [&](auto fold) GC_IN_LINE {
-            auto *mine = own_copy<typename decltype(fold)::T>(total);
-            *mine = fold(*mine, fold_rounds(fold, x, active));
+    GC_DEVICE void add(instruction i, const registers<N> &x, uint32_t active) const {
+        with_fold(i.fold(), [&](auto fold) GC_IN_LINE {
+            using T = typename decltype(fold)::T;
+            T &mine = reinterpret_cast<T *>(memory + i.operand * instruction::UNIT)[threadIdx.x];
+            mine = fold(mine, fold_rounds(fold, x, active));
         });
     }
 
@@ -177,7 +165,7 @@ struct totals {
             });
             return 0;
         }
-        chosen &= ~add_crowd(total, index, x, chosen);
+        chosen &= ~add_crowds(total, index, x, chosen);
         const auto add = [&](auto unit) GC_IN_LINE {
             using T = decltype(unit);
             T *mine = own_copy<T>(total);
@@ -200,69 +188,99 @@ struct totals {
                                                : chosen;
     }
 
-    // Atomics on one element take turns. So where lanes share the first index of one of them, which
-    // is likely for a crowded element, those rounds are folded first. Returns which they are.
+    // The lanes whose first index may be a crowded one. In global memory, where a crowd costs most,
+    // they are one for each index that lanes share.
+    static GC_DEVICE uint32_t sample_lanes(bool has_table, uint32_t index, bool is_chosen) {
+        const uint32_t chosen = ballot(is_chosen);
+        if (has_table) {
+            return chosen & -chosen;
+        }
+        const uint32_t peers = __match_any_sync(ALL_LANES, index) & chosen;
+        return ballot(is_chosen && __popc(peers & lanes_below()) == 1);
+    }
+
+    // Atomics on one element take turns, so the rounds that share a sampled index are folded first.
+    // Returns which they are.
     template <int N>
-    GC_DEVICE uint32_t add_crowd(const port &total, const uint32_t (&index)[N],
-                                 const registers<N> &x, uint32_t chosen) const {
-        const uint32_t sample = from_lane(index[0], __ffs((int)ballot(chosen & 1)) - 1);
-        uint32_t crowd = 0;
-        GC_EACH_ROUND(k) {
-            crowd |= (uint32_t)(index[k] == sample) << k;
+    GC_DEVICE uint32_t add_crowds(const port &total, const uint32_t (&index)[N],
+                                  const registers<N> &x, uint32_t chosen) const {
+        uint32_t done = 0;
+#pragma unroll 1
+        for (uint32_t left = sample_lanes(total.traits & port::HAS_TABLE, index[0], chosen & 1);
+             left; left &= left - 1) {
+            const uint32_t sample = from_lane(index[0], __ffs((int)left) - 1);
+            uint32_t crowd = 0;
+            GC_EACH_ROUND(k) {
+                crowd |= (uint32_t)(index[k] == sample) << k;
+            }
+            crowd &= chosen;
+            if (__popc(ballot(crowd)) < tuning::machine_crowded_lanes) {
+                continue;
+            }
+            uint64_t sum = 0;
+            with_fold(total.fold, [&](auto fold) GC_IN_LINE {
+                using Bits = typename decltype(fold)::Bits;
+                sum = bits_as<Bits>(team_reduce(fold, fold_rounds(fold, x, crowd)));
+            });
+            if (lane() == 0) {
+                update_element(total, memory, sample, sum);
+            }
+            done |= crowd;
         }
-        crowd &= chosen;
-        if (__popc(ballot(crowd)) < tuning::machine_crowded_lanes) {
-            return 0;
-        }
-        uint64_t sum = 0;
-        with_fold(total.fold, [&](auto fold) GC_IN_LINE {
-            using Bits = typename decltype(fold)::Bits;
-            sum = bits_as<Bits>(team_reduce(fold, fold_rounds(fold, x, crowd)));
-        });
-        if (lane() == 0) {
-            update_element(total, memory, sample, sum);
-        }
-        return crowd;
+        return done;
     }
 
     // A team of lanes folds the copies of each element. Teams are as small as fills a warp, whose
-    // atomics then travel together. The warps take turns with the tables.
+    // atomics then travel together.
     template <class Fold>
-    GC_DEVICE void close_table(Fold fold, const port &total, unsigned turn, unsigned first) const {
+    GC_DEVICE void close_table(Fold fold, const port &total, unsigned turn, unsigned thread,
+                               unsigned threads) const {
         using T = typename Fold::T;
+        using Bits = typename Fold::Bits;
         const auto count = (unsigned)total.count;
         const unsigned copies = 1U << total.copy_bits;
         const unsigned team_bits = min((int)total.copy_bits, max(__clz((int)count - 1) - 27, 0));
         const unsigned team = 1U << team_bits;
         const T *cells = reinterpret_cast<const T *>(memory + total.place);
 #pragma unroll 1
-        for (; first < count << team_bits; first += blockDim.x) {
-            const unsigned element = (first + lane()) >> team_bits;
-            const bool exists = element < count;
-            const T *row = cells + (exists ? element * copies : 0);
+        for (; thread - lane() < count << team_bits; thread += threads) {
+            const unsigned element = min(thread >> team_bits, count - 1);
+            T *const far = reinterpret_cast<T *>(total.data + element * total.stride);
+            const T seen = peek<typename Fold::Op>(in_global(far));
             T sum = fold.neutral();
             // Each lane starts at a bank of its own.
-#pragma unroll 4
-            for (unsigned k = 0; k < copies; k += team) {
-                sum = fold(sum, row[(lane() + k) & (copies - 1)]);
+#pragma unroll 1
+            for (unsigned k = 0; k < copies; k += 4 * team) {
+                T four[4];
+#pragma unroll
+                for (unsigned j = 0; j < 4; j++) {
+                    const T cell =
+                        cells[element * copies + ((lane() + k + j * team) & (copies - 1))];
+                    four[j] = k + j * team < copies ? cell : fold.neutral();
+                }
+                sum = fold(sum, fold(fold(four[0], four[1]), fold(four[2], four[3])));
             }
-            sum = team_reduce(fold, sum, team);
-            if (!exists || lane() & (team - 1)) {
+#pragma unroll
+            for (unsigned distance = 1; distance < 32; distance *= 2) {
+                const T both = fold(sum, __shfl_xor_sync(ALL_LANES, sum, (int)distance));
+                sum = distance < team ? both : sum;
+            }
+            if (thread != element << team_bits) {
                 continue;
             }
-            using Bits = typename Fold::Bits;
             if (total.traits & port::IS_ORDERED && gridDim.x > 1) {
                 head.partials[turn * gridDim.x + blockIdx.x] = bits_as<Bits>(sum);
             } else if (bits_as<Bits>(sum) != bits_as<Bits>(fold.neutral())) {
-                update(total.fold, false, total.data + element * total.stride, bits_as<Bits>(sum));
+                update_in_line<false, typename Fold::Op>(far, sum, seen);
             }
         }
     }
 
     // One warp adds up the blocks' parts, always in the same order.
     template <class T> GC_DEVICE void add_partials(const port &total, unsigned turn) const {
-        using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
         constexpr int N = 8;
+        T *const result = in_global(reinterpret_cast<T *>(total.data));
+        const T before = lane() == 0 ? *result : 0;
         const uint64_t *partials = head.partials + turn * gridDim.x;
         T sum = -0.0;
 #pragma unroll 1
@@ -270,8 +288,9 @@ struct totals {
             T parts[N];
             GC_EACH_ROUND(k) {
                 const unsigned block = first + k * 32;
-                parts[k] =
-                    block < gridDim.x ? bits_as<T>((Bits)load_relaxed(partials + block)) : (T)-0.0;
+                parts[k] = block < gridDim.x
+                               ? bits_as<T>((bits_of<T>)load_relaxed(partials + block))
+                               : (T)-0.0;
             }
             GC_EACH_ROUND(k) {
                 sum += parts[k];
@@ -279,24 +298,22 @@ struct totals {
         }
         sum = warp_sum(sum);
         if (lane() == 0) {
-            *reinterpret_cast<T *>(total.data) += sum;
+            *result = before + sum;
         }
     }
 
     GC_DEVICE void close() const {
         __syncthreads();
-        for_tables([&](const port &total, unsigned turn) {
-            const unsigned first = 32 * (warp() - turn) & (blockDim.x - 1);
-            if (first < total.count) {
-                with_fold(total.fold,
-                          [&](auto fold) GC_IN_LINE { close_table(fold, total, turn, first); });
-            }
+        for_tables([&](const port &total, unsigned turn, unsigned thread, unsigned threads) {
+            with_fold(total.fold, [&](auto fold) GC_IN_LINE {
+                close_table(fold, total, turn, thread, threads);
+            });
         });
         if (!head.partials || !is_last_block(head.memory.words, gridDim.x)) {
             return;
         }
-        for_tables([&](const port &total, unsigned turn) {
-            if (total.traits & port::IS_ORDERED && (turn & (blockDim.x / 32 - 1)) == warp()) {
+        for_tables([&](const port &total, unsigned turn, unsigned thread, unsigned) {
+            if (total.traits & port::IS_ORDERED && thread < 32) {
                 total.size == 4 ? add_partials<float>(total, turn)
                                 : add_partials<double>(total, turn);
             }

@@ -94,10 +94,8 @@ GC_DEVICE void update(const monoid<U> &math, U *table, const uint32_t (&place)[N
     using Float = std::conditional_t<sizeof(U) == 4, float, double>;
     const bool adds = !integers && math.op == GPUCOLL_OP_ADD;
     each([&](Word *at, Word value) {
-        // In global memory the F32 instruction flushes subnormals, which cannot matter beside a
-        // large addend.
         const Float addend = bits_as<Float>(value);
-        if (adds && (Shared || sizeof(U) == 8 || fabs(addend) >= 0x1p-100f)) {
+        if (adds && (Shared || sizeof(U) == 8 || !may_be_flushed((float)addend))) {
             atomicAdd(reinterpret_cast<Float *>(at), addend);
         } else {
             update_by_swaps<Shared>(math, reinterpret_cast<U *>(at), (U)value);

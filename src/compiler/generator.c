@@ -165,7 +165,9 @@ void gc_generate_keep(gc_generator *g, uint32_t place, const gc_node *value, boo
 void gc_generate_store(gc_generator *g, uint32_t port, const gc_node *value) {
     const uint32_t size = gc_size(g->as->program.port[port].type);
     compute(g, value);
-    emit(g, GC_DO_STORE, gc_unsigned(size), gc_on_port(port));
+    gc_instruction store = gc_on_port(port);
+    store.is_unconditional = !g->branches;
+    emit(g, GC_DO_STORE, gc_unsigned(size), store);
     if (!g->branches) {
         g->as->program.port[port].uses |= GC_PORT_ALWAYS_STORED;
         g->as->rounds.held = size >= 4 ? port : g->as->rounds.held;

@@ -34,7 +34,10 @@ typedef enum gc_operand_kind {
 typedef struct gc_instruction {
     uint8_t code;
     uint8_t port;
-    uint8_t index_type; /* of a scatter's operand: I32, U32 or I64 */
+    union {
+        uint8_t index_type;    /* of a scatter's operand: I32, U32 or I64 */
+        bool is_unconditional; /* of a store */
+    };
     uint8_t operand_kind;
     uint32_t operand;
 } gc_instruction;
