@@ -27,6 +27,10 @@ std::string sized(const std::string &name, int log_count) {
     return name + ", 2^" + std::to_string(log_count);
 }
 
+double rule_for(int log_count, const bench_row &row) {
+    return log_count < 20 ? row.peer_us / (row.peer_us + SHORT_RULE_US) : RULE;
+}
+
 void run_once(const side &once) {
     if (once.prepare) {
         once.prepare();
@@ -149,7 +153,7 @@ bench_row harness::row(const std::string &name, int log_count, double target, co
     const bool runs = wants(full_name) && (!sweep_only_ || variants & SWEPT);
     if (runs) {
         plain = attempt(full_name, run, {count, count}, true);
-        plain.floor = target;
+        plain.floor = target == RULE ? rule_for(log_count, plain) : target;
         print(full_name, plain);
     }
     if (plain_only_ || (runs && !plain.us)) {
@@ -176,7 +180,7 @@ bench_row harness::sweep_sizes(const std::string &name, int log_count, const wor
     for (int log = log_count % 2 + 12; log <= log_count; log += 2) {
         const std::string step = sized(name, log) + " [sweep]";
         result = wants(step) ? attempt(step, run, {1ULL << log, 1ULL << log}, true) : bench_row{};
-        result.floor = log < 22 ? SHORT_RULE : RULE;
+        result.floor = rule_for(log, result);
         print(step, result);
     }
     return result;

@@ -278,14 +278,14 @@ bench_row host_time(harness &bench, const layout &at, bool are_new) {
 } // namespace
 
 void loop_rows(harness &bench) {
-    bench.row("loop of 2 operators", 26, RULE, formula<float, two_operators>, GENERAL | SIZES);
-    bench.row("loop of 16 operators", 26, RULE, formula<float, sixteen_operators>);
+    bench.row("loop of 2 operators", 26, 0.95, formula<float, two_operators>, GENERAL | SIZES);
+    bench.row("loop of 16 operators", 26, 0.95, formula<float, sixteen_operators>);
     bench.row("loop of 30 operators", 26, 0.7, formula<float, thirty_operators>);
     bench.row("loop of exp, sqrt and a division", 26, 0.7, formula<float, functions>);
     bench.row("loop that hashes I64", 26, 0.7, formula<i64, hashing>);
-    bench.row("loop over 4 fields", 26, RULE, fields);
+    bench.row("loop over 4 fields", 26, 0.95, fields);
     bench.row("loop that gathers nearby", 26, 0.8, with(gather, 256));
-    bench.row("loop that gathers at random", 26, RULE, with(gather, 1 << 21));
+    bench.row("loop that gathers at random", 26, 0.95, with(gather, 1 << 21));
     bench.row("loop of TPC-H 6", 26, 0.7, query_6);
     bench.row("loop of TPC-H 1", 26, 0.7, query_1);
     bench.row("loop that counts into 256 bins", 26, 0.7, with(count_keys, 256), PATTERNS);

@@ -81,6 +81,73 @@ bench_row sum_segments(harness &bench, const layout &at, u32 width) {
                           [&] { return same(out.data(), expected.data(), out.size()); }});
 }
 
+// The product of a vector and the matrix of a cube's 7-point stencil, beside a thread for each row.
+bench_row stencil(harness &bench, const layout &, u32 side) {
+    const u32 rows = side * side * side;
+    const auto neighbour = [=] __device__(u32 row, int k) -> i64 {
+        const u32 step = k % 6 == 0 ? side * side : k % 4 == 1 ? side : k != 3;
+        const u32 along = k == 3 ? 1 : row / step % side;
+        return k < 3 ? along ? i64(row - step) : -1 : along + 1 < side ? i64(row + step) : -1;
+    };
+    const buffer<u32> offsets(rows + 1);
+    u32 *starts = offsets.data();
+    fill(starts, rows + 1, [=] __device__(u64 end) {
+        u32 terms = 0;
+        for (int k = 0; k < 7 && end; k++) {
+            terms += neighbour(u32(end - 1), k) >= 0;
+        }
+        return terms;
+    });
+    cub_inclusive_sum(starts, starts, rows + 1);
+    const u64 n = 7ULL * rows - 6 * side * side;
+    const buffer<u32> indices(n);
+    const buffer<float> table(rows), weights(n), out(rows), expected(rows);
+    u32 *columns = indices.data();
+    per_thread(rows, [=] __device__(u64 row) {
+        for (u32 k = 0, j = starts[row]; k < 7; k++) {
+            if (const i64 column = neighbour(u32(row), k); column >= 0) {
+                columns[j++] = u32(column);
+            }
+        }
+    });
+    fill_cells(table);
+    fill_cells(weights);
+    const action ours = [&] {
+        must(gpucoll_reduce_rows(bench.ctx, table.span(), 1, indices.span(), weights.span(),
+                                 offsets.span(), GPUCOLL_OP_ADD, out.span()));
+    };
+    const action peer = [&] {
+        sum_by_teams<float, 1, 1><<<(rows + 255) / 256, 256>>>(
+            table.data(), 1, columns, weights.data(), starts, rows, false, expected.data());
+    };
+    return bench.measure({8.0 * n + 12.0 * rows, "by hand", {ours}, {peer}, [&] {
+                              return same(out.data(), expected.data(), rows);
+                          }});
+}
+
+// Sixteen long rows in five segments, of which one is empty. The peer has the other four.
+bench_row with_an_empty_segment(harness &bench, const layout &at) {
+    const u64 width = at.count / 16;
+    const buffer<float> in(at.count), out(5 * width), expected(4 * width);
+    const index_array full({}, 5, [] __device__(u64 s) { return u32(4 * s); });
+    const index_array gapped({}, 6, [] __device__(u64 s) { return u32(4 * (s - (s > 0))); });
+    fill_cells(in);
+    const auto sum = [&](const index_array &offsets, const buffer<float> &to) {
+        must(gpucoll_reduce_rows(bench.ctx, in.span(), width, GPUCOLL_NONE, GPUCOLL_NONE,
+                                 offsets.span(), GPUCOLL_OP_ADD, to.span()));
+    };
+    const float *first = out.data();
+    const auto is_zero = [=] __device__(u64 i) { return first[i] == 0; };
+    return bench.measure({84.0 * width,
+                          "none empty",
+                          {[&] { sum(gapped, out); }},
+                          {[&] { sum(full, expected); }},
+                          [&] {
+                              return for_all(width, is_zero) &&
+                                     same(first + width, expected.data(), 4 * width);
+                          }});
+}
+
 // Sixteen updates for each row of the output; with `hot`, one row takes a tenth of them all. The
 // peer sorts too, since sums by atomics do not repeat.
 template <class T> bench_row scatter_rows(harness &bench, const layout &at, u32 width, bool hot) {
@@ -126,6 +193,9 @@ template <class T> bench_row scatter_rows(harness &bench, const layout &at, u32 
 void row_sum_rows(harness &bench) {
     bench.row("reduce_rows of 1, weighted", 26, RULE, with(sum_segments, 1),
               GENERAL | WIDE | SIZES);
+    bench.row("reduce_rows of a stencil, 160^3", 25, 0.9, with(stencil, 160));
+    bench.row("reduce_rows of a stencil, 32^3", 18, RULE, with(stencil, 32));
+    bench.row("reduce_rows of 16 long rows, with an empty segment", 26, 0.6, with_an_empty_segment);
     for (const u32 width : {3, 64, 4096}) {
         bench.row("reduce_rows of " + std::to_string(width) + ", weighted", 28, RULE,
                   with(sum_segments, width));

@@ -52,7 +52,7 @@ bench_row sort_segments(harness &bench, const layout &at, u32 length) {
 
 void sort_segment_rows(harness &bench) {
     bench.row("sort F32 with places", 26, RULE, with(sort_segments, WHOLE));
-    bench.row("sort_segments of 16", 26, RULE, with(sort_segments, 16));
+    bench.row("sort_segments of 14", 26, 0.9, with(sort_segments, 14), SIZES);
     bench.row("sort_segments of 37", 26, RULE, with(sort_segments, 37), GENERAL | WIDE | SIZES);
     bench.row("sort_segments of 1000", 26, 3, with(sort_segments, 1000), SIZES | PATTERNS);
     bench.row("sort_segments of 100000", 26, 1.1, with(sort_segments, 100000), PATTERNS);

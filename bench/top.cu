@@ -132,7 +132,7 @@ bench_row top(harness &bench, const layout &at, u32 k, u32 length) {
     } else if (length == WHOLE) {
         sides.peer = {cccl_top(keys, n, k, peer_values.data(), peer_places.data())};
         sides.peer_name = sides.peer.run ? "unsorted CUB" : "copy";
-    } else if (length != GIANT) {
+    } else if (length != GIANT && k < BLOCK / 2) {
         sides.peer_name = "by hand";
         sides.peer = {[&] {
             if (length == SHORT_ROW) {
@@ -153,6 +153,9 @@ void top_rows(harness &bench) {
     bench.row("top 100", 28, 1.4, with(top, 100, WHOLE), GENERAL_INPUT | SIZES | PATTERNS);
     bench.row("top 1", 28, RULE, with(top, 1, WHOLE), SIZES | PATTERNS);
     bench.row("top 1000", 28, RULE, with(top, 1000, WHOLE));
+    bench.row("top 4096", 28, RULE, with(top, 4096, WHOLE), PATTERNS);
+    bench.row("top 2048 of rows of 2^17", 26, 0, with(top, 2048, 1 << 17), PATTERNS);
+    bench.row("top 1024 of rows of 16384", 26, 0, with(top, 1024, 16384), PATTERNS);
     bench.row("top 8 of rows of 128", 26, RULE, with(top, 8, SHORT_ROW), SIZES | PATTERNS);
     bench.row("top 50 of rows of 2^17", 26, RULE, with(top, 50, 1 << 17), PATTERNS);
     bench.row("top 10 of rows of 4096", 26, RULE, with(top, 10, 4096));

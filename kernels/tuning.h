@@ -66,6 +66,20 @@ struct tuning {
     // Lanes that must meet at one element of a total before they fold their terms first.
     static constexpr int machine_crowded_lanes = 6;
 
+    // ---- Segments
+
+    // In flight for each thread.
+    static constexpr int offsets_at_once = 4;
+    // So many warps' terms of 64 bits fit static shared memory.
+    static constexpr unsigned share_warps = 4;
+    // Shares grow once there are about enough to fill a card, whose counters still fit the zeros
+    // that a stream keeps. From so many times their least size, which repays the search for their
+    // ends, they get more numerous instead, until several rounds of blocks even out the last.
+    static constexpr unsigned few_shares = 4096;
+    static constexpr uint64_t share_growth = 4;
+    static constexpr unsigned most_shares = 16384;
+    unsigned totals_blocks = 8;
+
     // ---- Scan
 
     // 64 bytes for each lane, which it scans in registers.
@@ -79,8 +93,6 @@ struct tuning {
     // registers rather than 128, which is too few for segments.
     static constexpr unsigned scan_workers = 16;
     static constexpr unsigned segment_workers = 15;
-    // One thread folds the tails of a segment of up to this many warp tiles.
-    static constexpr unsigned segment_joined_tails = 128;
     // A scan is short with this many tiles for each block.
     unsigned segment_searched_tiles = 2;
     // Offsets for each tile of a short scan, which checks them itself: a few trips to memory.
@@ -134,9 +146,6 @@ struct tuning {
 
     // ---- Sort
 
-    // Offsets in flight for each thread of a pass over them; rows make one too.
-    static constexpr int offsets_at_once = 4;
-
     // Up to here, comparing every pair takes less time than the passes of a radix sort.
     unsigned sort_short_bytes = 32 << 10;
     // Keys that share a warp's reads of all the others.
@@ -171,6 +180,8 @@ struct tuning {
     static constexpr unsigned sort_window_keys = 8;
     static constexpr unsigned sort_large_window_threads = 1024;
     unsigned sort_window_blocks = 5;
+    // Keys of 32 bits that a thread sorts by a network, which takes two registers for each.
+    static constexpr unsigned sort_held_keys = 16;
     // A window's keys, and the end of its last segment, in one trip to memory.
     static constexpr int sort_shared_at_once = 10;
     // A team of lanes holds a short segment, with this many keys in each. It takes a round for each
@@ -182,9 +193,18 @@ struct tuning {
     // Segments are taken in batches once there is a warp for this many on each multiprocessor.
     unsigned top_warps = 64;
     // In flight for each thread: nodes of a query, and quads of the tree's lowest level.
-    static constexpr int top_nodes_at_once = 4;
+    static constexpr int top_nodes_at_once = 8;
     static constexpr int top_quads = 8;
     unsigned top_blocks = 4;
+    // Past this, a block's sort of the results takes longer than sorting all keys would.
+    static constexpr uint64_t top_most = 4096;
+    // Where a segment has few more nodes than k, about 3 k of their keys reach the threshold.
+    static constexpr uint64_t top_room_per_result = 4;
+    static constexpr uint64_t top_least_room = 512;
+    // The most results that a thread sorts.
+    static constexpr uint64_t top_sorted_each = 4;
+    // A lone block reads this many sooner than another launch would start.
+    static constexpr uint64_t top_treeless_keys = 8192;
     // The most for a query that has a multiprocessor to itself.
     static constexpr unsigned top_threads = 1024;
     // A search waits on one load after another, so it takes all the threads there are, in two
@@ -227,26 +247,12 @@ struct tuning {
 
     // ---- Rows
 
-    // So many warps' terms of 64 bits fit static shared memory.
-    static constexpr unsigned rows_block_warps = 4;
-    // Where a lane has one number of a row, and where it has 16 bytes.
-    unsigned rows_narrow_blocks = 8;
-    unsigned rows_wide_blocks = 5;
-    // The pass over the offsets waits on its loads, so it wants many warps more than registers.
-    unsigned rows_open_blocks = 6;
-    // A tile leaves two rows for the next launch, so it grows while there are enough to even out
-    // the last round of warps.
-    static constexpr unsigned rows_least_tile = 32;
-    static constexpr uint64_t rows_wanted_tiles = 16384;
-    // With more segments than this for each term, a search is the cheaper way to find the ends.
-    static constexpr unsigned rows_crowd = 8;
-    // A sector of words.
-    static constexpr unsigned rows_filled_by_warp = 8;
+    unsigned rows_blocks = 5;
+    // Four batches of loads, where a warp holds one row.
+    static constexpr unsigned rows_least_share = 32;
     // A scatter needs no sort up to so many terms, and so many blocks that each read all targets.
     static constexpr unsigned rows_few_terms = 1024;
     static constexpr unsigned rows_few_blocks = 2048;
-    // Up to here, each block checks all the offsets sooner than a launch of its own would.
-    static constexpr unsigned rows_few_segments = 4096;
 
     // ---- Move
 
@@ -356,7 +362,6 @@ constexpr tuning tuning_for(int generation) {
         figures.hash_blocks = 4;
         figures.runs_blocks = 4;
         figures.sort_window_blocks = 4;
-        figures.rows_open_blocks = 4;
     }
     // Likewise for the generations whose multiprocessors hold 1536.
     if ((generation > 80 && generation < 90) || generation >= 110) {

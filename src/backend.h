@@ -18,6 +18,7 @@ typedef struct gc_backend {
     /* Where an argument lies. */
     gc_place (*locate)(gc_task *task, const void *address);
     bool has_own_memory; /* and so is handed copies of the host's */
+    bool needs_offsets;  /* see gc_segments */
 
     /* A back end that works in host memory, and has finished when it returns, has none of these. */
     void (*enter)(gc_task *task);

@@ -105,7 +105,32 @@ START_TEST(segments_of_one_length) {
 }
 END_TEST
 
-MODULE_SUITE(order, descending_segments_keep_equal_keys_in_order, top_pads_short_segments,
+/* Keys among which a threshold leaves far more than k, in one segment and in several. */
+START_TEST(top_of_keys_that_defeat_a_threshold) {
+    enum { EQUAL, RISING, FALLING, TWO, NANS, PATTERNS };
+    static const uint64_t results[] = {1, 50, 1024, 2049, 4096};
+    const uint64_t n = scaled(9000, 600000, 30000);
+    for (int pattern = 0; pattern < PATTERNS; pattern++) {
+        for (size_t r = 0; r < COUNT_OF(results); r++) {
+            start_over();
+            const gpucoll_type type =
+                PICK_FROM(GPUCOLL_F32, GPUCOLL_F32, GPUCOLL_F64, GPUCOLL_BF16);
+            void *keys = temporary(n, width_of(type));
+            for (uint64_t i = 0; i < n; i++) {
+                const double key[] = {7, (double)i, -(double)i, (double)draw(2),
+                                      draw(99) ? NAN : 1};
+                store(type, keys, i, from_double(type, key[pattern]));
+            }
+            uint64_t several[] = {0, 5, n / 9, n / 2, n}, one[] = {0, n};
+            one_in(2) ? check_order_of(type, keys, several, 4, results[r])
+                      : check_order_of(type, keys, one, 1, results[r]);
+        }
+    }
+}
+END_TEST
+
+MODULE_SUITE(order, top_of_keys_that_defeat_a_threshold,
+             descending_segments_keep_equal_keys_in_order, top_pads_short_segments,
              a_giant_among_tiny_segments, segments_of_one_length, sort_is_stable_and_signed,
              partition_lists_each_bin_and_leaves_misses_out, search_finds_the_first_place,
              bounds_join_the_zeros_and_put_nans_last)

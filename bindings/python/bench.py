@@ -21,6 +21,15 @@ import torch
 
 Work = Callable[[], Any]
 SMALL = 1024
+TOP_SHAPES = (
+    (256, 151_936, 1024),
+    (256, 151_936, 2048),
+    (4096, 4096, 1024),
+    (1024, 16_384, 1024),
+    (32_768, 512, 64),
+    (65_536, 128, 8),
+    (1, 170_000_000, 2048),
+)
 
 
 def seconds(work: Work, finish: Work, calls: int) -> float:
@@ -98,10 +107,21 @@ def ordered_pairs(size: int, device: str) -> Iterator[tuple[str, Work, Work]]:
     yield "repeat", lambda: gpucoll.repeat(sizes), lambda: torch.repeat_interleave(sizes)
 
 
-def compare(size: int, device: str, finish: Work, calls: int) -> bool:
-    print(f"\n{f'{size} elements':44}{'ours, us':>12}{'PyTorch, us':>12}{'ratio':>8}")
+def top_pairs(device: str) -> Iterator[tuple[str, Work, Work]]:
+    """Shapes from sampling a language model, routing to experts and nearest neighbours."""
+    for rows, length, k in TOP_SHAPES:
+        yield top(torch.randn(rows, length, device=device), k)
+
+
+def top(x: Any, k: int) -> tuple[str, Work, Work]:
+    name = f"top / topk, {k} of {x.shape[0]} x {x.shape[1]}"
+    return name, lambda: gpucoll.top(x, k, axis=-1)[0], lambda: x.topk(k).values
+
+
+def compare(title: str, rows: Iterator[tuple[str, Work, Work]], finish: Work, calls: int) -> bool:
+    print(f"\n{title:44}{'ours, us':>12}{'PyTorch, us':>12}{'ratio':>8}")
     right = True
-    for name, ours, theirs in chain(pairs(size, device), ordered_pairs(size, device)):
+    for name, ours, theirs in rows:
         same = torch.equal(ours().flatten(), theirs().flatten())
         with gpucoll.queued():
             own, peer = seconds(ours, finish, calls), seconds(theirs, finish, calls)
@@ -143,8 +163,10 @@ def main() -> int:
     finish = torch.cuda.synchronize if on_gpu else lambda: None
     print(torch.cuda.get_device_name() if on_gpu else "CPU", "with PyTorch", torch.__version__)
     torch.manual_seed(0)
-    right = compare(1 << options.log_size, options.device, finish, 1)
-    right &= compare(SMALL, options.device, finish, 200)
+    right = not on_gpu or compare("top of rows", top_pairs(options.device), finish, 10)
+    for size, calls in ((1 << options.log_size, 1), (SMALL, 200)):
+        rows = chain(pairs(size, options.device), ordered_pairs(size, options.device))
+        right &= compare(f"{size} elements", rows, finish, calls)
     other_small_calls(options.device, finish)
     return 0 if right else 1
 

@@ -1,6 +1,7 @@
 // Combines and counts whole words of bitsets. A thread holds a few striped quads of each set, and a
 // block adds its count to the total with one atomic.
 #include "bitset.cuh"
+#include "common/block.cuh"
 #include "common/tile.cuh"
 #include "ops/operators.h"
 

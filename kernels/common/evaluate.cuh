@@ -54,7 +54,7 @@ template <int N, int Width> struct warp_batch {
 
     // The whole warp calls, and may store over what it loaded.
     template <class T, bool Wide> GC_DEVICE void store(const values<N, Wide> &v, T *data) const {
-        using Held = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+        using Held = bits_of<T>;
         T *first = data + base;
         if (moves_in_groups(first)) {
 #pragma unroll
@@ -164,14 +164,19 @@ GC_DEVICE gc_fault evaluate(const gc_input &in, const Batch &batch, values<N, Wi
     return apply_steps(in, v);
 }
 
-// Starts to bring `count` elements of an array into L2, those below `n`. Only 32 lines are
+// Starts to bring `count` elements of an array into L2. Only 32 lines are
 // fetched. The whole warp calls.
-GC_DEVICE void prefetch_elements(const void *data, unsigned size, uint64_t first, unsigned count,
-                                 uint64_t n) {
+GC_DEVICE void prefetch_elements(const void *data, unsigned size, uint64_t first, unsigned count) {
     const unsigned offset = fresh_lane() * LINE_BYTES;
-    if (offset < (unsigned)gc_min(n - gc_min(n, first), count) * size) {
+    if (offset < count * size) {
         prefetch_line(static_cast<const char *>(data) + first * size + offset);
     }
+}
+
+// Those that lie below `n`.
+GC_DEVICE void prefetch_elements(const void *data, unsigned size, uint64_t first, unsigned count,
+                                 uint64_t n) {
+    prefetch_elements(data, size, first, (unsigned)gc_min(n - gc_min(n, first), count));
 }
 
 GC_DEVICE void prefetch_source(const gc_input &in, uint64_t first, unsigned count, uint64_t n) {

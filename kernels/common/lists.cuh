@@ -8,10 +8,6 @@
 
 namespace gc {
 
-GC_DEVICE unsigned top_bit(uint32_t word) {
-    return 31 - __clz((int)word);
-}
-
 // Lists the places in 32 words from number `first` on, of which each lane has one. Returns how many
 // there are.
 GC_DEVICE unsigned list_dense(uint32_t word, unsigned first, uint16_t *places) {

@@ -3,8 +3,8 @@
 // up to itself. Tiles are drawn by ticket, so a tile waits only for running blocks.
 #pragma once
 
+#include "block.cuh"
 #include "tickets.cuh"
-#include "warp.cuh"
 #include "zeros.cuh"
 
 namespace gc {

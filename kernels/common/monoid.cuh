@@ -40,6 +40,11 @@ template <class U> struct monoid {
         }
     }
 
+    GC_DEVICE U operator()(U a, U b) const {
+        with([&](auto op) { a = op(a, b); });
+        return a;
+    }
+
     // For a type that is known to be no float.
     template <bool Sum = false, class Body> GC_DEVICE void with_integers(Body body) const {
         if (Sum || op == GPUCOLL_OP_ADD) {

@@ -2,7 +2,7 @@
 // Equal digits keep their order, so the ranks always repeat.
 #pragma once
 
-#include "warp.cuh"
+#include "block.cuh"
 
 namespace gc {
 
@@ -35,6 +35,48 @@ template <bool All> GC_DEVICE uint32_t next_rank(uint16_t *counts, unsigned digi
         counts[digit] = (uint16_t)(rank + 1);
     }
     return rank;
+}
+
+// Turns each warp's count of each digit into the place where those keys start, from `first` on, and
+// returns where the last end. A digit's keys take room(digit, count) places, and then
+// placed(digit, start, count, room) learns which. The whole block calls, and a thread takes two
+// digits.
+template <unsigned Warps, class Room, class Placed>
+GC_DEVICE unsigned place_digits(uint16_t (&counts)[Warps][DIGITS], uint32_t (&sums)[Warps],
+                                unsigned first, Room room, Placed placed) {
+    const unsigned digit = 2 * threadIdx.x;
+    const auto both = [&](int k) { return reinterpret_cast<uint32_t *>(counts[k]) + threadIdx.x; };
+    uint32_t totals = 0, lower = 0, upper = 0;
+    if (digit < DIGITS) {
+#pragma unroll
+        for (int k = 0; k < (int)Warps; k++) {
+            totals += *both(k);
+        }
+        lower = room(digit, totals & 0xFFFF);
+        upper = room(digit + 1, totals >> 16);
+    }
+    const prefix_sum<uint32_t> sum = block_scan(sums, lower + upper);
+    if (digit < DIGITS) {
+        const uint32_t start = first + sum.before;
+        placed(digit, start, totals & 0xFFFF, lower);
+        placed(digit + 1, start + lower, totals >> 16, upper);
+        uint32_t running = start | (start + lower) << 16;
+#pragma unroll
+        for (int k = 0; k < (int)Warps; k++) {
+            const uint32_t numbers = *both(k);
+            *both(k) = running;
+            running += numbers;
+        }
+    }
+    return first + sum.total;
+}
+
+// With no gaps.
+template <unsigned Warps>
+GC_DEVICE void place_digits(uint16_t (&counts)[Warps][DIGITS], uint32_t (&sums)[Warps],
+                            unsigned first) {
+    place_digits(
+        counts, sums, first, [](unsigned, uint32_t count) { return count; }, [](auto...) {});
 }
 
 } // namespace gc

@@ -17,7 +17,7 @@ template <class F> GC_DEVICE bool is_finite(F x) {
 // infinity or a NaN that a factor brought.
 template <class F> struct __attribute__((packed, aligned(4))) scaled {
     using limits = cuda::std::numeric_limits<F>;
-    using Bits = std::conditional_t<sizeof(F) == 4, uint32_t, uint64_t>;
+    using Bits = bits_of<F>;
 
     // Scaling by this much makes any float overflow or vanish. An exponent that gets there becomes
     // one of two marks and stays, whatever factors follow, as a loop's result does. A sum of 32

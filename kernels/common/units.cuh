@@ -16,6 +16,19 @@ template <class To, class From> GC_DEVICE To bits_as(From from) {
     return to;
 }
 
+// `condition ? yes : no` for a struct of words, which so stays in registers.
+template <class T> GC_DEVICE T choose(bool condition, T yes, T no) {
+    uint32_t words[2][sizeof(T) / 4];
+    memcpy(words[0], &no, sizeof no);
+    memcpy(words[1], &yes, sizeof yes);
+#pragma unroll
+    for (unsigned k = 0; k < sizeof(T) / 4; k++) {
+        words[0][k] = condition ? words[1][k] : words[0][k];
+    }
+    memcpy(&no, words[0], sizeof no);
+    return no;
+}
+
 // Calls body(Unit{}) with the type of `bytes`: 1, 2, 4, or if `Wide` 8.
 #pragma nv_exec_check_disable
 template <bool Wide = true, class Body>

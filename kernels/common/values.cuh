@@ -110,7 +110,7 @@ GC_DEVICE void compare(gpucoll_op op, Values &a, const Operands &b, Order order)
 
 template <class T, bool Unary, class Values, class Operands>
 GC_DEVICE void apply_to_floats(gpucoll_op op, Values &a, const Operands &b) {
-    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    using Bits = bits_of<T>;
     constexpr Bits SIGN = Bits{1} << (8 * sizeof(T) - 1);
     if (Unary && gc_op_is(op, GC_OP_UNARY)) {
         switch (op) {

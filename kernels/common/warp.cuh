@@ -28,6 +28,11 @@ GC_DEVICE uint32_t lanes_below() {
     return (1U << lane()) - 1;
 }
 
+// The place of the highest set bit.
+GC_DEVICE unsigned top_bit(uint32_t word) {
+    return 31 - __clz((int)word);
+}
+
 GC_DEVICE uint32_t ballot(bool vote) {
     return __ballot_sync(ALL_LANES, vote);
 }
@@ -90,51 +95,48 @@ GC_DEVICE uint32_t warp_sum(uint32_t value) {
 }
 #endif
 
-// Over each aligned team of so many lanes, a power of two.
-template <class T, class Op> GC_DEVICE T team_reduce(Op op, T value, unsigned team = 32) {
-    for (unsigned distance = 1; distance < team; distance *= 2) {
+template <unsigned Lanes = 32, class T, class Op>
+GC_DEVICE T warp_reduce(Op op, T value, unsigned team = Lanes) {
+#pragma unroll
+    for (unsigned distance = 1; distance < Lanes; distance *= 2) {
         value = op(value, shuffle_words(value, [=](auto x) {
-                       return __shfl_xor_sync(ALL_LANES, x, (int)distance);
+                       return __shfl_xor_sync(ALL_LANES, x, (int)(distance & (team - 1)));
                    }));
     }
     return value;
 }
 
-template <class T> GC_DEVICE T warp_min(T value, unsigned team = 32) {
-    return team_reduce([](T x, T y) { return min(x, y); }, value, team);
+// Over each aligned team of so many lanes, a power of two up to `Lanes`.
+template <unsigned Lanes = 32, class T> GC_DEVICE T warp_min(T value, unsigned team = Lanes) {
+    return warp_reduce<Lanes>([](T x, T y) { return min(x, y); }, value, team);
 }
 
 template <class T> GC_DEVICE T warp_max(T value) {
-    return team_reduce([](T x, T y) { return max(x, y); }, value);
+    return warp_reduce([](T x, T y) { return max(x, y); }, value);
 }
 
-// How many numbers from 0 to n - 1 satisfy `holds`, which those up to some number do.
-template <class Holds> GC_DEVICE uint64_t warp_search(uint64_t n, Holds holds) {
+GC_DEVICE uint32_t warp_or(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(ALL_LANES, value);
+#else
+    return warp_reduce([](uint32_t x, uint32_t y) { return x | y; }, value);
+#endif
+}
+
+// How many numbers from 0 to n - 1 satisfy `holds`, which those up to some number do. Each aligned
+// team of `Lanes` makes a search of its own.
+template <unsigned Lanes = 32, class Holds>
+GC_DEVICE uint64_t warp_search(uint64_t n, Holds holds) {
     uint64_t low = 0;
-    for (uint64_t high = n; low < high;) {
-        const uint64_t gap = (high - low) / 33 + 1;
-        const uint64_t mine = low + (lane() + 1) * gap - 1;
-        const unsigned passed = __popc(ballot(mine < high && holds(mine)));
-        high = passed < 32 ? gc_min(high, low + (passed + 1) * gap - 1) : high;
-        low += passed * gap;
+    for (uint64_t high = n; ballot(low < high);) {
+        const uint64_t gap = (high - low) / Lanes + 1;
+        const uint64_t mine = low + (lane() % Lanes + 1) * gap - 1;
+        const uint32_t votes = ballot(mine < high && holds(mine));
+        const unsigned passed = __popc(votes >> (lane() & -Lanes) << (32 - Lanes));
+        high = gc_min(high, low + (passed + 1) * gap - 1);
+        low = gc_min(high, low + passed * gap);
     }
     return low;
-}
-
-template <class T> struct warp_place {
-    T before; // the sum over the warps below
-    T total;
-};
-
-// Sums one value from each warp. The whole block calls, and passes a barrier before `sums`, in
-// shared memory, is used again.
-template <class T, unsigned Warps> GC_DEVICE warp_place<T> sum_warps(T (&sums)[Warps], T value) {
-    if (lane() == 0) {
-        sums[warp()] = value;
-    }
-    __syncthreads();
-    const T theirs = lane() < Warps ? sums[lane()] : 0;
-    return {warp_sum(lane() < warp() ? theirs : 0), warp_sum(theirs)};
 }
 
 } // namespace gc

@@ -225,7 +225,7 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         }
         plan.claims.resolve<true>(tile, 0);
         const uint32_t firsts = self.find_firsts(first, waiting);
-        const warp_place<uint32_t> place =
+        const prefix_sum<uint32_t> place =
             sum_warps(warp_totals, warp_sum((uint32_t)__popc(firsts)));
         plan.firsts.publish(tile, place.total);
         const uint64_t next = first_id + plan.firsts.resolve(tile, place.total);

@@ -220,7 +220,7 @@ struct totals {
             uint64_t sum = 0;
             with_fold(total.fold, [&](auto fold) GC_IN_LINE {
                 using Bits = typename decltype(fold)::Bits;
-                sum = bits_as<Bits>(team_reduce(fold, fold_rounds(fold, x, crowd)));
+                sum = bits_as<Bits>(warp_reduce(fold, fold_rounds(fold, x, crowd)));
             });
             if (lane() == 0) {
                 update_element(total, memory, sample, sum);

@@ -66,32 +66,14 @@ struct tile_order {
             forget(to[k]);
         }
         __syncthreads();
-        const bool works = threadIdx.x < DIGITS;
-        uint32_t total = 0;
-        if (works) {
-#pragma unroll
-            for (int k = 0; k < (int)TILE_WARPS; k++) {
-                total += starts[k][threadIdx.x];
-            }
-        }
-        const uint32_t through = warp_prefix_sum(total);
-        const uint32_t end = sum_warps(warp_totals, from_lane(through, 31)).before + through;
-        if (works) {
-            uint32_t start = end - total;
-#pragma unroll
-            for (int k = 0; k < (int)TILE_WARPS; k++) {
-                const uint32_t count = starts[k][threadIdx.x];
-                starts[k][threadIdx.x] = (uint16_t)start;
-                start += count;
-            }
-        }
+        place_digits(starts, warp_totals, 0);
         __syncthreads();
 #pragma unroll
         for (int k = 0; k < PER_THREAD; k++) {
             to[k] = to[k] / DIGITS + mine[to[k] % DIGITS];
             forget(to[k]);
         }
-        return end;
+        return threadIdx.x + 1 < DIGITS ? starts[0][threadIdx.x + 1] : TILE;
     }
 };
 

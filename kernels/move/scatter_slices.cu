@@ -2,6 +2,7 @@
 //
 //   order  puts each tile's rows and values in the order of the slices, in scratch
 //   apply  takes one slice after another, and stores or combines its values from every tile
+#include "common/block.cuh"
 #include "common/evaluate.cuh"
 #include "common/tile.cuh"
 #include "move.cuh"
@@ -43,12 +44,11 @@ __global__ __launch_bounds__(THREADS, COMPILED.slice_update_blocks) void order_k
         }
         __syncthreads();
         const uint32_t count = starts[threadIdx.x];
-        const uint32_t through = warp_prefix_sum(count);
-        const warp_place<uint32_t> place = sum_warps(warp_totals, from_lane(through, 31));
-        starts[threadIdx.x] = place.before + through - count;
+        const prefix_sum<uint32_t> place = block_scan(warp_totals, count);
+        starts[threadIdx.x] = place.before;
         if (threadIdx.x < layout.count) {
             layout.ends[threadIdx.x * layout.tiles + base / TILE] =
-                (uint16_t)(place.before + through);
+                (uint16_t)(place.before + count);
         }
         __syncthreads();
 #pragma unroll

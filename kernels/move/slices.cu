@@ -1,4 +1,5 @@
 // Decides whether a batch goes by slices.
+#include "common/block.cuh"
 #include "slices.cuh"
 #include <cmath>
 

@@ -99,9 +99,9 @@ template <class U, int V, int N> struct alignas(V *N > 1 ? sizeof(uint4) : sizeo
         });
     }
 
-    GC_DEVICE lane_cells<U, V, 1> row_at(unsigned number) const {
-        lane_cells<U, V, 1> row = {};
-        for_each([&](int k, int v) { row.x[0][v] = !k || k == number ? x[k][v] : row.x[0][v]; });
+    GC_DEVICE lane_cells<U, V, 1> row_at(int k) const {
+        lane_cells<U, V, 1> row;
+        row.for_each([&](int, int v) { row.x[0][v] = x[k][v]; });
         return row;
     }
 

@@ -3,7 +3,7 @@
 // that depends only on their positions.
 #pragma once
 
-#include "tile_terms.cuh"
+#include "arithmetic.cuh"
 
 namespace gc {
 

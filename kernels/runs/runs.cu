@@ -156,7 +156,7 @@ __global__ __launch_bounds__(
         }
         mine |= valid && base + lane() == 0;
         const uint32_t count = warp_sum((uint32_t)__popc(mine));
-        const warp_place<uint32_t> place = sum_warps(warp_totals, count);
+        const prefix_sum<uint32_t> place = sum_warps(warp_totals, count);
         sums.publish(tile, place.total);
         if (job.heads.count || job.offsets.count) {
             list_dense(mine, 0, lists[warp()]);

@@ -65,14 +65,13 @@ template <class U, class T> struct affine_work {
     }
 
     GC_DEVICE uint32_t heads(uint64_t place) const {
-        __shared__ uint32_t marks[MAX_WORKERS][SIZE / 32];
-        return borders.heads(plan.job.segments.offsets, place * SIZE, marks[warp()]);
+        __shared__ tile_marks<SIZE> marks[MAX_WORKERS];
+        return borders.heads(plan.job.segments, place * SIZE, marks[warp()]);
     }
 
     GC_DEVICE void foresee(uint64_t place) {
         if (has_segments()) {
-            const gc_segments &segments = plan.job.segments;
-            borders.advance({segments.offsets, segments.length, plan.firsts, n}, place * SIZE);
+            borders.advance({plan.job.segments, plan.firsts, n}, place * SIZE);
         }
     }
 
@@ -156,18 +155,9 @@ __global__ __launch_bounds__((affine_work<U, T>::CREW.threads()),
 
 template <class U, class T>
 void scan_affine_as(gc_task *task, const gc_scan_job &job, const gc_input &a) {
-    constexpr unsigned SIZE = affine_work<U, T>::SIZE;
-    const crew warps = crew_for(task, affine_work<U, T>::CREW);
-    const uint64_t tiles = gc_max(gc_div_up(job.length.bound, warps.workers * SIZE), 1);
-    const affine_plan plan = {job,
-                              {a, job.in},
-                              {input_form(a), input_form(job.in)},
-                              job.segments.offsets.type ? partition(task, job, SIZE, tiles)
-                                                        : nullptr,
-                              task->faults};
-    launch_pipeline<typename affine_work<U, T>::state>(task, affine_kernel<U, T>, plan, warps,
-                                                       tiles, nullptr);
-    check_partitioned(task, job, plan.firsts);
+    launch_pipeline<affine_work<U, T>>(
+        task, affine_kernel<U, T>,
+        affine_plan{job, {a, job.in}, {input_form(a), input_form(job.in)}, nullptr, task->faults});
 }
 
 } // namespace

@@ -11,7 +11,7 @@
 // A block's tiles ascend, so it keeps what it has folded, and reads each total about once.
 #pragma once
 
-#include "lane_sums.cuh"
+#include "common/lane_sums.cuh"
 
 namespace gc {
 

@@ -37,9 +37,9 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
     }
 
     GC_DEVICE uint32_t heads(uint64_t place) const {
-        __shared__ uint32_t marks[MAX_WORKERS][SIZE / 32];
+        __shared__ tile_marks<SIZE> marks[MAX_WORKERS];
         if (scan.has_segments()) {
-            return borders.heads(plan.job.segments.offsets, place * SIZE, marks[warp()]);
+            return borders.heads(plan.job.segments, place * SIZE, marks[warp()]);
         }
         return Segmented ? group_heads<U>(plan.job.width, place * SIZE) : 0;
     }
@@ -94,33 +94,48 @@ inline crew crew_for(const gc_task *task, crew most) {
     return {(unsigned)gc_min(warp_tiles_held(task) / STAGES, most.workers), most.traders};
 }
 
-template <class U> uint64_t tiles_for(crew warps, uint64_t positions) {
-    return gc_max(gc_div_up(positions, warps.workers * warp_tile<U>::SIZE), 1);
+inline uint64_t tiles_for(crew warps, unsigned warp_tile_size, uint64_t positions) {
+    return gc_max(gc_div_up(positions, warps.workers * warp_tile_size), 1);
 }
 
-// Launches a kernel that runs the pipeline over `State`. `spare` is as in gc_cuda_scan_state.
-template <class State, class Plan>
-void launch_pipeline(gc_task *task, void (*kernel)(Plan, exchange_memory), const Plan &plan,
-                     crew warps, uint64_t tiles, uint64_t *spare) {
+// Launches a kernel that runs the pipeline with this work. `spare` is as in gc_cuda_scan_state. In
+// a short scan, a launch costs more than each warp's own search for its borders, and the kernel's
+// own check of the offsets.
+template <class Work, class Plan>
+void launch_pipeline(gc_task *task, void (*kernel)(Plan, exchange_memory), Plan plan,
+                     uint64_t *spare = nullptr) {
+    const gc_scan_job &job = plan.job;
+    const tuning figures = tuned(task);
+    const crew warps = crew_for(task, Work::CREW);
+    const uint64_t tiles = tiles_for(warps, Work::SIZE, scan_positions(job, job.length.bound));
+    const bool is_short = blocks_at_most(task, tiles, figures.segment_searched_tiles) == tiles &&
+                          job.segments.length.bound <= tiles * figures.segment_checked_offsets;
+    if (job.segments.offsets.type && !is_short) {
+        plan.firsts = find_borders(task, job.segments, job.length, Work::SIZE);
+    }
     const uint64_t blocks = blocks_at_most(task, tiles, 1);
     // Tickets have 32 bits, and no GPU holds the totals of more tiles.
     const gc_scan_state state = gc_cuda_scan_state(
-        task, tiles <= INT32_MAX ? exchange_memory::words_for<State>(tiles) : UINT64_MAX, spare);
+        task,
+        tiles <= INT32_MAX ? exchange_memory::words_for<typename Work::state>(tiles) : UINT64_MAX,
+        spare);
     launch(task, kernel,
            {blocks, warps.threads(), (tiles > blocks ? STAGES : 1) * warps.workers * WARP_BYTES},
            plan, {state.words, state.epoch});
     if (!task->status && state.last_epoch) {
         *state.last_epoch = state.epoch;
     }
+    if (plan.firsts && job.totals && !job.segments.each) {
+        check_segments(task, job);
+    }
 }
 
 template <class U, bool Segmented>
 void launch_scan(gc_task *task, const scan_plan<U> &plan, uint64_t *spare) {
-    const crew warps = crew_for(task, PLAIN_CREW<Segmented>);
-    launch_pipeline<U>(
+    launch_pipeline<scan_work<U, Segmented, true>>(
         task,
         is_plain_sum(plan.job) ? scan_kernel<U, Segmented, true> : scan_kernel<U, Segmented, false>,
-        plan, warps, tiles_for<U>(warps, scan_positions(plan.job, plan.job.length.bound)), spare);
+        plan, spare);
 }
 
 } // namespace gc

@@ -76,17 +76,10 @@ __global__ __launch_bounds__(COSTLY_CREW.threads(),
 }
 
 template <class U> void scan_products_as(gc_task *task, const gc_scan_job &job) {
-    scan_plan<U> plan(task, job);
-    const crew warps = crew_for(task, COSTLY_CREW);
-    const uint64_t tiles = tiles_for<U>(warps, scan_positions(job, job.length.bound));
-    if (job.segments.offsets.type) {
-        plan.firsts = partition(task, job, warp_tile<U>::SIZE, tiles);
-    }
-    launch_pipeline<scaled_for<U>>(
+    launch_pipeline<product_work<U, true>>(
         task,
         job.width || job.segments.offsets.type ? product_kernel<U, true> : product_kernel<U, false>,
-        plan, warps, tiles, nullptr);
-    check_partitioned(task, job, plan.firsts);
+        scan_plan<U>(task, job));
 }
 
 // The product of the numbers that the threads have put in `own`, in their order, in every thread.

@@ -1,6 +1,7 @@
 // Reductions, in one launch: each block folds the tiles that it strides over, and the last to end
 // folds the blocks' totals. A thread holds a few quads of a tile, at fixed positions whatever their
 // address, so floats repeat.
+#include "common/block.cuh"
 #include "common/evaluate.cuh"
 #include "common/monoid.cuh"
 #include "scan.cuh"
@@ -137,17 +138,6 @@ template <class U> GC_DEVICE U fold_narrower(const reduction<U> &job, uint64_t n
     return value;
 }
 
-// The block's total, in its first thread.
-template <class U> GC_DEVICE U fold_block(const monoid<U> &math, U value) {
-    __shared__ U sums[WARPS];
-    math.with([&](auto op) { value = warp_scan(op, value); });
-    if (lane() == 31) {
-        sums[warp()] = value;
-    }
-    __syncthreads();
-    return threadIdx.x == 0 ? fold(math, math.neutral, sums) : value;
-}
-
 // A narrower input is an array of integers that is cast to a wider integer type.
 enum class input_form { array, narrower, iterator };
 
@@ -155,6 +145,7 @@ template <class U, input_form Form>
 __global__
 __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMETER reduction<U> job,
                                                                       gc_faults faults) {
+    __shared__ U sums[WARPS];
     const uint64_t n = gc_length_now(&job.length);
     job.memory.tidy();
     U value;
@@ -165,7 +156,7 @@ __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMET
     }
 #pragma unroll 1
     for (bool shares = gridDim.x > 1;; shares = false) {
-        value = fold_block(job.math, value);
+        job.math.with([&](auto op) { value = block_reduce(sums, value, op); });
         if (!shares) {
             break;
         }
@@ -185,7 +176,7 @@ __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMET
         value = fold(job.math, job.math.neutral, x);
     }
     if (threadIdx.x == 0) {
-        *job.total = job.init ? fold(job.math, *job.init, {value}) : n ? value : job.math.identity;
+        *job.total = job.init ? job.math(*job.init, value) : n ? value : job.math.identity;
     }
 }
 

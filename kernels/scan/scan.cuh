@@ -17,11 +17,7 @@ void scan_segments(gc_task *task, const gc_scan_job &job);
 void reduce_product(gc_task *task, const gc_scan_job &job);
 void scan_products(gc_task *task, const gc_scan_job &job);
 
-// The `firsts` of a border_index. They are NULL for a short scan, in which a launch costs more than
-// each warp's own search, and the scan's own check of the offsets.
-const uint64_t *partition(gc_task *task, const gc_scan_job &job, unsigned warp_tile_size,
-                          uint64_t tiles);
-// Checks the offsets of a scan that has `firsts`.
-void check_partitioned(gc_task *task, const gc_scan_job &job, const uint64_t *firsts);
+// Launches the items that write the totals of empty segments.
+void check_segments(gc_task *task, const gc_scan_job &job);
 
 } // namespace gc

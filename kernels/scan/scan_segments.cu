@@ -1,90 +1,93 @@
-// Scans of groups and of segments.
+// Scans of groups and of segments, and the totals of segments.
 #include "items.cuh"
-#include "lone_tiles.cuh"
 #include "many_blocks.cuh"
-#include "ops/search.h"
+#include "segments/totals.cuh"
 
 namespace gc {
 namespace {
 
-// firsts[s] is the first offset that is not below s * tile_size.
-__global__ void partition_kernel(gc_array offsets, gc_length offsets_length, gc_length length,
-                                 uint64_t tile_size, uint64_t *firsts) {
-    const uint64_t count = gc_length_now(&offsets_length);
-    const uint64_t warp_tiles = gc_length_now(&length) / tile_size + 2;
-    for (uint64_t s = (uint64_t)blockIdx.x * THREADS + threadIdx.x; s < warp_tiles;
-         s += (uint64_t)gridDim.x * THREADS) {
-        firsts[s] = gc_lower_bound(&offsets, 0, count, s * tile_size);
-    }
-}
-
-template <class U>
-void total_segments(gc_task *task, const scan_plan<U> &plan, uint64_t warp_tiles) {
-    uint64_t *words =
-        scratch<uint64_t>(task, warp_tiles + gc_div_up(warp_tiles * sizeof(U), sizeof *words));
-    const tile_ends<U> ends = {reinterpret_cast<U *>(words + warp_tiles), words};
-    const uint64_t blocks = gc_div_up(warp_tiles, WARPS);
-    const uint64_t checking =
-        blocks_for(task, gc_div_up(plan.job.segments.length.bound, THREADS), true);
-    if (warp_tiles <= THREADS && checking == blocks_at_most(task, checking, 1)) {
-        with_zeros(task, 1, [&](zeros finished) {
-            launch(task, few_totals_kernel<U>, {gc_max(blocks, checking)}, plan,
-                   gc_segments_of(&plan.job), ends, finished);
-        });
+// Groups that fit a warp tile, for which a warp needs nothing from other warps.
+template <class U, bool Sum>
+__global__
+__launch_bounds__(THREADS,
+                  Sum ? COMPILED.group_sum_blocks
+                      : COMPILED.group_blocks) void groups_kernel(GC_PARAMETER scan_plan<U> plan) {
+    __shared__ uint4 quads[WARPS][WARP_QUADS];
+    const auto scan = scanner<U, true, Sum>::of(plan);
+    __builtin_assume(plan.job.width != 0);
+    const uint64_t place = (uint64_t)blockIdx.x * WARPS + from_lane(warp(), 0);
+    const warp_tile<U> tile = scan.tile_at(quads[warp()], place * warp_tile<U>::SIZE);
+    if (tile.base >= scan.n) {
         return;
     }
-    launch(task,
-           is_plain_sum(plan.job) ? lone_tile_kernel<U, true, true>
-                                  : lone_tile_kernel<U, false, true>,
-           {blocks}, plan, ends);
-    launch(task, join_kernel<U>, {gc_max(gc_div_up(warp_tiles, THREADS), checking)},
-           gc_segments_of(&plan.job), plan.math, ends, task->faults);
+    tile.template request<Sum>(plan.job.in, plan.form);
+    __pipeline_commit();
+    const uint32_t heads = group_heads<U>(plan.job.width, tile.base);
+    __pipeline_wait_prior(0);
+    gc_report(plan.faults, scan.evaluate(tile));
+    scan.finish(tile, heads, scan.sum(tile, heads), scan.seed);
+}
+
+template <class U> struct total_work {
+    using tile = warp_tile<U>;
+    static constexpr unsigned SHORT = 0;
+
+    const scan_plan<U> &plan;
+    scanner<U, true, false> scan = scan.of(plan);
+
+    GC_DEVICE void prefetch(uint64_t first, unsigned count) const {
+        prefetch_elements(plan.job.in.data, plan.form.width, first, count);
+    }
+
+    GC_DEVICE bool request(const tile &to) const {
+        to.template request<false>(plan.job.in, plan.form);
+        __pipeline_commit();
+        return true;
+    }
+
+    GC_DEVICE gc_fault receive(const tile &to, bool, U (&x)[tile::PER_LANE]) const {
+        __pipeline_wait_prior(0);
+        const gc_fault fault = scan.evaluate(to);
+        to.read(x);
+        return fault;
+    }
+
+    GC_DEVICE U &total_of(uint64_t segment) const {
+        return static_cast<U *>(plan.job.totals)[segment];
+    }
+    GC_DEVICE void finish(uint64_t segment, U total) const {
+        total_of(segment) = plan.job.init ? plan.math(scan.seed, total) : total;
+    }
+    GC_DEVICE void fill(uint64_t segment) const { total_of(segment) = scan.start; }
+};
+
+template <class U>
+__global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.totals_blocks) void totals_kernel(
+    GC_PARAMETER share_plan shares, GC_PARAMETER scan_plan<U> plan) {
+    total_segments(shares, plan.math, total_work<U>{plan});
 }
 
 template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) {
     scan_plan<U> plan(task, job);
-    const uint64_t warp_tiles =
-        gc_div_up(scan_positions(job, job.length.bound), warp_tile<U>::SIZE);
-    const bool fits_a_grid = warp_tiles / WARPS < MAX_BLOCKS;
-    plan.firsts =
-        job.width ? nullptr
-                  : partition(task, job, warp_tile<U>::SIZE,
-                              tiles_for<U>(crew_for(task, PLAIN_CREW<true>), job.length.bound + 1));
-    if (job.width && job.width <= warp_tile<U>::SIZE && fits_a_grid) {
-        launch(task,
-               is_plain_sum(job) ? lone_tile_kernel<U, true, false>
-                                 : lone_tile_kernel<U, false, true>,
-               {gc_div_up(warp_tiles, WARPS)}, plan, {});
-    } else if (!job.width && !job.out && fits_a_grid) {
-        total_segments(task, plan, warp_tiles);
+    const uint64_t blocks = gc_div_up(job.length.bound, WARPS * warp_tile<U>::SIZE);
+    if (job.width && job.width <= warp_tile<U>::SIZE && blocks < MAX_BLOCKS) {
+        launch(task, is_plain_sum(job) ? groups_kernel<U, true> : groups_kernel<U, false>, {blocks},
+               plan);
+    } else if (!job.width && !job.out) {
+        plan_totals<warp_tile<U>>(task, job.segments, job.length,
+                                  [&](const share_plan &shares, shape grid) {
+                                      launch(task, totals_kernel<U>, grid, shares, plan);
+                                  });
     } else {
         launch_scan<U, true>(task, plan, nullptr);
-        check_partitioned(task, job, plan.firsts);
     }
 }
 
 } // namespace
 
-const uint64_t *partition(gc_task *task, const gc_scan_job &job, unsigned warp_tile_size,
-                          uint64_t tiles) {
-    const tuning figures = tuned(task);
-    if (blocks_at_most(task, tiles, figures.segment_searched_tiles) == tiles &&
-        job.segments.length.bound <= tiles * figures.segment_checked_offsets) {
-        return nullptr;
-    }
-    const uint64_t warp_tiles = job.length.bound / warp_tile_size + 2;
-    uint64_t *firsts = scratch<uint64_t>(task, warp_tiles);
-    launch(task, partition_kernel,
-           {blocks_for(task, gc_div_up(warp_tiles, THREADS), gc_is_live(&job.length))},
-           job.segments.offsets, job.segments.length, job.length, warp_tile_size, firsts);
-    return firsts;
-}
-
-void check_partitioned(gc_task *task, const gc_scan_job &job, const uint64_t *firsts) {
-    if (firsts) {
-        const gc_segments_job check = gc_segments_of(&job);
-        launch_items<gc_segments_job, gc_check_segments_item>(task, &check);
-    }
+void check_segments(gc_task *task, const gc_scan_job &job) {
+    const gc_segments_job check = gc_segments_of(&job);
+    launch_items<gc_segments_job, gc_check_segments_item>(task, &check);
 }
 
 void scan_segments(gc_task *task, const gc_scan_job &job) {

@@ -30,7 +30,7 @@ void scan_whole(gc_task *task, const gc_scan_job &job, uint64_t *spare) {
 
 uint64_t count_scan_write::state_words(const gc_task *task, uint64_t counts) {
     return exchange_memory::words_for<uint64_t>(
-        tiles_for<uint64_t>(crew_for(task, PLAIN_CREW<false>), counts));
+        tiles_for(crew_for(task, PLAIN_CREW<false>), warp_tile<uint64_t>::SIZE, counts));
 }
 
 void count_scan_write::sum(const uint64_t *counts, uint64_t *sums, gc_length length,

@@ -1,10 +1,10 @@
 // The arithmetic of a scan on one warp tile. The whole warp calls each function.
 #pragma once
 
-#include "borders.cuh"
+#include "common/lane_sums.cuh"
 #include "common/monoid.cuh"
-#include "lane_sums.cuh"
 #include "scan.cuh"
+#include "segments/borders.cuh"
 
 namespace gc {
 
@@ -28,11 +28,23 @@ inline bool is_plain_sum(const gc_scan_job &job) {
 GC_DEVICE gc_fault check_segments(const gc_segments_job &job) {
     const uint64_t n = gc_length_now(&job.items.length);
     gc_fault fault = 0;
-    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i <= n;
+    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i <= n && !job.segments.each;
          i += (uint64_t)gridDim.x * blockDim.x) {
         fault |= gc_check_segments_item(&job, i, n);
     }
     return fault;
+}
+
+template <class U> GC_DEVICE uint32_t group_heads(uint32_t width, uint64_t base) {
+    constexpr unsigned PER_LANE = warp_tile<U>::PER_LANE;
+    if (width >= PER_LANE) {
+        return (((unsigned)base + lane() * PER_LANE) & (width - 1)) == 0;
+    }
+    const uint32_t pattern = width == 1   ? 0xFFFF
+                             : width == 2 ? 0x5555
+                             : width == 4 ? 0x1111
+                                          : 0x0101;
+    return pattern & ((1U << PER_LANE) - 1);
 }
 
 // `Segmented` is false where the whole input is one segment. `Sum` is true for sums of a plain
@@ -53,9 +65,7 @@ template <class U, bool Segmented, bool Sum> struct scanner {
 
     GC_DEVICE bool has_segments() const { return Segmented && !plan.job.width; }
 
-    GC_DEVICE border_index borders() const {
-        return {plan.job.segments.offsets, plan.job.segments.length, plan.firsts, n};
-    }
+    GC_DEVICE border_index borders() const { return {plan.job.segments, plan.firsts, n}; }
 
     // With no element, no warp tile writes the total.
     GC_DEVICE void close_if_empty() const {
@@ -93,15 +103,27 @@ template <class U, bool Segmented, bool Sum> struct scanner {
         return sums;
     }
 
+    // From a tile of inclusive results. A segment's is written at the border after it, for which
+    // `carry` is the result before the tile.
     GC_DEVICE void write_totals(const warp_tile<U> &tile, U carry) const {
+        constexpr unsigned SIZE = warp_tile<U>::SIZE;
         const gc_scan_job &job = plan.job;
         U *totals = static_cast<U *>(job.totals);
         if (has_segments()) {
-            write_segment_totals(tile, job.segments.offsets,
-                                 borders().template range_of<warp_tile<U>::SIZE>(tile.base), carry,
-                                 totals);
+            visit_borders<SIZE>(job.segments, borders().template range_of<SIZE>(tile.base),
+                                tile.base, [&](uint64_t j, unsigned i) {
+                                    if (j && offset_at(job.segments, j - 1) != tile.base + i) {
+                                        totals[j - 1] = i ? tile[i - 1] : carry;
+                                    }
+                                });
         } else if (Segmented) {
-            write_group_totals(tile, job.width, n, totals);
+            const int shift = __ffs((int)job.width) - 1;
+            const uint64_t end = tile.base + tile.valid;
+            for (uint64_t g = (tile.base >> shift) + lane(); g << shift < end; g += 32) {
+                if (const uint64_t stop = gc_min((g + 1) << shift, n); stop <= end) {
+                    totals[g] = tile[(unsigned)(stop - 1 - tile.base)];
+                }
+            }
         } else if (lane() == 0) {
             *totals = tile[tile.valid - 1];
         }

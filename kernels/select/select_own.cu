@@ -113,7 +113,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.select_own_blocks) void select_ke
     };
     // The tile that waits for its place. Its values lie on the other side.
     uint64_t waiting = tiles;
-    warp_place<uint32_t> place = {};
+    prefix_sum<uint32_t> place = {};
     unsigned flagged = 0;
     unsigned side = 0;
     const auto write_waiting = [&]() GC_IN_LINE {
@@ -140,7 +140,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.select_own_blocks) void select_ke
         for (unsigned i = 0; i < plan.warp_size; i += 32 * LINE_BYTES / sizeof(T)) {
             prefetch_elements(in, sizeof(T), base + plan.ahead + i, plan.warp_size - i, n);
         }
-        const warp_place<uint32_t> counted = sum_warps(warp_totals, count);
+        const prefix_sum<uint32_t> counted = sum_warps(warp_totals, count);
         sums.publish(tile, counted.total);
         write_waiting();
         waiting = tile;

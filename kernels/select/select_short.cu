@@ -1,7 +1,7 @@
 // Selects by a few flags, in one block. Such a call takes as long as its instructions and
 // parameters take to fetch, so this kernel has few: each thread takes consecutive flags, and writes
 // its own values.
-#include "common/warp.cuh"
+#include "common/block.cuh"
 #include "select.cuh"
 
 namespace gc {
@@ -46,12 +46,11 @@ __global__ __launch_bounds__(SHORT_THREADS) void short_kernel(GC_PARAMETER short
     for (unsigned i = first; i < min(first + each, n); i++) {
         mask |= plan.flag(i) << (i - first);
     }
-    const uint32_t through = warp_prefix_sum(__popc(mask));
-    const warp_place<uint32_t> place = sum_warps(warp_totals, from_lane(through, 31));
+    const prefix_sum<uint32_t> place = block_scan(warp_totals, (uint32_t)__popc(mask));
     if (threadIdx.x == 0) {
         gc_report(faults, plan.range.close(place.total));
     }
-    uint64_t to = start + place.before + through - __popc(mask);
+    uint64_t to = start + place.before;
 #pragma unroll 1
     for (; mask && to < room; to++, mask &= mask - 1) {
         const unsigned i = first + __ffs((int)mask) - 1;

@@ -39,7 +39,7 @@ __launch_bounds__(THREADS,
             flagged += count_bits(reinterpret_cast<const uint4 *>(words)[lane()]);
         }
         flagged = warp_sum(flagged);
-        const warp_place<uint32_t> place = sum_warps(warp_totals, flagged);
+        const prefix_sum<uint32_t> place = sum_warps(warp_totals, flagged);
         const uint64_t before = sums.before(tile, place.total, nullptr, look_back::VALUE);
         if (tile + 1 == tiles && threadIdx.x == 0) {
             fault |= plan.range.close(before + place.total);

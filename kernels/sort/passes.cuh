@@ -47,14 +47,41 @@ struct segment_list {
     uint64_t *surveys;
     uint64_t survey_words;
     uint64_t most;
-    unsigned window;  // a listed segment has more keys than this
-    uint32_t *heads;  // a bit for each key that starts a segment, and for the end
+    unsigned tile;
     uint32_t *owners; // each tile's segment
 
+    __host__ __device__ uint64_t *bad_offsets() const {
+        return most ? &counts->has_bad_offsets : nullptr;
+    }
     GC_DEVICE uint32_t segments() const { return (uint32_t)(counts->listed >> 32); }
     GC_DEVICE uint32_t tiles() const { return (uint32_t)counts->listed; }
     GC_DEVICE sort_survey *survey(uint64_t segment) const {
         return reinterpret_cast<sort_survey *>(surveys + segment * survey_words);
+    }
+
+    // One thread calls. Only bad offsets make more than `most`, and for those it returns NULL.
+    GC_DEVICE sort_survey *add(gc_range keys) const {
+        if (!most) {
+            return nullptr;
+        }
+        const uint64_t length = keys.end - keys.begin;
+        const uint64_t before =
+            gpucoll_detail_add64(&counts->listed, 1ULL << 32 | gc_div_up(length, tile));
+        sort_survey *added = before >> 32 < most ? survey(before >> 32) : nullptr;
+        if (added) {
+            added->origin = keys.begin;
+            added->kept = length;
+            added->first_tile = (uint32_t)before;
+        }
+        return added;
+    }
+
+    // Zeroes the rest of a survey. The whole block calls.
+    GC_DEVICE void clear(sort_survey *added) const {
+        constexpr unsigned FIRST = offsetof(sort_survey, ended) / sizeof(uint64_t);
+        for (unsigned i = FIRST + threadIdx.x; i < survey_words; i += blockDim.x) {
+            reinterpret_cast<uint64_t *>(added)[i] = 0;
+        }
     }
 };
 

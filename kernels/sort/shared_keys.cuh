@@ -17,6 +17,24 @@ template <class Key> struct ranked {
     }
 };
 
+// Batcher's network, for a power of two.
+template <int Run = 1, int Gap = 1, class Key, int N>
+GC_DEVICE void sort_in_registers(ranked<Key> (&held)[N]) {
+#pragma unroll
+    for (int i = 0; i < N - Gap; i++) {
+        if (i / (2 * Run) == (i + Gap) / (2 * Run) && !(i & Gap) == (Gap == Run)) {
+            const ranked<Key> a = held[i], b = held[i + Gap];
+            held[i] = {min(a.key, b.key), b < a ? b.place : a.place};
+            held[i + Gap] = {max(a.key, b.key), b < a ? a.place : b.place};
+        }
+    }
+    if constexpr (Gap > 1) {
+        sort_in_registers<Run, Gap / 2>(held);
+    } else if constexpr (2 * Run < N) {
+        sort_in_registers<2 * Run, 2 * Run>(held);
+    }
+}
+
 // count - (a < b), as one chain of borrows. The compiler's own takes more instructions.
 template <class Key>
 GC_DEVICE uint32_t less_if_before(uint32_t count, ranked<Key> a, ranked<Key> b) {

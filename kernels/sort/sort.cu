@@ -3,8 +3,8 @@
 //
 //   sort_short.cu     a few thousand keys, by counting those before each
 //   sort_tiles.cu     tens of thousands: tiles in that way, and then a search of each by each
-//   sort_passes.cu    a radix sort from the lowest digit up, which reads the keys once a pass
-//   sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
+//   sort_passes.cu    Onesweep: a radix sort from the lowest digit up, which reads the keys once a
+//   pass sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
 //   top.cu            the first keys, in registers or by a tree of minima
 //   search.cu         a binary search, or for many queries a tree
 //
@@ -24,8 +24,8 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
         sums.emplace(task, 0, job->limit, 0);
     }
     const uint64_t n = job->length.bound;
-    if (job->segments.offsets.type && n <= THREADS * tuning::sort_window_keys) {
-        sort_short_segments(task, *job, list_segments(task, *job, 1, 0));
+    if (job->segments.offsets.type && !most_long_segments(task, *job)) {
+        sort_short_segments(task, *job, {}, {});
     } else if (!job->segments.offsets.type &&
                n <= tuned(task).sort_short_bytes / gc_max(gc_size(job->keys.type), 4)) {
         sort_short(task, *job);
@@ -43,4 +43,4 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
 } // namespace gc
 
 extern "C" const gc_sort_ops gc_cuda_sort_ops = {GC_SORT_OPERATIONS(GC_LAUNCHER_ENTRY)
-                                                     GC_SORT_ITEMS(GC_ITEM_ENTRY)};
+                                                     GC_SORT_ITEMS(GC_ITEM_ENTRY) gc::can_top};

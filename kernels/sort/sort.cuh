@@ -7,6 +7,7 @@
 namespace gc {
 
 GC_SORT_OPERATIONS(GC_LAUNCHER)
+bool can_top(const gc_task *task, const gc_top_job *job);
 
 // These leave `starts` to their caller.
 void sort_short(gc_task *task, const gc_sort_job &job);
@@ -14,12 +15,11 @@ void sort_in_passes(gc_task *task, const gc_sort_job &job);
 // For a job that is not bounded, and has no segments.
 void sort_tiles(gc_task *task, const gc_sort_job &job);
 
+// That are too long for shared memory.
+uint64_t most_long_segments(const gc_task *task, const gc_sort_job &job);
+// It also checks the offsets, and lists the long segments. Its kernel tidies `memory`.
 struct segment_list;
-// Checks the offsets, and lists the long segments for tiles of this size. One more survey, of
-// zeros, lies before theirs.
-segment_list list_segments(gc_task *task, const gc_sort_job &job, unsigned tile,
-                           uint64_t survey_words);
-// It also readies the surveys of the long ones.
-void sort_short_segments(gc_task *task, const gc_sort_job &job, const segment_list &list);
+void sort_short_segments(gc_task *task, const gc_sort_job &job, const segment_list &list,
+                         zeros memory);
 
 } // namespace gc

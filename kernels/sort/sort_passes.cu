@@ -91,8 +91,10 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
     sort_plan plan = plan_digits(job);
     const uint64_t survey_words = sort_survey::words_for(plan.passes);
     if (job.segments.offsets.type) {
-        plan.list = list_segments(task, job, Sorter::TILE, survey_words);
-        plan.memory.words = plan.list.surveys - survey_words;
+        const uint64_t most = most_long_segments(task, job);
+        plan.list = {nullptr,      scratch<uint64_t>(task, most * survey_words),
+                     survey_words, most,
+                     Sorter::TILE, scratch<uint32_t>(task, n / Sorter::TILE + most)};
     }
     const uint64_t tiles = gc_div_up(n, Sorter::TILE) + plan.list.most;
     // The last pass that writes keys writes them to `sorted`, if they fit there.
@@ -114,7 +116,13 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
                task->faults);
     };
     if (job.segments.offsets.type) {
-        sort_short_segments(task, job, plan.list);
+        // The survey of all keys needs no digits, and the list's tally takes their place.
+        constexpr uint64_t OWN = offsetof(sort_survey, starts) / sizeof(uint64_t);
+        with_zeros(task, OWN + sizeof(segment_list::tally) / sizeof(uint64_t), [&](zeros memory) {
+            plan.memory = memory;
+            plan.list.counts = reinterpret_cast<segment_list::tally *>(memory.words + OWN);
+            sort_short_segments(task, job, plan.list, memory);
+        });
         survey(survey_segments_kernel<Key>);
     } else {
         with_zeros(task, survey_words, [&](zeros memory) {

@@ -83,9 +83,8 @@ template <class Key> struct surveyor {
 #pragma unroll
         for (unsigned pass = 0; pass < sizeof(Key); pass++) {
             if (pass < plan.passes) {
-                const uint64_t through = warp_prefix_sum(totals[pass]);
-                const warp_place<uint64_t> place = sum_warps(warp_totals, from_lane(through, 31));
-                survey->starts[pass][threadIdx.x] = origin + place.before + through - totals[pass];
+                const prefix_sum<uint64_t> place = block_scan(warp_totals, totals[pass]);
+                survey->starts[pass][threadIdx.x] = origin + place.before;
                 kept = place.total;
                 needed |= (uint64_t)!__syncthreads_or(totals[pass] == kept) << pass;
             }

@@ -60,66 +60,25 @@ struct tile_sorter {
         }
     }
 
-    // Turns the numbers into starts, two digits to a thread. `runs` has each digit's place in the
-    // output. Returns where the last run ends.
-    GC_DEVICE unsigned place_digits() {
-        const bool works = threadIdx.x < DIGITS / 2;
-        const auto both = [&](int k) {
-            return reinterpret_cast<uint32_t *>(starts[k]) + threadIdx.x;
-        };
-        const unsigned digit = 2 * threadIdx.x;
+    // `runs` has each digit's place in the output. Returns where the last run ends in the tile. A
+    // gap holds a key of a run that it is not in.
+    GC_DEVICE unsigned place_runs() {
         const uint32_t lead = runs[0].shift % Align;
-        uint32_t totals = 0;
-        Place target[3] = {};
-        if (works) {
-#pragma unroll
-            for (int k = 0; k < (int)WARPS; k++) {
-                totals += *both(k);
-            }
-#pragma unroll
-            for (int k = 0; k < 3; k++) {
-                target[k] = runs[min(digit + k, DIGITS - 1)].shift;
-            }
+        if (threadIdx.x < lead) {
+            keys[threadIdx.x] = 0;
         }
-        const uint32_t count[2] = {totals & 0xFFFF, totals >> 16};
-        uint32_t padded[2];
-#pragma unroll
-        for (int k = 0; k < 2; k++) {
-            padded[k] = count[k] + (digit + k + 1 < DIGITS
-                                        ? (uint32_t)(target[k + 1] - target[k] - count[k]) % Align
-                                        : 0);
-        }
-        const uint32_t through = warp_prefix_sum(padded[0] + padded[1]);
-        const warp_place<uint32_t> place = sum_warps(warp_totals, from_lane(through, 31));
-        if (works) {
-            const uint32_t second = lead + place.before + through - padded[1];
-            const uint32_t start[2] = {second - padded[0], second};
-#pragma unroll
-            for (int k = 0; k < 2; k++) {
-                runs[digit + k] =
-                    (digit_run{target[k] - start[k], (uint16_t)start[k], (uint16_t)count[k]});
-            }
-            uint32_t running = start[0] | start[1] << 16;
-#pragma unroll
-            for (int k = 0; k < (int)WARPS; k++) {
-                const uint32_t numbers = *both(k);
-                *both(k) = running;
-                running += numbers;
-            }
-            // A gap holds a key of a run that it is not in.
-            if constexpr (Align > 1) {
-#pragma unroll
-                for (int k = 0; k < 2; k++) {
-                    for (uint32_t i = count[k]; i < padded[k]; i++) {
-                        keys[start[k] + i] = 0;
-                    }
+        const auto padded = [&](unsigned digit, uint32_t count) {
+            const auto apart = (uint32_t)(runs[(digit + 1) % DIGITS].shift - runs[digit].shift);
+            return count + (digit + 1 < DIGITS ? (apart - count) % Align : 0);
+        };
+        return place_digits(
+            starts, warp_totals, lead, padded,
+            [&](unsigned digit, uint32_t start, uint32_t count, uint32_t room) {
+                runs[digit] = {runs[digit].shift - start, (uint16_t)start, (uint16_t)count};
+                for (uint32_t i = count; Align > 1 && i < room; i++) {
+                    keys[start + i] = 0;
                 }
-                if (threadIdx.x < lead) {
-                    keys[threadIdx.x] = 0;
-                }
-            }
-        }
-        return lead + place.total;
+            });
     }
 
     // The tile's counts are published before its keys are ranked, so that by the time of its own
@@ -153,7 +112,7 @@ struct tile_sorter {
             runs[digit].shift = look_back().resolve(tile, counts[digit], pass.starts + digit);
         }
         __syncthreads();
-        const unsigned end = place_digits();
+        const unsigned end = place_runs();
         __syncthreads();
         // Values go straight to their places, and so take no registers.
         const uint64_t first = pass.origin + tile * TILE + keys_type::first_place();

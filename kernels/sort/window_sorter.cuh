@@ -1,11 +1,12 @@
 // One block's sort of the short segments that start in a window of the keys, however many those
-// are. If all are tiny, a key's place is the number before it in its segment. Otherwise the block
-// sorts them all together, by the digits of their keys and then by those of their segments'
-// numbers.
+// are. If each fits a thread's registers, it is sorted there. If all are tiny, a key's place is the
+// number before it in its segment. Otherwise the block sorts them all together, by the digits of
+// their keys and then by those of their segments' numbers.
 #pragma once
 
 #include "common/ranks.cuh"
-#include "ops/jobs/sort.h"
+#include "passes.cuh"
+#include "segments/borders.cuh"
 #include "shared_keys.cuh"
 
 namespace gc {
@@ -17,6 +18,8 @@ template <class Key, unsigned Threads> struct window_sorter {
     static constexpr unsigned WINDOW = Threads * tuning::sort_window_keys;
     static constexpr unsigned ROOM = 2 * WINDOW, HEAD_WORDS = ROOM / 32;
     static constexpr int N = ROOM / THREADS;
+    static constexpr unsigned HELD = tuning::sort_held_keys;
+    static constexpr bool HOLDS = Threads == gc::THREADS && sizeof(Key) == 4;
     static constexpr unsigned PLACE_BITS = 14, RANK_SHIFT = PLACE_BITS + DIGIT_BITS;
     static_assert(ROOM <= 1 << PLACE_BITS && N * 32 <= 1 << (32 - RANK_SHIFT),
                   "a place, a digit and a rank share a word");
@@ -28,27 +31,13 @@ template <class Key, unsigned Threads> struct window_sorter {
     uint16_t heads_before[HEAD_WORDS];
     uint32_t warp_totals[WARPS];
     uint32_t differing[2]; // a bit for each byte of the keys, and of the segments' numbers
+    sort_survey *survey;   // of the long segment that starts in this window, if one does
 
-    // The keys of this window's short segments.
+    gc_range borders;
     struct extent {
         unsigned begin;
         unsigned end;
-    };
-
-    GC_DEVICE extent measure() const {
-        unsigned first = ROOM, last = 0, next = UINT32_MAX;
-#pragma unroll
-        for (unsigned w = lane(); w < HEAD_WORDS / 2; w += 32) {
-            const uint32_t own = heads[w], later = heads[w + HEAD_WORDS / 2];
-            first = own ? min(first, w * 32 + __ffs((int)own) - 1) : first;
-            last = own ? w * 32 + 31 - __clz((int)own) : last;
-            next = later ? min(next, WINDOW + w * 32 + __ffs((int)later) - 1) : next;
-        }
-        last = warp_max(last);
-        next = warp_min(next);
-        const unsigned begin = warp_min(first);
-        return {begin, begin == ROOM ? ROOM : next - last <= WINDOW ? next : last};
-    }
+    } window; // the keys of its short segments
 
     // True up to a length of 64, and never from 96.
     GC_DEVICE bool are_tiny(extent at) const {
@@ -73,32 +62,39 @@ template <class Key, unsigned Threads> struct window_sorter {
 #pragma unroll 1
         for (unsigned i = at.begin + threadIdx.x; i < at.end; i += THREADS) {
             const extent segment = tiny_segment_of(i);
-            const ranked<Key> mine = {keys[i], i};
-            unsigned place = segment.end - 1;
-#pragma unroll 4
-            for (unsigned j = segment.begin; j < segment.end; j++) {
-                place = less_if_before(place, mine, {keys[j], j});
+            const Key mine = keys[i];
+            unsigned place = segment.end - 1, j = segment.begin;
+            // Places count from j, so that the others' are constants.
+            const auto compare = [&](unsigned k) {
+                place = less_if_before<Key>(place, {mine, i + ROOM - j}, {keys[j + k], ROOM + k});
+            };
+#pragma unroll 1
+            for (; j + 4 <= segment.end; j += 4) {
+                compare(0), compare(1), compare(2), compare(3);
+            }
+#pragma unroll
+            for (unsigned k = 0; k < 3; k++) {
+                if (j + k < segment.end) {
+                    compare(k);
+                }
             }
             order[place] = (uint16_t)i;
         }
         __syncthreads();
     }
 
-    GC_DEVICE void place_digits(unsigned begin) {
-        const bool has_digit = THREADS == DIGITS || threadIdx.x < DIGITS;
-        uint32_t total = 0;
+    GC_DEVICE void order_in_registers(unsigned begin, unsigned length) {
+        ranked<Key> held[HELD];
 #pragma unroll
-        for (unsigned w = 0; has_digit && w < WARPS; w++) {
-            total += starts[w][threadIdx.x];
+        for (unsigned k = 0; k < HELD; k++) {
+            held[k] = {k < length ? (keys + begin)[k] : ~Key{0}, k};
         }
-        const uint32_t through = warp_prefix_sum(total);
-        uint32_t start =
-            begin + sum_warps(warp_totals, from_lane(through, 31)).before + through - total;
+        sort_in_registers(held);
 #pragma unroll
-        for (unsigned w = 0; has_digit && w < WARPS; w++) {
-            const uint32_t count = starts[w][threadIdx.x];
-            starts[w][threadIdx.x] = (uint16_t)start;
-            start += count;
+        for (unsigned k = 0; k < HELD; k++) {
+            if (k < length) {
+                (order + begin)[k] = (uint16_t)(begin + held[k].place);
+            }
         }
     }
 
@@ -119,7 +115,7 @@ template <class Key, unsigned Threads> struct window_sorter {
             }
         }
         __syncthreads();
-        place_digits(at.begin);
+        place_digits(starts, warp_totals, at.begin);
         __syncthreads();
 #pragma unroll
         for (int k = 0; k < N; k++) {
@@ -153,9 +149,7 @@ template <class Key, unsigned Threads> struct window_sorter {
 
     GC_DEVICE void order_by_digits(extent at) {
         const uint32_t own = threadIdx.x < HEAD_WORDS ? __popc(heads[threadIdx.x]) : 0;
-        const uint32_t through = warp_prefix_sum(own);
-        const uint32_t before =
-            sum_warps(warp_totals, from_lane(through, 31)).before + through - own;
+        const uint32_t before = block_scan(warp_totals, own).before;
         if (threadIdx.x < HEAD_WORDS) {
             heads_before[threadIdx.x] = (uint16_t)before;
         }
@@ -176,6 +170,9 @@ template <class Key, unsigned Threads> struct window_sorter {
     // Keys in shared memory have lost the bits of zeros and NaNs, so they come from the cache.
     GC_DEVICE void write(const gc_sort_job &job, uint64_t base, extent at) const {
         constexpr int BATCH = tuning::sort_shared_at_once / 2;
+        const gc_array places = {static_cast<char *>(job.moved.data) +
+                                     base * gc_size(job.moved.type),
+                                 0, job.moved.type};
         with_raw<Key>(gc_size(job.keys.type), [&](auto raw) {
             using Raw = decltype(raw);
             const Raw *from = static_cast<const Raw *>(job.keys.data) + base;
@@ -197,32 +194,91 @@ template <class Key, unsigned Threads> struct window_sorter {
                         if (!job.drops_keys) {
                             to[i] = x[k];
                         }
-                        gc_put_index(&job.moved, base + i, base + source[k]);
+                        gc_put_index(&places, i, base + source[k]);
                     }
                 }
             }
         });
     }
 
-    GC_DEVICE void sort(const gc_sort_job &job, gc_key_rule rule, const uint32_t *all_heads,
-                        uint64_t base) {
-        const uint32_t size = gc_size(job.keys.type);
-        const char *from = static_cast<const char *>(job.keys.data) + base * size;
-        // Most keys are on their way while the heads are read.
-        if (const unsigned line = threadIdx.x * LINE_BYTES;
-            line < gc_min(WINDOW, job.length.bound - base) * size) {
-            prefetch_line(from + line);
+    // One warp calls. It leaves the window empty if its offsets are bad.
+    GC_DEVICE void measure(const segment_list &list, const border_index &index, uint64_t base) {
+        const gc_segments &segments = index.segments;
+        const gc_range found = index.range_of<WINDOW>(base);
+        const uint64_t wanted = lane() ? found.end - lane() % 2 : found.begin;
+        const uint64_t own =
+            found.begin < found.end
+                ? offset_at(segments, gc_min(wanted, gc_segments_now(&segments))) - base
+                : WINDOW;
+        const uint64_t first = from_lane(own, 0), last = from_lane(own, 1),
+                       next = from_lane(own, 2);
+        if (lane() == 0) {
+            const bool is_good =
+                first <= last && last < WINDOW && last <= next && next <= index.n - base;
+            const bool is_long = is_good && next - last > WINDOW;
+            borders = found;
+            window =
+                is_good ? extent{(unsigned)first, (unsigned)(is_long ? last : next)} : extent{};
+            survey = is_long ? list.add({base + last, base + next}) : nullptr;
+            differing[0] = differing[1] = 0;
         }
-        if (threadIdx.x < HEAD_WORDS) {
-            heads[threadIdx.x] = all_heads[base / 32 + threadIdx.x];
-        } else if (threadIdx.x < HEAD_WORDS + 2) {
-            differing[threadIdx.x - HEAD_WORDS] = 0;
+    }
+
+    // Returns false, having done nothing, unless each of the `count` segments fits a thread.
+    GC_DEVICE bool order_by_threads(const uint16_t *begins, unsigned count) {
+        bool fit = true;
+        for (unsigned s = threadIdx.x; s < count; s += THREADS) {
+            fit &= (unsigned)(begins[s + 1] - begins[s]) <= HELD;
+        }
+        if (!__syncthreads_and(fit)) {
+            return false;
+        }
+#pragma unroll 1
+        for (unsigned s = threadIdx.x; s < count; s += THREADS) {
+            order_in_registers(begins[s], begins[s + 1] - begins[s]);
         }
         __syncthreads();
-        const extent at = measure();
-        if (at.begin < at.end) {
+        return true;
+    }
+
+    GC_DEVICE void sort(const gc_sort_job &job, gc_key_rule rule, const segment_list &list,
+                        const border_index &index, uint64_t base) {
+        const uint32_t size = gc_size(job.keys.type);
+        const char *from = static_cast<const char *>(job.keys.data) + base * size;
+        if (warp() == 0) {
+            measure(list, index, base);
+        } else if (threadIdx.x - 32 < HEAD_WORDS) {
+            heads[threadIdx.x - 32] = 0;
+        }
+        // Most keys are on their way while the offsets are read.
+        if (const unsigned line = (THREADS - 1 - threadIdx.x) * LINE_BYTES;
+            line < gc_min(WINDOW, index.n - base) * size) {
+            prefetch_line(from + line);
+        }
+        __syncthreads();
+        if (survey) {
+            list.clear(survey);
+        }
+        if (const extent at = window; at.begin < at.end) {
+            const auto count = (unsigned)gc_min(borders.end - borders.begin, ROOM);
+            const bool are_few = HOLDS && count <= 2 * THREADS && at.end - at.begin <= count * HELD;
+            uint16_t *const begins = &starts[0][0];
+            const auto mark = [&](uint64_t j, unsigned i) {
+                atomicOr(heads + i / 32, 1U << i % 32);
+                if (are_few) {
+                    begins[j - borders.begin] = (uint16_t)i;
+                }
+            };
+            visit_borders<WINDOW, THREADS>(job.segments, borders, base, mark);
+            if (threadIdx.x == 0) {
+                mark(borders.end, at.end);
+                atomicOr(heads + at.begin / 32, 1U << at.begin % 32);
+            }
             share_keys<THREADS>(from, size, rule, at.begin, at.end, keys);
-            are_tiny(at) ? order_by_counting(at) : order_by_digits(at);
+            __syncthreads();
+            if (!(are_few && order_by_threads(begins, count))) {
+                are_tiny(at) ? order_by_counting(at) : order_by_digits(at);
+            }
             write(job, base, at);
         }
         __syncthreads();

@@ -117,7 +117,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.allocate_blocks) void allocate_ke
         warp_requests<PerThread> requests = {job, tile * TILE + warp() * WARP_TILE, n};
         gc_fault fault = 0;
         const uint64_t taken = requests.load(fault);
-        const warp_place<uint64_t> place = sum_warps(warp_totals, taken);
+        const prefix_sum<uint64_t> place = sum_warps(warp_totals, taken);
         const uint64_t before =
             sums.before(tile, place.total, &state->cursor, GPUCOLL_DETAIL_DEMAND_LIMIT);
         const uint64_t start = before + place.before;

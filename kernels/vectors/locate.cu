@@ -40,7 +40,7 @@ __global__ __launch_bounds__(THREADS) void locate_kernel(GC_PARAMETER gc_locate_
             size[k] = taken + through - size[k];
             taken += from_lane(through, 31);
         }
-        const warp_place<uint64_t> place = sum_warps(warp_totals, taken);
+        const prefix_sum<uint64_t> place = sum_warps(warp_totals, taken);
         const uint64_t before = sums.before(tile, place.total, nullptr, look_back::VALUE);
 #pragma unroll
         for (int k = 0; k < PER_THREAD; k++) {

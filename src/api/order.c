@@ -92,7 +92,7 @@ gpucoll_status gpucoll_top(gpucoll_context *ctx, gpucoll_span keys, gpucoll_span
         !k) {
         return gc_finish(&self.call);
     }
-    if (k <= GC_TOP_MOST) {
+    if (self.call.task.backend->sort->can_top(&self.call.task, &self.job)) {
         GC_DO(&self.call, sort->top, &self.job);
     } else {
         const uint64_t n = self.job.length.bound;

@@ -62,6 +62,7 @@ extern const struct gc_vectors_ops gc_cpu_vectors_ops;
 
 const gc_backend gc_cpu_backend = {
     .kind = GPUCOLL_BACKEND_CPU,
+    .needs_offsets = true,
     .open = open_cpu,
     .close = close_cpu,
     .locate = gc_cpu_locate,

@@ -3,8 +3,8 @@
 #ifndef GC_CPU_LOOPS_H
 #define GC_CPU_LOOPS_H
 
+#include "candidate.h"
 #include "ops/input.h"
-#include "ops/jobs/sort/minima.h"
 #include "spills.h"
 #include "steps.h"
 #include "threads.h"

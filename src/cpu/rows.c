@@ -27,9 +27,20 @@ typedef struct reducing {
     uint64_t *targets;
 } reducing;
 
-static uint64_t end_of_run(const gc_array *targets, uint64_t j, uint64_t end) {
-    const uint64_t target = gc_index(targets, j);
-    while (++j < end && gc_index(targets, j) == target) {
+/* The job that finishes rows of `parts`, which have the type of the work. */
+static gc_rows_job join_parts(const gc_rows_job *job, void *parts, uint64_t count) {
+    return (gc_rows_job){.in = {.data = parts, .type = gc_work_type(job->in.type)},
+                         .rows = count,
+                         .width = job->width,
+                         .length = gc_fixed(count),
+                         .op = job->op,
+                         .updates = job->updates,
+                         .out = job->out};
+}
+
+static uint64_t end_of_run(const uint64_t *targets, uint64_t j, uint64_t end) {
+    const uint64_t target = targets[j];
+    while (++j < end && targets[j] == target) {
     }
     return j;
 }
@@ -59,7 +70,7 @@ static gc_fault reduce_run(const reducing *self, const gc_rows_job *job, gc_rang
         fault |= self->op->reduce_terms(
             &blocks, (gc_range){j, gc_min(j + GC_MOST_IN_TURN, terms.end)}, spare, 0);
     }
-    const gc_rows_job total = gc_join_parts(job, sums, NULL, gc_fixed(1));
+    const gc_rows_job total = join_parts(job, sums, 1);
     return fault | self->op->reduce_terms(&total, (gc_range){0, 1}, spare, target);
 }
 
@@ -71,23 +82,21 @@ static gc_fault reduce_piece(const reducing *self, uint64_t piece) {
     const uint64_t segments = gc_segments_now(&job->segments);
     char *first = self->parts + 2 * piece * self->row_bytes;
     char *last = first + self->row_bytes;
-    uint64_t target =
-        offsets->type ? gc_cpu_segment_at(&job->segments, begin) : gc_index(&job->targets, begin);
-    self->targets[2 * piece] = target;
+    uint64_t s = gc_cpu_segment_at(&job->segments, begin);
+    self->targets[2 * piece] = gc_index(&job->targets, s);
     gc_fault fault = self->op->reduce_terms(job, (gc_range){0, 0}, first, GC_NO_INDEX);
     for (uint64_t j = begin; j < end;) {
-        const uint64_t stop = offsets->type ? gc_min(gc_index(offsets, target + 1), end)
-                                            : end_of_run(&job->targets, j, end);
+        const uint64_t stop = gc_min(gc_index(offsets, s + 1), end);
+        const uint64_t target = gc_index(&job->targets, s);
         const bool is_part = j == begin || stop == end;
         fault |= reduce_run(self, job, (gc_range){j, stop}, j == begin && stop < end ? first : last,
                             self->spares + piece * self->row_bytes, is_part ? GC_NO_INDEX : target);
         self->targets[2 * piece + 1] = target;
         j = stop;
-        target = offsets->type ? pass_empty(self, target + 1, segments, j)
-                               : gc_index(&job->targets, gc_min(j, end - 1));
+        s = pass_empty(self, s + 1, segments, j);
         if (self->sum_segments && j < end) {
-            target = self->sum_segments(job, target, end);
-            j = gc_index(offsets, target);
+            s = self->sum_segments(job, s, end);
+            j = gc_index(offsets, s);
         }
     }
     return fault;
@@ -105,36 +114,27 @@ static const gc_operator_loops *loops_for(const gc_task *task, const gc_rows_job
     return gc_loops_of(task)->of_operator(job->op, gc_work_type(job->in.type));
 }
 
-/* With offsets each piece is a thread's share of the segments. Without them there is one. */
+/* Each piece is a thread's share of the segments. */
 static gc_fault multiply_piece(const void *shared, int piece) {
     const reducing *self = shared;
     const gc_rows_job *job = self->job;
     char *sums = self->spares + piece * self->row_bytes;
     gc_fault fault = 0;
-    if (!job->segments.offsets.type) {
-        for (uint64_t j = 0, stop; j < self->n; j = stop) {
-            stop = end_of_run(&job->targets, j, self->n);
-            fault |=
-                self->op->reduce_terms(job, (gc_range){j, stop}, sums, gc_index(&job->targets, j));
-        }
-        return fault;
-    }
     const gc_range share = gc_cpu_share_segments(&job->segments, self->n, 1, self->threads, piece);
     for (uint64_t s = share.begin; s < share.end; s++) {
-        fault |= self->op->reduce_terms(job, gc_segment(&job->segments, s, self->n), sums, s);
+        fault |= self->op->reduce_terms(job, gc_segment(&job->segments, s, self->n), sums,
+                                        gc_index(&job->targets, s));
     }
     return fault;
 }
 
 static bool has_good_offsets(gc_task *task, const gc_rows_job *job, uint64_t n) {
-    return !task->status && (!job->segments.offsets.type ||
-                             gc_cpu_check_segments(task, &job->segments, n, &(uint64_t){0}));
+    return !task->status && gc_cpu_check_segments(task, &job->segments, n, &(uint64_t){0});
 }
 
 static void multiply_rows(gc_task *task, reducing *self) {
     const gc_rows_job *job = self->job;
-    self->threads =
-        job->segments.offsets.type ? gc_cpu_threads(self->n * (self->row_bytes + TERM_COST)) : 1;
+    self->threads = gc_cpu_threads(self->n * (self->row_bytes + TERM_COST));
     /* Threads must not share a cache line of their sums. */
     self->row_bytes = gc_div_up(self->row_bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
     self->spares = gc_scratch(task, self->threads, self->row_bytes);
@@ -145,19 +145,20 @@ static void multiply_rows(gc_task *task, reducing *self) {
 
 static void cpu_reduce_rows(gc_task *task, const gc_rows_job *job) {
     const uint64_t n = gc_length_now(&job->length);
+    const gpucoll_type work = gc_work_type(job->in.type);
     reducing self = {.job = job,
                      .op = loops_for(task, job),
                      .n = n,
-                     .empty_cell = gc_empty_cell(job),
+                     .empty_cell = gc_convert(work, job->out.type, gc_identity(job->op, work)),
                      .piece =
                          gc_max(gc_max(LEAST_TERMS, LEAST_CELLS / job->width), n / MOST_PIECES),
-                     .row_bytes = job->width * gc_size(gc_work_type(job->in.type))};
+                     .row_bytes = job->width * gc_size(work)};
     if (gc_is_float_product(job->op, job->in.type)) {
         multiply_rows(task, &self);
         return;
     }
-    if (job->op == GPUCOLL_OP_ADD && job->width == 1 && job->indices.type &&
-        job->segments.offsets.type && gc_is_float(job->in.type) && !gc_is_half(job->in.type)) {
+    if (job->op == GPUCOLL_OP_ADD && job->width == 1 && job->indices.type && !job->targets.type &&
+        gc_is_float(job->in.type) && !gc_is_half(job->in.type)) {
         self.sum_segments = gc_loops_of(task)->sum_segments;
     }
     const uint64_t parts = 2 * gc_div_up(n, self.piece);
@@ -171,9 +172,9 @@ static void cpu_reduce_rows(gc_task *task, const gc_rows_job *job) {
     }
     pass_empty(&self, 0, gc_segments_now(&job->segments), 0);
     gc_cpu_spread(task, parts / 2, self.piece * (self.row_bytes + TERM_COST), reduce_pieces, &self);
-    const gc_rows_job join = gc_join_parts(job, self.parts, self.targets, gc_fixed(parts));
+    const gc_rows_job join = join_parts(job, self.parts, parts);
     for (uint64_t j = 0, stop; j < parts; j = stop) {
-        stop = end_of_run(&join.targets, j, parts);
+        stop = end_of_run(self.targets, j, parts);
         reduce_run(&self, &join, (gc_range){j, stop}, self.parts + parts * self.row_bytes,
                    self.spares, self.targets[j]);
     }

@@ -53,5 +53,8 @@ static void cpu_sort(gc_task *task, const gc_sort_job *job) {
 
 GC_SORT_ITEMS(GC_CPU_ITEMS)
 
-const gc_sort_ops gc_cpu_sort_ops = {
-    .sort = cpu_sort, .top = gc_cpu_top, .search = gc_cpu_search, GC_SORT_ITEMS(GC_CPU_ENTRY)};
+const gc_sort_ops gc_cpu_sort_ops = {.sort = cpu_sort,
+                                     .top = gc_cpu_top,
+                                     .can_top = gc_cpu_can_top,
+                                     .search = gc_cpu_search,
+                                     GC_SORT_ITEMS(GC_CPU_ENTRY)};

@@ -9,6 +9,8 @@
 enum { KEY_COST = 8, RESULT_COST = 256 };
 /* A level of fewer nodes saves less than its fringes cost. */
 enum { LEAST_NODES = 4 };
+/* The heaps lie on the stack. */
+enum { MOST_RESULTS = 1024 };
 
 typedef struct building {
     const gc_loops *loops;
@@ -125,7 +127,7 @@ static uint64_t place_of_least(const gc_loops *loops, const gc_minima *tree, gc_
 }
 
 static void query(const gc_top_job *job, const gc_minima *tree, uint64_t s, gc_range segment) {
-    gc_candidate heaps[2][GC_TOP_MOST];
+    gc_candidate heaps[2][MOST_RESULTS];
     uint32_t level = gc_first_level(tree, segment, job->k);
     gc_range own = gc_nodes_within(tree, segment, level);
     selection first = {job->k, 0, gc_no_bound(), heaps[level % 2]};
@@ -172,6 +174,11 @@ static gc_fault query_part(const void *shared, int part) {
         }
     }
     return 0;
+}
+
+bool gc_cpu_can_top(const gc_task *task, const gc_top_job *job) {
+    (void)task;
+    return job->k <= MOST_RESULTS;
 }
 
 void gc_cpu_top(gc_task *task, const gc_top_job *job) {

@@ -10,6 +10,9 @@
 typedef struct gc_segments {
     gc_array offsets;
     gc_length length; /* one more than the number of segments; a live one may be 0 */
+    /* If it is not 0, all have this length, no length is live, and the offsets are good. They are
+     * then in memory only for a back end that `needs_offsets`. */
+    uint64_t each;
 } gc_segments;
 
 typedef struct gc_range {
@@ -28,7 +31,10 @@ GC_INLINE uint64_t gc_segments_now(const gc_segments *segments) {
 /* Segment s of an input of n elements. One that bad offsets make is empty. */
 GC_INLINE gc_range gc_segment(const gc_segments *segments, uint64_t s, uint64_t n) {
     gc_range range = {0, n};
-    if (segments->offsets.type) {
+    if (segments->each) {
+        range.begin = s * segments->each;
+        range.end = range.begin + segments->each;
+    } else if (segments->offsets.type) {
         range.begin = gc_index(&segments->offsets, s);
         range.end = gc_index(&segments->offsets, s + 1);
     }
@@ -41,7 +47,7 @@ GC_INLINE gc_range gc_segment(const gc_segments *segments, uint64_t s, uint64_t 
 /* Checks offset i, for each i up to gc_segments_now. */
 GC_INLINE gc_fault gc_check_offset(const gc_segments *segments, uint64_t i, uint64_t n) {
     const uint64_t count = gc_length_now(&segments->length);
-    if (!segments->offsets.type || !count) {
+    if (!segments->offsets.type || segments->each || !count) {
         return count ? 0 : GC_BAD_OFFSETS;
     }
     const uint64_t offset = gc_index(&segments->offsets, i);

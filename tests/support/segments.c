@@ -12,7 +12,25 @@ static void break_offsets(gpucoll_type type, void *offsets, uint64_t count, uint
     store(type, offsets, at, DRAW_FROM(near, total + 1, NO_INDEX, 0x7fffffff));
 }
 
+/* At most `most` segments of one length, which a count describes. It may miss the input's end. */
+static struct segments equal_segments(uint64_t total, uint64_t most) {
+    uint64_t count = most;
+    while (total % count) {
+        count--;
+    }
+    const bool broken = !style.plain && draw(12) == 0;
+    const uint64_t each = total / count + broken;
+    struct segments made = {absent_input(count + 1, 0, each), count, count, broken};
+    made.offsets.span =
+        offer("offsets", gpucoll_counting(pick_index_type(), NULL, &each, count + 1));
+    note(" offsets count by %" PRIu64, each);
+    return made;
+}
+
 struct segments pick_segments(const struct length *length, uint64_t count) {
+    if (!style.repeatable && length->live && one_in(5)) {
+        return equal_segments(length->live, larger(smaller(count, length->live), 1));
+    }
     struct length bounds = pick_length(larger(length->count > 0, count) + 1, 1);
     bounds.live = larger(bounds.live, 1 + (length->live > 0));
     struct segments made = {.count = bounds.count - 1,

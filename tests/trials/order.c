@@ -143,7 +143,8 @@ static void check_top(struct ordering *o, uint64_t k) {
 
 static void try_top(uint64_t n) {
     struct ordering o = pick_keys(n);
-    const uint64_t k = PICK_FROM(1, 1, 2, 8, 1 + pick(40), 1 + pick(200), 1023 + pick(3));
+    const uint64_t k =
+        PICK_FROM(1, 1, 2, 8, 1 + pick(40), 1 + pick(200), 1023 + pick(3), 1 + pick(4200));
     o.segments = optional_segments(&o.length, smaller(pick_segment_count(n), (n + 30000) / k));
     check_top(&o, k);
 }

@@ -2,6 +2,7 @@
 
 #include "compose.h"
 #include "ops/jobs/rows.h"
+#include "ops/jobs/runs.h"
 #include "ops/jobs/sort.h"
 
 /* A stable sort of the targets fixes the order in which each row gets its terms. Rows of one number
@@ -25,12 +26,28 @@ static void sort_targets(gc_call *call, gc_rows_job *job) {
     job->length = gc_live(n, sort.count);
 }
 
+/* Each run of the sorted targets is a segment. */
+static void find_segments(gc_call *call, gc_rows_job *job) {
+    const uint64_t n = job->length.bound;
+    const uint64_t most = gc_min(n, job->out.count / job->width);
+    const gc_runs_job runs = {.in = gc_array_input(job->targets.type, job->targets.data),
+                              .length = job->length,
+                              .heads = gc_scratch_array(call, job->targets.type, most),
+                              .offsets = gc_scratch_array(call, gc_position_type(n), most + 1),
+                              .count = gc_scratch_words(call, 1)};
+    GC_DO(call, runs->runs, &runs);
+    job->targets = runs.heads;
+    job->segments =
+        (gc_segments){.offsets = runs.offsets, .length = {most + 1, {{runs.count, -1}}}};
+}
+
 void gc_do_scatter_rows(gc_call *call, gc_rows_job *job) {
     job->updates = true;
     if (gc_ok(call) && call->task.backend->rows->can_scatter(job)) {
         GC_DO(call, rows->scatter_rows, job);
     } else {
         sort_targets(call, job);
+        find_segments(call, job);
         GC_DO(call, rows->reduce_rows, job);
     }
 }

@@ -14,6 +14,19 @@ gc_extent gc_take_offsets(gc_call *call, const gpucoll_span *offsets, unsigned r
     return (gc_extent){.length = &segments->length, .extra = -1};
 }
 
+/* The step of offsets that count from 0 to the input's end, or else 0. */
+static uint64_t equal_length(const gc_input *in, const gc_length *offsets,
+                             const gc_length *length) {
+    const uint64_t step = in->value[1];
+    const bool counts =
+        in->source == GC_SOURCE_COUNTING && !in->steps && in->value[0] + in->first * step == 0;
+    return counts && !gc_is_live(offsets) && !gc_is_live(length) && offsets->bound > 1 &&
+                   gc_saturating(offsets->bound - 1, step, 0) == length->bound &&
+                   length->bound <= gc_largest_number(in->type)
+               ? step
+               : 0;
+}
+
 void gc_open_segments(gc_call *call, gc_segments *segments, const gc_input *in, gc_length length) {
     if (in->type) {
         gc_explain(call, GC_BAD_OFFSETS, "offsets",
@@ -21,7 +34,10 @@ void gc_open_segments(gc_call *call, gc_segments *segments, const gc_input *in, 
                        ? "must start at 0, never fall, and end at the input's live length, at most"
                        : "must start at 0, never fall, and end at the input's length,",
                    length.bound);
-        segments->offsets = gc_plain(call, in, segments->length);
+        segments->each = equal_length(in, &segments->length, &length);
+        segments->offsets = segments->each && !call->task.backend->needs_offsets
+                                ? (gc_array){.type = in->type}
+                                : gc_plain(call, in, segments->length);
     }
 }
 

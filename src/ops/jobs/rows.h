@@ -9,12 +9,12 @@
 /* Term j is weights[j] * row indices[j] of `in`, where the weights and the indices are optional.
  * The weights have the type of the work.
  *
- * With offsets, `reduce_rows` writes `op` over each segment's terms to its row of `out`. Without
- * them, `targets` name a row of `out` for each term, in ascending order, and other rows stay as
- * they were. A term with a bad index counts as the identity.
+ * `reduce_rows` writes `op` over each segment's terms to its row of `out`, which the optional
+ * `targets` name. They differ, and other rows stay as they were. A term with a bad index counts as
+ * the identity.
  *
- * `scatter_rows` takes the jobs that `can_scatter` accepts. Its targets come in any order and may
- * be bad, and it has no weights or indices. */
+ * `scatter_rows` takes the jobs that `can_scatter` accepts. It has a target for each term, which
+ * may be bad, and no segments, weights or indices. */
 typedef struct gc_rows_job {
     gc_array in;
     uint64_t rows; /* of `in` */
@@ -31,32 +31,6 @@ typedef struct gc_rows_job {
     bool updates; /* a row of `out` is the first of its own terms */
     gc_array out;
 } gc_rows_job;
-
-/* Both back ends cut the terms into pieces. A piece leaves the results of its first and its last
- * segment, which may go on in other pieces, as two rows of `parts` in the type of the work. This is
- * the job that finishes those. */
-GC_INLINE gc_rows_job gc_join_parts(const gc_rows_job *job, void *parts, uint64_t *targets,
-                                    gc_length length) {
-    gc_rows_job join;
-    memset(&join, 0, sizeof join);
-    join.in.data = parts;
-    join.rows = length.bound;
-    join.in.type = gc_work_type(job->in.type);
-    join.width = job->width;
-    join.length = length;
-    join.targets.data = targets;
-    join.targets.type = GPUCOLL_U64;
-    join.op = job->op;
-    join.updates = job->updates;
-    join.out = job->out;
-    return join;
-}
-
-/* What an empty segment gives, in the type of `out`. */
-GC_INLINE uint64_t gc_empty_cell(const gc_rows_job *job) {
-    return gc_convert(gc_work_type(job->out.type), job->out.type,
-                      gc_identity(job->op, gc_work_type(job->out.type)));
-}
 
 /* One item: `*rows` gets the whole rows in `elements`, but no more than `limit`. */
 typedef struct gc_count_rows_job {

@@ -56,7 +56,8 @@ GC_INLINE gc_segments_job gc_segments_of(const gc_scan_job *job) {
 
 GC_INLINE gc_fault gc_check_segments_item(const gc_segments_job *job, uint64_t i, uint64_t n) {
     const gc_array *offsets = &job->segments.offsets;
-    if (job->totals.type && i + 1 < n && gc_index(offsets, i) == gc_index(offsets, i + 1)) {
+    if (job->totals.type && !job->segments.each && i + 1 < n &&
+        gc_index(offsets, i) == gc_index(offsets, i + 1)) {
         const uint32_t size = gc_size(job->totals.type);
         gc_store_bits(job->totals.data, size, i,
                       job->init ? gc_load_bits(job->init, size, 0) : job->identity);

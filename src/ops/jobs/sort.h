@@ -36,7 +36,8 @@ typedef struct gc_sort_job {
     gc_array home;
 } gc_sort_job;
 
-/* The first k keys of each segment, and their places. Either output may be left out. */
+/* The first k keys of each segment, and their places. Either output may be left out. A job that
+ * `can_top` refuses takes a sort, and then `take_first`. */
 typedef struct gc_top_job {
     gc_array keys;
     gc_length length;
@@ -46,9 +47,6 @@ typedef struct gc_top_job {
     gc_array values;
     gc_array places;
 } gc_top_job;
-
-/* The largest k of the operation `top`. A larger one takes a sort, and then `take_first`. */
-enum { GC_TOP_MOST = 1024 };
 
 /* Result `rank` of segment s is the key at `place`, or padding if that is no index. */
 GC_INLINE void gc_put_top(const gc_top_job *job, uint64_t s, uint64_t rank, uint64_t place) {
@@ -181,6 +179,7 @@ GC_INLINE gc_fault gc_search_row_item(const gc_row_search_job *job, uint64_t i, 
 typedef struct gc_sort_ops {
     GC_SORT_OPERATIONS(GC_ENTRY)
     GC_SORT_ITEMS(GC_ENTRY)
+    bool (*can_top)(const struct gc_task *task, const gc_top_job *job);
 } gc_sort_ops;
 
 #endif

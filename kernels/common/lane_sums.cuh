@@ -2,7 +2,7 @@
 // its state then counts from the last such start.
 #pragma once
 
-#include "common/warp.cuh"
+#include "warp.cuh"
 
 namespace gc {
 

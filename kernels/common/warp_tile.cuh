@@ -1,9 +1,9 @@
-// One warp's share of a scan's tile, in shared memory. Global memory is read and written with
+// One warp's tile of a scan, in shared memory. Global memory is read and written with
 // neighbouring lanes on neighbouring addresses, while each lane computes on 64 consecutive bytes.
 // Quads of 16 bytes are swizzled so that neither pattern has bank conflicts.
 #pragma once
 
-#include "common/evaluate.cuh"
+#include "evaluate.cuh"
 #include <cuda_pipeline_primitives.h>
 
 namespace gc {
@@ -47,7 +47,7 @@ template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
         const U *from = static_cast<const U *>(in.data) + base;
         if (!Plain && form.width != sizeof(U)) {
             if (form.width) {
-                prefetch_elements(in.data, form.width, base, valid, base + valid);
+                prefetch_elements(in.data, form.width, base, valid);
             }
         } else if (valid == SIZE && is_aligned(from)) {
             // The swizzle repeats every stripe of quads.
@@ -159,6 +159,27 @@ template <class U, unsigned Quads = WARP_QUADS> struct warp_tile {
                 to[i] = (*this)[i];
             }
         }
+    }
+};
+
+// A bit for each element of a warp's tile, in shared memory. The whole warp calls `clear`.
+template <unsigned Size> struct tile_marks {
+    static constexpr unsigned PER_LANE = Size / 32;
+
+    uint32_t words[PER_LANE];
+
+    GC_DEVICE void clear() {
+        __syncwarp();
+        if (lane() < PER_LANE) {
+            words[lane()] = 0;
+        }
+        __syncwarp();
+    }
+
+    GC_DEVICE void set(unsigned i) { atomicOr(words + i / 32, 1U << i % 32); }
+
+    GC_DEVICE uint32_t of_lane(unsigned number) const {
+        return words[number * PER_LANE / 32] >> number * PER_LANE % 32 & ((1U << PER_LANE) - 1);
     }
 };
 

@@ -1,0 +1,42 @@
+// Collectives of a whole block. Each takes room in shared memory for a value from each warp, and
+// the block passes a barrier before that is used again.
+#pragma once
+
+#include "warp.cuh"
+
+namespace gc {
+
+template <class T> struct prefix_sum {
+    T before;
+    T total;
+};
+
+// Over one value from each warp, which at least its last lane has.
+template <class T, unsigned Warps> GC_DEVICE prefix_sum<T> sum_warps(T (&room)[Warps], T value) {
+    if (lane() == 31) {
+        room[warp()] = value;
+    }
+    __syncthreads();
+    const T theirs = lane() < Warps ? room[lane()] : 0;
+    return {warp_sum(lane() < warp() ? theirs : 0), warp_sum(theirs)};
+}
+
+// Over one value from each thread.
+template <class T, unsigned Warps> GC_DEVICE prefix_sum<T> block_scan(T (&room)[Warps], T value) {
+    const T through = warp_prefix_sum(value);
+    const prefix_sum<T> warps = sum_warps(room, through);
+    return {warps.before + through - value, warps.total};
+}
+
+// In the order of the threads, for all of them.
+template <class T, unsigned Warps, class Op>
+GC_DEVICE T block_reduce(T (&room)[Warps], T value, Op op) {
+    value = warp_scan(op, value);
+    if (lane() == 31) {
+        room[warp()] = value;
+    }
+    __syncthreads();
+    return from_lane(warp_scan<Warps>(op, room[lane() % Warps]), Warps - 1);
+}
+
+} // namespace gc
