@@ -6,7 +6,7 @@ from ._columns import MOVED
 from ._frameworks import Array
 from ._inputs import read
 from ._library import NONE, lib
-from ._native import HOST
+from ._native import Cell
 
 
 def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
@@ -19,19 +19,25 @@ def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
     if not block.type and not _dtypes.equal_by_bytes(block.dtype):
         raise TypeError(f"x has dtype {block.dtype}, whose equal values may differ in their bytes")
     call, source = call_on(block), block.rows(len(block.shape))
-    room = block.size
-    # On a GPU, a pass that counts costs less than cutting two results down to their length.
-    counted = call.context.device != HOST or room * max(block.dtype.itemsize, 8) > ROOM_BYTES
-    if counted:
-        room = call.count(lib.gpucoll_runs, call.handle, source, NONE, NONE, NONE)
-    heads, offsets = call.empty((room,), block.dtype), call.indices((room + 1,))
     whose = call.indices(block.shape) if owners else None
-    arguments = call.handle, source, heads.rows(1), offsets, optional("owners", whose)
-    if counted:
-        call.run(lib.gpucoll_runs, *arguments, None)
-    else:
-        room = call.count(lib.gpucoll_runs, *arguments)
-    results = call.first_rows(heads, room), call.first_rows(offsets, room + 1)
+    count = Cell()
+
+    def find(room: int) -> tuple[Array, Array] | None:
+        heads, offsets = call.empty((room,), block.dtype), call.indices((room + 1,))
+        outputs = heads.rows(1), offsets, optional("owners", whose)
+        try:
+            call.run(lib.gpucoll_runs, call.handle, source, *outputs, count)
+        except OverflowError:
+            if count.value <= room:
+                raise
+            return None
+        return call.first_rows(heads, count.value), call.first_rows(offsets, count.value + 1)
+
+    # To try with room for an eighth costs less than a pass that only counts.
+    is_short = block.size * max(block.dtype.itemsize, 8) <= ROOM_BYTES
+    results = find(block.size if is_short else block.size // 8) or find(count.value)
+    if results is None:
+        raise RuntimeError("x changed while its runs were being found")
     return results if whose is None else (*results, whose.holder)
 
 

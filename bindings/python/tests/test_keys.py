@@ -93,11 +93,13 @@ def test_keys_whose_bytes_would_mislead(dtype):
         gpucoll.HashSet(dtype, 1)
 
 
+@pytest.mark.parametrize("share", [0.1, 0.5])
 @pytest.mark.parametrize("size", [0, 1, 1000, 30_000, 2_200_000])
-def test_runs(place, rng, size):
-    x = (rng.random(size) < 0.1).cumsum().astype("int16") % 3
+def test_runs(place, rng, size, share):
+    x = (rng.random(size) < share).cumsum().astype("int16") % 3
     starts = np.flatnonzero(np.diff(x, prepend=-1))
-    heads, offsets, owners = gpucoll.runs(place.put(x), owners=True)
+    with gpucoll.queued():
+        heads, offsets, owners = gpucoll.runs(place.put(x), owners=True)
     place.check(heads, x[starts])
     place.check(offsets, np.append(starts, size))
     place.check(owners, np.repeat(np.arange(len(starts)), np.diff(starts, append=size)))
