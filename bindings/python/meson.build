@@ -11,8 +11,8 @@ install_subdir('gpucoll', install_dir: python.get_install_dir(), install_tag: ta
 if meson.version().version_compare('>=1.3.0')
   python.extension_module(
     '_native',
-    files('native/block.c', 'native/call.c', 'native/cell.c', 'native/exchange.c', 'native/library.c',
-          'native/module.c'),
+    files('native/block.c', 'native/call.c', 'native/cell.c', 'native/common.c', 'native/constants.c',
+          'native/exchange.c', 'native/library.c', 'native/module.c'),
     include_directories: public_include,
     dependencies: cc.find_library('dl', required: false),
     limited_api: '3.10',

@@ -7,26 +7,36 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TypeVar
 
-from . import _headers, _native
+from . import _native
 
 T = TypeVar("T")
 
 NONE = _native.Span()
 
+
+def _constants(prefix: str) -> dict[str, int]:
+    """The enumerators GPUCOLL_<prefix>*, by the rest of their names in lower case."""
+    return {
+        name.removeprefix(prefix).lower(): value
+        for name, value in _native.CONSTANTS.items()
+        if name.startswith(prefix)
+    }
+
+
 _KINDS = {"U": "uint", "I": "int", "F": "float", "BF": "bfloat"}
 TYPES = {
     kind + bits: code
     for letters, kind in _KINDS.items()
-    for bits, code in _headers.constants(letters).items()
+    for bits, code in _constants(letters).items()
     if bits.isdigit()
 }
-ENUMS = _headers.constants("")
-OPS = _headers.constants("OP_")
-BOUNDS = _headers.constants("BOUNDS_")
-VOTES = _headers.constants("VOTE_")
-FILLS = _headers.constants("FILL_")
-BACKENDS = _headers.constants("BACKEND_")
-STATUSES = _headers.constants("ERROR_")
+ENUMS = _constants("")
+OPS = _constants("OP_")
+BOUNDS = _constants("BOUNDS_")
+VOTES = _constants("VOTE_")
+FILLS = _constants("FILL_")
+BACKENDS = _constants("BACKEND_")
+STATUSES = _constants("ERROR_")
 _ERRORS: dict[int, type[Exception]] = {
     STATUSES["invalid_argument"]: ValueError,
     STATUSES["out_of_memory"]: MemoryError,

@@ -12,6 +12,7 @@ from ._frameworks import Framework, Stream
 HOST: int
 """The device number of host memory; a GPU's is its CUDA device number."""
 DEFAULT_STREAM: Stream
+CONSTANTS: dict[str, int]
 NUMBERS: dict[DType, int]
 DLPACK_DTYPES: dict[int, DType]
 

@@ -1,4 +1,5 @@
-/* The C protocols by which arrays tell where they lie: DLPack 1, and NumPy's array interface. */
+/* The C protocols by which arrays tell where they lie: DLPack 1, and NumPy's array interface. The
+ * distributions' dlpack.h is older than the exchange table, so the structs are declared here. */
 #include "native.h"
 
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_HOST = 3, DL_CUDA_MANAGED = 13 };

@@ -17,8 +17,7 @@ typedef union argument {
 typedef struct entry {
     PyMethodDef method;
     PyObject *(*call)(void *function, const argument *arguments);
-    const char *listed; /* the arguments as functions.h spells them */
-    char kinds[MOST_ARGUMENTS];
+    char kinds[MOST_ARGUMENTS + 1]; /* a letter for each argument */
     int count;
     void *function;
 } entry;
@@ -54,8 +53,16 @@ FUNCTIONS(DEFINE_CALL)
 
 static PyObject *dispatch(PyObject *self, PyObject *const *args, Py_ssize_t count);
 
+#undef N
+#undef P
+#undef W
+#undef S
+#define N(i) 'N'
+#define P(i) 'P'
+#define W(i) 'W'
+#define S(i) 'S'
 #define LIST_ENTRY(result, name, ...)                                                              \
-    {NATIVE_METHOD("gpucoll_" #name, dispatch), .call = call_##name, .listed = #__VA_ARGS__},
+    {NATIVE_METHOD("gpucoll_" #name, dispatch), .call = call_##name, .kinds = {__VA_ARGS__}},
 static entry entries[] = {FUNCTIONS(LIST_ENTRY)};
 
 static bool convert(char kind, PyObject *value, argument *out) {
@@ -101,10 +108,7 @@ static bool add_function(PyObject *functions, void *library, size_t number) {
         PyErr_Format(PyExc_OSError, "%s, so the library is older than the package", dlerror());
         return false;
     }
-    self->count = 0;
-    for (const char *at = self->listed; (at = strchr(at, '(')); at++) {
-        self->kinds[self->count++] = at[-1];
-    }
+    self->count = (int)strlen(self->kinds);
     PyObject *place = PyLong_FromSize_t(number);
     PyObject *function = place ? PyCFunction_NewEx(&self->method, place, NULL) : NULL;
     const bool added = function && !PyDict_SetItemString(functions, self->method.ml_name, function);

@@ -1,22 +1,6 @@
 /* The module and its members. */
 #include "native.h"
 
-PyTypeObject *span_type, *block_type, *cell_type;
-PyObject *numbers, *dlpack_dtypes;
-
-void free_object(PyObject *self) {
-    PyTypeObject *type = Py_TYPE(self);
-    PyObject_Free(self);
-    Py_DECREF(type);
-}
-
-bool require_arguments(Py_ssize_t given, Py_ssize_t wanted) {
-    if (given != wanted) {
-        PyErr_Format(PyExc_TypeError, "expected %zd arguments, and got %zd", wanted, given);
-    }
-    return given == wanted;
-}
-
 /* Returns a reference of its own, or NULL. */
 static PyObject *add(PyObject *module, const char *name, PyObject *value) {
     return PyModule_AddObjectRef(module, name, value) == 0 ? value : NULL;
@@ -44,7 +28,7 @@ PyMODINIT_FUNC PyInit__native(void) {
         add_type(module, &block_spec, span_type, &block_type) &&
         add_type(module, &cell_spec, NULL, &cell_type) &&
         add_type(module, &call_spec, NULL, &(PyTypeObject *){0}) && prepare_calls(module) &&
-        (numbers = add(module, "NUMBERS", PyDict_New())) &&
+        add_constants(module) && (numbers = add(module, "NUMBERS", PyDict_New())) &&
         (dlpack_dtypes = add(module, "DLPACK_DTYPES", PyDict_New())) &&
         PyModule_AddIntConstant(module, "HOST", HOST) == 0) {
         return module;

@@ -56,6 +56,9 @@ extern __typeof__(&gpucoll_strided) make_strided;
 /* Adds DEFAULT_STREAM to the module. */
 bool prepare_calls(PyObject *module);
 
+/* Adds CONSTANTS to the module. */
+bool add_constants(PyObject *module);
+
 /* Frees a Span, a Block or a Cell. */
 void free_object(PyObject *self);
 
