@@ -55,14 +55,29 @@ cuda_dep = declare_dependency(
 )
 
 gpu_archs = get_option('gpu_archs')
+known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+whose = ''
+if gpu_archs == ['native']
+  gpu_archs = []
+  nvidia_smi = find_program('nvidia-smi', required: false)
+  if nvidia_smi.found()
+    cards = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+    foreach arch : cards.stdout().replace('.', '').split()
+      if 'sm_' + arch in known and arch not in gpu_archs
+        gpu_archs += arch
+      endif
+    endforeach
+  endif
+  whose = gpu_archs.length() > 0 ? ', which this machine has' : ', since this machine has no GPU that nvcc knows'
+endif
 if gpu_archs.length() == 0
-  known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
   foreach arch : ['75', '80', '90', '100', '120']
     if 'sm_' + arch in known
       gpu_archs += arch
     endif
   endforeach
 endif
+message('Building kernels for GPU generation ' + ', '.join(gpu_archs) + whose + '. -Dgpu_archs chooses others.')
 
 nvcc_args = ['-std=c++17', '-O3', '--threads=0', '-Xcompiler=-fPIC,-Wall,-Wextra',
              '-I' + meson.project_source_root() / 'include']

@@ -69,13 +69,7 @@ install_build_tools() {
     if [[ $(meson --version) == 0.* ]]; then install_from_pypi 'meson>=1.0'; fi
 }
 
-# The generations of this machine's GPUs that the toolkit can compile for, such as "80,90".
-gpu_generations() {
-    local nvcc
-    nvcc=$(have_nvcc) || return 0
-    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d '. ' | sort -nu |
-        grep -Fx "$("$nvcc" --list-gpu-code | sed 's/sm_//')" | paste -sd, || true
-}
+have_gpu() { nvidia-smi -L >/dev/null 2>&1; }
 
 # configure FOLDER OPTION...
 configure() {

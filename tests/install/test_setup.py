@@ -1,6 +1,7 @@
 """What set-up makes of an old or incomplete toolchain. Scripts stand in for its parts."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -59,6 +60,18 @@ class SetUp(unittest.TestCase):
         self.assertIn("no libstdc++.a", said)
         self.assertTrue("-lstdc++" in rules)
         self.assertFalse("-l:libstdc++.a" in rules)
+
+    def test_native_means_this_machines_gpus_or_else_all(self):
+        for cards, built, reason in (
+            ("printf '8.6\\n3.5\\n8.6\\n'", {"86"}, "86, which this machine has"),
+            ("echo 'No devices were found'; exit 6", {"75", "80", "90"}, "has no GPU"),
+        ):
+            status, said, rules = self.set_up("nvidia-smi", cards, "-Dgpu_archs=native")
+            self.assertEqual(status, 0, said)
+            if ".cu.o" not in rules:
+                self.skipTest("no usable nvcc")
+            self.assertEqual(set(re.findall(r"code=sm_(\d\d)\b", rules)), built)
+            self.assertIn(reason, said)
 
 
 if __name__ == "__main__":
