@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT, LIBRARY = (Path(argument).resolve() for argument in sys.argv[1:3])
 COMPILER = [*sys.argv[3:], "-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'include'}"]
+COMPILER += ["-iquote", ROOT / "docs"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
