@@ -102,7 +102,9 @@ template <class Math> struct row_columns {
 
     GC_DEVICE void fill(uint64_t target) const {
         const uint64_t start = target * at.width;
-        cells::filled(math.identity).store(job.out, at, &start, 1);
+        if (!job.updates) {
+            cells::filled(math.identity).store(job.out, at, &start, 1);
+        }
     }
 };
 

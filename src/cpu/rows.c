@@ -49,7 +49,7 @@ static uint64_t end_of_run(const uint64_t *targets, uint64_t j, uint64_t end) {
 static uint64_t pass_empty(const reducing *self, uint64_t s, uint64_t segments, uint64_t position) {
     const gc_rows_job *job = self->job;
     for (; s < segments && gc_index(&job->segments.offsets, s + 1) == position; s++) {
-        for (uint64_t i = s * job->width; i < (s + 1) * job->width; i++) {
+        for (uint64_t i = s * job->width; !job->updates && i < (s + 1) * job->width; i++) {
             gc_store_bits(job->out.data, gc_size(job->out.type), i, self->empty_cell);
         }
     }
@@ -122,8 +122,10 @@ static gc_fault multiply_piece(const void *shared, int piece) {
     gc_fault fault = 0;
     const gc_range share = gc_cpu_share_segments(&job->segments, self->n, 1, self->threads, piece);
     for (uint64_t s = share.begin; s < share.end; s++) {
-        fault |= self->op->reduce_terms(job, gc_segment(&job->segments, s, self->n), sums,
-                                        gc_index(&job->targets, s));
+        const gc_range terms = gc_segment(&job->segments, s, self->n);
+        if (terms.begin < terms.end || !job->updates) {
+            fault |= self->op->reduce_terms(job, terms, sums, gc_index(&job->targets, s));
+        }
     }
     return fault;
 }
@@ -157,7 +159,7 @@ static void cpu_reduce_rows(gc_task *task, const gc_rows_job *job) {
         multiply_rows(task, &self);
         return;
     }
-    if (job->op == GPUCOLL_OP_ADD && job->width == 1 && job->indices.type && !job->targets.type &&
+    if (job->op == GPUCOLL_OP_ADD && job->width == 1 && job->indices.type && !job->updates &&
         gc_is_float(job->in.type) && !gc_is_half(job->in.type)) {
         self.sum_segments = gc_loops_of(task)->sum_segments;
     }

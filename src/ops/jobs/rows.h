@@ -28,7 +28,8 @@ typedef struct gc_rows_job {
     gc_segments segments;
     gc_array targets;
     gpucoll_op op;
-    bool updates; /* a row of `out` is the first of its own terms */
+    bool updates; /* a row of `out` is the first of its own terms, and keeps its bits if it has no
+                     others */
     gc_array out;
 } gc_rows_job;
 
