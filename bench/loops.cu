@@ -154,7 +154,6 @@ constexpr int GROUPS = 6, SUMS = 4;
 __global__ void query_1_kernel(u64 n, const i32 *day, const i32 *quantity, const i32 *discount,
                                const i64 *price, const u8 *group, i64 *out) {
     i64 sums[SUMS][GROUPS] = {};
-#pragma unroll 4
     for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
         const i64 terms[SUMS] = {quantity[i], price[i], price[i] * (100 - discount[i]), 1};
         const int own = group[i] + (day[i] <= 2480 ? 0 : GROUPS);
