@@ -6,6 +6,7 @@ namespace gc {
 namespace {
 
 __global__ void withdraw_kernel(gc_faults faults) {
+    await_earlier_work();
     if (*faults.word >> GC_FAULT_BITS == faults.tag >> GC_FAULT_BITS) {
         *faults.word = 0;
     }

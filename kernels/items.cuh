@@ -10,6 +10,7 @@ namespace gc {
 
 template <class Job, gc_fault Item(const Job *, uint64_t, uint64_t)>
 __global__ __launch_bounds__(THREADS) void item_kernel(GC_PARAMETER Job job, gc_faults faults) {
+    await_earlier_work();
     const uint64_t n = gc_length_now(&job.items.length);
     const uint64_t count = gc_item_count(&job.items, n);
     gc_fault fault = 0;

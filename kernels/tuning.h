@@ -76,8 +76,13 @@ struct tuning {
     // that a stream keeps. From so many times their least size, which repays the search for their
     // ends, they get more numerous instead, until several rounds of blocks even out the last.
     static constexpr unsigned few_shares = 4096;
-    static constexpr uint64_t share_growth = 4;
+    static constexpr uint32_t rows_share_growth = 4;
+    static constexpr uint32_t totals_share_growth = 16;
     static constexpr unsigned most_shares = 16384;
+    // A shorter share of places would not repay the search for its start.
+    static constexpr uint64_t least_place_steps = 512;
+    // Shares of short segments take longer, which several rounds of blocks even out.
+    unsigned place_blocks = 24;
     unsigned totals_blocks = 8;
 
     // ---- Scan
@@ -113,10 +118,6 @@ struct tuning {
 
     // ---- Select
 
-    // Up to here a call takes as long as its launch, and the shortest kernel wins.
-    unsigned select_short_flags = 4096;
-    // Eight flags each at that size.
-    static constexpr unsigned select_short_threads = 512;
     // The largest warp tile. Its masks take 2 KiB, and its places fit in 16 bits.
     static constexpr unsigned select_pages = 4;
     // The smallest gives each lane eight flags.
@@ -164,11 +165,11 @@ struct tuning {
     static constexpr size_t sort_pair_bytes = 168;
     static constexpr size_t sort_narrow_keys = 24;
     static constexpr size_t sort_wide_keys = 16;
-    unsigned sort_blocks = 2;
+    // On a multiprocessor, with either tile.
+    unsigned sort_threads_each = 1024;
     // The small tile fits every card's shared memory, and fills a card sooner: it serves below this
     // many keys for each multiprocessor.
     static constexpr int sort_small_keys = 8;
-    unsigned sort_small_blocks = 4;
     unsigned sort_large_keys_each = 4096;
     // About as many tiles as start during one trip to L2.
     static constexpr int sort_look_back_tiles = 8;
@@ -231,6 +232,8 @@ struct tuning {
     // One tile in this many looks back though it need not, which keeps the others' look-backs
     // short.
     static constexpr unsigned hash_resolved_tiles = 64;
+    // A tile counts as one of new keys if they are more than so many quarters of it.
+    static constexpr unsigned hash_new_quarters = 3;
 
     // ---- Runs
 
@@ -240,10 +243,6 @@ struct tuning {
     // The most ranges of sizes, which one warp each sums, and whose totals one block then scans.
     static constexpr unsigned repeat_ranges = 2048;
     unsigned repeat_sum_blocks = 2;
-    // A shorter share would not repay the search for its start.
-    static constexpr uint64_t repeat_least_steps = 512;
-    // Shares of long runs take less time, which several rounds of blocks even out.
-    unsigned repeat_blocks = 24;
 
     // ---- Rows
 
@@ -324,6 +323,13 @@ struct tuning {
     unsigned bit_merged_per_index = 4;
     // A pass costs one more read of the indices, and about this many cost as much as missing L2.
     unsigned bit_passes = 24;
+    // Passes pay from this many indices for each sector of the set, if this many of 32 sampled
+    // pairs of neighbours lie in different slices.
+    static constexpr unsigned bit_indices_per_sector = 2;
+    static constexpr int bit_scattered_pairs = 8;
+    // A warp tries a bit in one lane of so many. If this many are set already, it reads first.
+    static constexpr unsigned bit_trying_lanes = 8;
+    static constexpr int bit_done_tries = 3;
     // With two sets, 128 bytes in flight for each thread.
     static constexpr int combine_quads = 4;
     // Flags may be an iterator, whose steps need 80 registers.
@@ -345,10 +351,6 @@ struct tuning {
     static constexpr int locate_ids = 8;
     // A thread holds eight elements and their 64-bit sources in 64 registers.
     unsigned ragged_blocks = 4;
-    // Shares of short segments take longer, which several rounds of blocks even out.
-    unsigned ragged_rounds = 6;
-    // A shorter share would not repay the search for its start.
-    static constexpr uint64_t ragged_least_steps = 512;
 };
 
 constexpr tuning tuning_for(int generation) {

@@ -11,6 +11,7 @@ constexpr unsigned PRIVATE_THREADS = tuning::bit_private_threads;
 
 template <class Index>
 __global__ __launch_bounds__(THREADS) void test_kernel(GC_PARAMETER bits_plan<Index> plan) {
+    await_earlier_work();
     for_indices(plan, gc_length_now(&plan.job.length),
                 [&](const thread_indices<Index> &mine, gc_fault) {
                     uint32_t seen[PER_THREAD];
@@ -22,11 +23,11 @@ __global__ __launch_bounds__(THREADS) void test_kernel(GC_PARAMETER bits_plan<In
 // Whether slices pay: the batch comes back to each sector, and a sample of it is scattered. Every
 // warp of every pass gets the same answer.
 template <class Index> GC_DEVICE bool is_scattered(const bits_plan<Index> &plan, uint64_t n) {
-    if (n < 2 * (plan.limit / SECTOR_BITS) + 64) {
+    if (n < tuning::bit_indices_per_sector * (plan.limit / SECTOR_BITS) + 2 * 32) {
         return false;
     }
     const Index *pair = static_cast<const Index *>(plan.job.indices.data) + n / 32 * lane();
-    return __popc(ballot((pair[0] ^ pair[1]) >> plan.slice_shift)) >= 8;
+    return __popc(ballot((pair[0] ^ pair[1]) >> plan.slice_shift)) >= tuning::bit_scattered_pairs;
 }
 
 // The indices that a block met last. Atomics on one word queue up, and a repeat needs none.
@@ -67,8 +68,10 @@ template <class Index> GC_DEVICE bool ascends(const thread_indices<Index> &mine)
 template <class Index>
 GC_DEVICE bool is_mostly_done(const gc_bits_job &job, const thread_indices<Index> &mine) {
     const uint32_t flip = job.value ? 0 : UINT32_MAX;
-    const bool tries = lane() % 8 == 0 && mine.bit[0] && mine.ends_word(0) && mine.ends_word(1);
-    return __popc(ballot(tries && (job.words[mine.word[0]] ^ flip) & mine.bit[0])) >= 3;
+    const bool tries = lane() % tuning::bit_trying_lanes == 0 && mine.bit[0] && mine.ends_word(0) &&
+                       mine.ends_word(1);
+    return __popc(ballot(tries && (job.words[mine.word[0]] ^ flip) & mine.bit[0])) >=
+           tuning::bit_done_tries;
 }
 
 // A read is cheaper than an atomic. Bits only move one way, so a stale word costs an atomic and
@@ -116,6 +119,7 @@ GC_DEVICE void change(const gc_bits_job &job, uint32_t *words, bool value,
 template <class Index, bool Report>
 __global__ __launch_bounds__(THREADS) void change_kernel(GC_PARAMETER bits_plan<Index> plan,
                                                          gc_faults faults) {
+    await_earlier_work();
     const gc_bits_job &job = plan.job;
     const uint64_t n = gc_length_now(&job.length);
     const bool sliced = !Report && plan.passes > 1 && is_scattered(plan, n);
@@ -150,6 +154,7 @@ template <class Index>
 __global__
 __launch_bounds__(PRIVATE_THREADS) void private_kernel(GC_PARAMETER bits_plan<Index> plan,
                                                        gc_faults faults) {
+    await_earlier_work();
     extern __shared__ uint32_t collected[];
     const gc_bits_job &job = plan.job;
     const uint64_t n = gc_length_now(&job.length);

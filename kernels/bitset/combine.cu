@@ -23,6 +23,7 @@ GC_DEVICE uint64_t combine(gpucoll_op op, uint64_t a, uint64_t b) {
 
 __global__ __launch_bounds__(THREADS) void combine_kernel(gc_combine_job job, uint64_t first,
                                                           uint64_t quads, zeros memory) {
+    await_earlier_work();
     __shared__ uint64_t sums[WARPS];
     memory.tidy();
     uint64_t count = 0;

@@ -10,6 +10,7 @@ namespace {
 __global__ __launch_bounds__(THREADS, COMPILED.pack_blocks) void pack_kernel(
     GC_PARAMETER gc_vote_job job, uint32_t *words, GC_PARAMETER flag_reader reader,
     unsigned warp_flags, gc_faults faults) {
+    await_earlier_work();
     __shared__ alignas(uint4) uint32_t pages[WARPS][PAGE_WORDS];
     uint32_t *masks = pages[warp()];
     const uint64_t n = gc_length_now(&job.length);

@@ -23,6 +23,15 @@ __host__ __device__ inline bool is_aligned(const void *address, uintptr_t bytes 
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
 
+// Every kernel starts with this. Under programmatic dependent launch, it is launched as soon as the
+// last block of the kernel before it ends, and this waits for that one's writes. To start it any
+// earlier would crowd its blocks onto the first multiprocessors that have room.
+GC_DEVICE void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // For a word that other threads may write meanwhile. These order no other access.
 template <class U> GC_DEVICE U load_relaxed(const U *at) {
     if constexpr (sizeof(U) == 4) {
@@ -38,17 +47,6 @@ GC_DEVICE void store_relaxed(uint32_t *at, uint32_t value) {
 
 GC_DEVICE void store_relaxed(uint64_t *at, uint64_t value) {
     gpucoll_detail_store64(at, value);
-}
-
-// Whoever reads a value that was released also sees what came before the release.
-GC_DEVICE uint64_t load_acquire(const uint64_t *at) {
-    uint64_t value;
-    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
-    return value;
-}
-
-GC_DEVICE void store_release(uint64_t *at, uint64_t value) {
-    asm volatile("st.release.gpu.u64 [%0], %1;" ::"l"(at), "l"(value) : "memory");
 }
 
 GC_DEVICE void prefetch_line(const void *address) {

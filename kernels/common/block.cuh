@@ -28,15 +28,21 @@ template <class T, unsigned Warps> GC_DEVICE prefix_sum<T> block_scan(T (&room)[
     return {warps.before + through - value, warps.total};
 }
 
-// In the order of the threads, for all of them.
+// As sum_warps, in order and by any operator. The first warp has T{} before it.
 template <class T, unsigned Warps, class Op>
-GC_DEVICE T block_reduce(T (&room)[Warps], T value, Op op) {
-    value = warp_scan(op, value);
+GC_DEVICE prefix_sum<T> scan_warps(T (&room)[Warps], T value, Op op) {
     if (lane() == 31) {
         room[warp()] = value;
     }
     __syncthreads();
-    return from_lane(warp_scan<Warps>(op, room[lane() % Warps]), Warps - 1);
+    const T through = warp_scan<Warps>(op, room[lane() % Warps]);
+    return {warp() ? from_lane(through, warp() - 1) : T{}, from_lane(through, Warps - 1)};
+}
+
+// In the order of the threads, for all of them.
+template <class T, unsigned Warps, class Op>
+GC_DEVICE T block_reduce(T (&room)[Warps], T value, Op op) {
+    return scan_warps(room, warp_scan(op, value), op).total;
 }
 
 } // namespace gc

@@ -213,6 +213,7 @@ GC_DEVICE gc_fault evaluate_words(const gc_input &in, bool narrow, const warp_ba
         const unsigned lead = min(first, at.valid - 1);
         values<FEW> v;
         fault |= evaluate(in, part(at.base + lead, min(at.valid - lead, part::SIZE)), v);
+        // Each part shifts in from the end, since registers cannot be indexed by `first`.
 #pragma unroll
         for (int k = 0; k < NARROW; k++) {
             x[k] = k + FEW < NARROW ? x[(k + FEW) % NARROW] : word(v, k % FEW);

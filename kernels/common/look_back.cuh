@@ -6,6 +6,7 @@
 #include "block.cuh"
 #include "tickets.cuh"
 #include "zeros.cuh"
+#include <cuda/atomic>
 
 namespace gc {
 
@@ -15,6 +16,10 @@ struct look_back {
     static constexpr uint64_t VALUE = OWN - 1;
 
     zeros memory; // the next ticket, and then each tile's state; none for one tile
+
+    GC_DEVICE auto state_of(uint64_t tile) const {
+        return cuda::atomic_ref<uint64_t, cuda::thread_scope_device>(memory.words[1 + tile]);
+    }
 
     static uint64_t words_for(uint64_t tiles) { return tiles > 1 ? tiles + 1 : 0; }
 
@@ -41,7 +46,7 @@ struct look_back {
     // Its two halves, for a block that has other work to do between them.
     GC_DEVICE void publish(uint64_t tile, uint64_t total) const {
         if (memory.words && threadIdx.x == 0) {
-            store_relaxed(memory.words + 1 + tile, OWN | total);
+            state_of(tile).store(OWN | total, cuda::memory_order_relaxed);
         }
     }
 
@@ -51,12 +56,12 @@ struct look_back {
     GC_DEVICE uint64_t resolve(uint64_t tile, uint64_t total, uint64_t sum = 0,
                                uint64_t limit = VALUE) const {
         __shared__ uint64_t windows[WARPS];
-        uint64_t *states = memory.words + 1;
         for (uint64_t end = tile; end > 0;) {
             uint64_t state = INCLUSIVE;
             if (threadIdx.x < end) {
-                const uint64_t *theirs = states + (end - 1 - threadIdx.x);
-                while (!(state = Orders ? load_acquire(theirs) : load_relaxed(theirs))) {
+                const auto theirs = state_of(end - 1 - threadIdx.x);
+                while (!(state = theirs.load(Orders ? cuda::memory_order_acquire
+                                                    : cuda::memory_order_relaxed))) {
                 }
             }
             const uint32_t known = ballot(state & INCLUSIVE);
@@ -77,8 +82,8 @@ struct look_back {
             __syncthreads();
         }
         if (memory.words && threadIdx.x == 0) {
-            const uint64_t state = INCLUSIVE | gc_min(sum + total, limit);
-            Orders ? store_release(states + tile, state) : store_relaxed(states + tile, state);
+            state_of(tile).store(INCLUSIVE | gc_min(sum + total, limit),
+                                 Orders ? cuda::memory_order_release : cuda::memory_order_relaxed);
         }
         return sum;
     }

@@ -32,39 +32,6 @@ struct tickets {
             }
         }
     }
-
-    // Like `for_tiles`, but unless `is_last`, it returns once every tile is done, and the block
-    // then sees what they wrote. It waits only after all have been drawn, and so only for running
-    // blocks. The counter's upper half counts those that are done.
-    template <class Body>
-    GC_DEVICE void complete_tiles(uint32_t tiles, bool is_last, Body body) const {
-        constexpr uint64_t DONE = 1ULL << 32;
-        __shared__ uint32_t ticket;
-        for (bool has_worked = false;; has_worked = true) {
-            __syncthreads();
-            if (threadIdx.x == 0) {
-                if (has_worked && !is_last) {
-                    __threadfence();
-                }
-                uint64_t seen = gpucoll_detail_add64(counter, has_worked * DONE + 1);
-                ticket = (uint32_t)seen;
-                if ((uint32_t)seen >= tiles && !is_last) {
-                    for (seen += has_worked * DONE; seen / DONE < tiles;) {
-                        seen = load_relaxed(counter);
-                    }
-                    __threadfence();
-                }
-            }
-            __syncthreads();
-            if (ticket >= tiles) {
-                return;
-            }
-            body(ticket);
-            if (is_last && tiles <= gridDim.x) {
-                return;
-            }
-        }
-    }
 };
 
 } // namespace gc

@@ -14,6 +14,7 @@ namespace {
 
 template <uint32_t Form, int PerThread>
 __global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job plan) {
+    await_earlier_work();
     const formed_job<Form> job(plan);
     for_tiles<THREADS * PerThread>(
         gc_length_now(&plan.length), [&](uint64_t base, unsigned valid) GC_IN_LINE {

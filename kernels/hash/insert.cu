@@ -188,6 +188,7 @@ template <uint32_t Form> struct inserter {
 template <uint32_t Form>
 __global__
 __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER insert_plan plan) {
+    await_earlier_work();
     __shared__ typename formed_job<Form>::Word words[tuning::hash_stripes][THREADS];
     __shared__ uint64_t slots[tuning::hash_stripes][THREADS];
     __shared__ uint32_t warp_totals[WARPS];
@@ -231,13 +232,15 @@ __launch_bounds__(THREADS, COMPILED.hash_blocks) void insert_kernel(GC_PARAMETER
         const uint64_t next = first_id + plan.firsts.resolve(tile, place.total);
         self.number(first, waiting, firsts, next + place.before);
         self.overflows |= next + place.total > plan.job.view.capacity;
-        return blockIdx.x < plan.staying || 4 * place.total <= 3 * tile_size ||
+        return blockIdx.x < plan.staying ||
+               4 * place.total <= tuning::hash_new_quarters * tile_size ||
                next - self.used <= plan.cached_slots;
     });
 }
 
 __global__ __launch_bounds__(THREADS) void close_kernel(GC_PARAMETER gc_hash_job job, tally *counts,
                                                         gc_faults faults) {
+    await_earlier_work();
     const uint64_t used = counts->used;
     if (used + counts->claimed <= job.view.capacity) {
         if (blockIdx.x + threadIdx.x == 0) {

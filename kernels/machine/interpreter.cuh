@@ -98,6 +98,7 @@ template <int N, int Words>
 __global__
 __launch_bounds__(tuning::machine_warps * 32,
                   tuning::machine_blocks(N)) void machine_kernel(GC_PARAMETER plan<Words> job) {
+    await_earlier_work();
     const header &head = job.head;
     const uint64_t n = head.is_live ? gc_length_now(&head.length) : head.bound;
     steps<N> m = {head,

@@ -184,6 +184,7 @@ __global__ __launch_bounds__(tuning::accumulate_threads,
                              1) void accumulate_kernel(GC_PARAMETER accumulation<U> job,
                                                        gc_faults faults,
                                                        GC_PARAMETER gc_input indices) {
+    await_earlier_work();
     using batch = warp_batch<N, 4>;
     extern __shared__ uint4 memory[];
     const uint64_t n = gc_length_now(&job.length);
@@ -230,6 +231,7 @@ __global__ __launch_bounds__(tuning::accumulate_threads,
 template <class U>
 __global__ __launch_bounds__(THREADS) void direct_kernel(GC_PARAMETER accumulation<U> job,
                                                          gc_array indices, gc_faults faults) {
+    await_earlier_work();
     const uint64_t i = blockIdx.x * THREADS + threadIdx.x;
     const bool real = i < gc_length_now(&job.length);
     gc_fault fault = 0;

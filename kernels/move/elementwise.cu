@@ -50,6 +50,7 @@ __global__ __launch_bounds__(THREADS,
                              COMPILED.copy_blocks) void copy_kernel(GC_PARAMETER gc_copy_job job,
                                                                     unsigned ahead,
                                                                     gc_faults faults) {
+    await_earlier_work();
     using tiles = arrangement<Wide>;
     const uint64_t n = gc_length_now(&job.length);
     const unsigned size = gc_size(job.in.type);
@@ -66,6 +67,7 @@ template <bool Wide>
 __global__
 __launch_bounds__(THREADS, COMPILED.zip_blocks) void zip_kernel(GC_PARAMETER gc_zip_job job,
                                                                 unsigned ahead, gc_faults faults) {
+    await_earlier_work();
     using tiles = arrangement<Wide>;
     if (job.single && !gc_length_now(&job.b_length)) {
         return;
@@ -101,6 +103,7 @@ __launch_bounds__(THREADS, COMPILED.zip_blocks) void zip_kernel(GC_PARAMETER gc_
 __global__ __launch_bounds__(THREADS) void unpack_kernel(const uint32_t *words, unsigned first,
                                                          uint32_t flip, gc_length length,
                                                          uint8_t *out) {
+    await_earlier_work();
     constexpr int N = tuning::unpack_quads;
     const uint64_t n = gc_length_now(&length);
     const uint64_t head = gc_min(n, (0 - reinterpret_cast<uintptr_t>(out)) % 16);

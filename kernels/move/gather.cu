@@ -41,6 +41,7 @@ template <class Index, class Element>
 __global__
 __launch_bounds__(THREADS) void gather_kernel(GC_PARAMETER gather_plan<Index, Element> plan,
                                               const slices::progress *sliced, gc_faults faults) {
+    await_earlier_work();
     if (slices::were_chosen(sliced)) {
         return;
     }

@@ -78,8 +78,9 @@ struct tile_order {
 };
 
 template <class Index, class Element>
-__global__ __launch_bounds__(TILE_THREADS, COMPILED.slice_blocks) void order_kernel(
+__global__ __launch_bounds__(TILE_THREADS, COMPILED.slice_blocks) void order_indices_kernel(
     GC_PARAMETER gather_plan<Index, Element> plan, layout slices) {
+    await_earlier_work();
     __shared__ tile_order tile;
     for_tiles<TILE>(slices.length_if_chosen(plan.length), [&](uint64_t base, unsigned valid) {
         uint32_t row[PER_THREAD];
@@ -109,6 +110,7 @@ template <class Index, class Element>
 __global__
 __launch_bounds__(THREADS) void look_up_kernel(GC_PARAMETER gather_plan<Index, Element> plan,
                                                layout slices) {
+    await_earlier_work();
     const auto *table = static_cast<const Element *>(plan.table.data);
     slices.for_runs(plan.length, [&](uint64_t first, unsigned left, unsigned team) {
         Element *elements = plan.out + first;
@@ -137,6 +139,7 @@ __launch_bounds__(THREADS) void look_up_kernel(GC_PARAMETER gather_plan<Index, E
 template <class Index, class Element>
 __global__ __launch_bounds__(TILE_THREADS, COMPILED.slice_blocks) void restore_kernel(
     GC_PARAMETER gather_plan<Index, Element> plan, layout slices, gc_faults faults) {
+    await_earlier_work();
     // Elements of 64 bits pass through shared memory in two pieces, and leave few registers to
     // load.
     constexpr int PIECES = sizeof(Element) / sizeof(uint32_t);
@@ -197,7 +200,7 @@ template <class Index, class Element>
 void gather(gc_task *task, const gather_plan<Index, Element> &plan, const layout &slices) {
     const shape by_tile = {blocks_at_most(task, slices.tiles, tuned(task).slice_order_blocks),
                            TILE_THREADS};
-    launch(task, order_kernel<Index, Element>, by_tile, plan, slices);
+    launch(task, order_indices_kernel<Index, Element>, by_tile, plan, slices);
     launch(task, look_up_kernel<Index, Element>, slices.run_grid(task), plan, slices);
     launch(task, restore_kernel<Index, Element>, by_tile, plan, slices, task->faults);
 }

@@ -102,8 +102,9 @@ GC_DEVICE void share_each(const records_job &job, const row_batch &batch, uint32
     __syncwarp();
 }
 
-__global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void gather_kernel(
+__global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void gather_records_kernel(
     GC_PARAMETER records_job job, span_plan plan, GC_PARAMETER gc_table texture, gc_faults faults) {
+    await_earlier_work();
     __shared__ int64_t all_rows[WARPS][row_batch::SIZE];
     int64_t *rows = all_rows[warp()];
     const uint64_t skipped = job.base ? *job.base : 0;
@@ -134,8 +135,9 @@ __global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void gather_kernel
     });
 }
 
-__global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void scatter_kernel(
+__global__ __launch_bounds__(THREADS, COMPILED.record_blocks) void scatter_records_kernel(
     GC_PARAMETER gc_scatter_job job, span_plan plan, gc_faults faults) {
+    await_earlier_work();
     __shared__ int64_t all_rows[WARPS][row_batch::SIZE];
     int64_t *rows = all_rows[warp()];
     const uint64_t n = gc_length_now(&job.length);
@@ -177,13 +179,14 @@ void copy_records(gc_task *task, const records_job &job) {
     if (job.in.steps && job.in.step[job.in.steps - 1].table.texel_size == plan.unit) {
         texture = job.in.step[job.in.steps - 1].table;
     }
-    launch(task, gather_kernel, plan.grid(task, job.length), job, plan, texture, task->faults);
+    launch(task, gather_records_kernel, plan.grid(task, job.length), job, plan, texture,
+           task->faults);
 }
 
 void scatter_records(gc_task *task, const gc_scatter_job &job) {
     const uint32_t size = gc_size(job.out.type);
     const span_plan plan(task, size, gc_unit(size, job.in, job.out.data), job.length.bound);
-    launch(task, scatter_kernel, plan.grid(task, job.length), job, plan, task->faults);
+    launch(task, scatter_records_kernel, plan.grid(task, job.length), job, plan, task->faults);
 }
 
 } // namespace gc

@@ -13,6 +13,7 @@ template <class Unit>
 __global__ __launch_bounds__(THREADS) void scatter_kernel(gc_scatter_job job,
                                                           const slices::progress *sliced,
                                                           gc_faults faults) {
+    await_earlier_work();
     const uint64_t n = slices::were_chosen(sliced) ? 0 : gc_length_now(&job.length);
     for (uint64_t base = (uint64_t)blockIdx.x * TILE + warp() * N * 32; base < n;
          base += (uint64_t)gridDim.x * TILE) {

@@ -17,8 +17,9 @@ static_assert(THREADS == slices::MOST);
 
 // The order within a slice does not matter, so atomics can rank. Bad indices are dropped here.
 template <class U>
-__global__ __launch_bounds__(THREADS, COMPILED.slice_update_blocks) void order_kernel(
+__global__ __launch_bounds__(THREADS, COMPILED.slice_update_blocks) void order_updates_kernel(
     GC_PARAMETER sliced_scatter plan, gc_faults faults) {
+    await_earlier_work();
     __shared__ U staged[TILE];
     __shared__ uint32_t starts[slices::MOST];
     __shared__ uint32_t warp_totals[WARPS];
@@ -83,6 +84,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.slice_update_blocks) void order_k
 template <class U, bool Combines>
 __global__ __launch_bounds__(THREADS) void apply_kernel(GC_PARAMETER sliced_scatter plan,
                                                         monoid<U> math) {
+    await_earlier_work();
     using slices::AT_ONCE;
     U *out = static_cast<U *>(plan.job.out.data);
     plan.layout.for_runs(plan.job.length, [&](uint64_t first, unsigned left, unsigned team) {
@@ -110,7 +112,8 @@ __global__ __launch_bounds__(THREADS) void apply_kernel(GC_PARAMETER sliced_scat
 }
 
 template <class U> void finish_as(gc_task *task, const sliced_scatter &plan, const gpucoll_op *op) {
-    launch(task, order_kernel<U>, {blocks_for(task, plan.layout.tiles, true)}, plan, task->faults);
+    launch(task, order_updates_kernel<U>, {blocks_for(task, plan.layout.tiles, true)}, plan,
+           task->faults);
     launch(
         task, op ? apply_kernel<U, true> : apply_kernel<U, false>, plan.layout.run_grid(task), plan,
         op ? monoid<U>(*op, plan.job.out.type) : monoid<U>(GPUCOLL_OP_ADD, gc_unsigned(sizeof(U))));

@@ -39,6 +39,7 @@ template <class Index> GC_DEVICE bool are_near(const Index *indices, uint64_t n)
 template <class Index>
 __global__ __launch_bounds__(JUDGE_THREADS) void judge_kernel(const void *data, gc_length length,
                                                               layout slices, criteria test) {
+    await_earlier_work();
     constexpr unsigned SLOTS = 2 * SAMPLES;
     constexpr int N = SAMPLES / JUDGE_THREADS;
     __shared__ uint32_t seen[SLOTS];

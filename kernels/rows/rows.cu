@@ -57,6 +57,7 @@ template <class U>
 __global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.totals_blocks) void numbers_kernel(
     GC_PARAMETER share_plan plan, GC_PARAMETER plain_rows<U, 1> math,
     GC_PARAMETER gc_rows_job job) {
+    await_earlier_work();
     total_segments<U>(plan, math, number_work<U>{{job, math, {1, 0, 1}}});
 }
 
@@ -66,6 +67,7 @@ __global__ __launch_bounds__(32 * SHARE_WARPS,
                                                                     GC_PARAMETER Math math,
                                                                     GC_PARAMETER gc_rows_job job,
                                                                     unsigned team) {
+    await_earlier_work();
     __shared__ row_reducer<Math> reducers[SHARE_WARPS];
     plan.arrivals.tidy();
     const unsigned unit = blockIdx.x * SHARE_WARPS + warp(), chunk = unit % plan.chunks;
@@ -78,11 +80,13 @@ template <class Math> void reduce_rows_by(gc_task *task, const gc_rows_job &job)
     const uint64_t lanes = gc_div_up(job.width, Math::V);
     const auto team = (unsigned)gc_min(gc_power_above(lanes), 32);
     const auto least = (uint32_t)gc_max(TERM_TILE / team, tuning::rows_least_share);
-    with_parts(task, {task, job.segments, job.length, least, gc_div_up(lanes, 32)},
-               team * sizeof(typename Math::row), [&](const share_plan &plan, shape grid) {
-                   launch(task, rows_kernel<Math>, grid, plan,
-                          Math(job.op, gc_work_type(job.in.type)), job, team);
-               });
+    with_parts(
+        task,
+        {task, job.segments, job.length, least, tuning::rows_share_growth, gc_div_up(lanes, 32)},
+        team * sizeof(typename Math::row), [&](const share_plan &plan, shape grid) {
+            launch(task, rows_kernel<Math>, grid, plan, Math(job.op, gc_work_type(job.in.type)),
+                   job, team);
+        });
 }
 
 template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
@@ -92,7 +96,8 @@ template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
         reduce_rows_by<plain_rows<U, sizeof(uint4) / sizeof(U)>>(task, job);
     } else {
         plan_totals<typename number_work<U>::tile>(
-            task, job.segments, job.length, [&](const share_plan &plan, shape grid) {
+            task, job.segments, job.length, tuning::rows_share_growth,
+            [&](const share_plan &plan, shape grid) {
                 launch(task, numbers_kernel<U>, grid, plan,
                        plain_rows<U, 1>(job.op, gc_work_type(job.in.type)), job);
             });

@@ -84,6 +84,7 @@ __global__ __launch_bounds__(THREADS) void few_rows_kernel(GC_PARAMETER gc_rows_
                                                            GC_PARAMETER monoid<U> math,
                                                            unsigned chunks, uint64_t out_rows,
                                                            gc_faults faults) {
+    await_earlier_work();
     constexpr int V = few_rows<U>::V;
     const auto n = (unsigned)gc_length_now(&job.length);
     const unsigned term = blockIdx.x / chunks;

@@ -1,8 +1,9 @@
-// Repeat, in two kernels. The first notes where each group of 128 sizes starts. The second follows
-// a merge path, with a step for each size and one for each place, and gives each warp an equal
-// share of it, so that neither long runs nor empty ones unbalance the work. All sums saturate.
+// Repeat, in two kernels. The first notes where each group of 128 sizes starts, and the second
+// shares out the places. All sums saturate.
+#include "common/block.cuh"
 #include "common/evaluate.cuh"
 #include "runs.cuh"
+#include "segments/places.cuh"
 
 namespace gc {
 namespace {
@@ -76,24 +77,19 @@ GC_DEVICE uint64_t scan_ranges(uint64_t *totals, unsigned ranges) {
     for (int k = 0; k < EACH; k++) {
         x[k] = first + k < ranges ? __ldcg(totals + first + k) : 0;
     }
-    const uint64_t own = to_starts(x, 0);
-    if (lane() == 0) {
-        warp_totals[warp()] = own;
-    }
-    __syncthreads();
-    const uint64_t through = warp_scan(saturating{}, lane() < WARPS ? warp_totals[lane()] : 0);
-    const uint64_t before = warp() ? from_lane(through, warp() - 1) : 0;
+    const prefix_sum<uint64_t> sum = scan_warps(warp_totals, to_starts(x, 0), saturating{});
 #pragma unroll
     for (int k = 0; k < EACH; k++) {
         if (first + k < ranges) {
-            totals[first + k] = gc_saturating_add(before, x[k]);
+            totals[first + k] = gc_saturating_add(sum.before, x[k]);
         }
     }
-    return from_lane(through, 31);
+    return sum.total;
 }
 
 __global__ __launch_bounds__(THREADS, COMPILED.repeat_sum_blocks) void sum_kernel(
     zeros memory, gc_faults faults, GC_PARAMETER repeat_plan plan) {
+    await_earlier_work();
     memory.tidy();
     const grouping all(gc_length_now(&plan.job.length));
     const uint64_t range = blockIdx.x * WARPS + warp();
@@ -129,14 +125,14 @@ struct group_starts {
 };
 
 template <int N>
-GC_DEVICE void store_indices(const gc_array &out, uint64_t origin, unsigned first, unsigned low,
-                             unsigned high, const uint64_t (&x)[N]) {
-    high = (unsigned)gc_min(out.count - gc_min(out.count, origin), high);
+GC_DEVICE void store_indices(const gc_array &out, const stripes &own, unsigned first,
+                             const uint64_t (&x)[N]) {
+    const unsigned high = own.near(out.count);
     const auto store = [&](auto *to) {
 #pragma unroll
         for (int k = 0; k < N; k++) {
-            if (first + k * 32 >= low && first + k * 32 < high) {
-                __stcs(to + origin + first + k * 32, (std::decay_t<decltype(*to)>)x[k]);
+            if (first + k * 32 >= own.low && first + k * 32 < high) {
+                __stcs(to + own.origin + first + k * 32, (std::decay_t<decltype(*to)>)x[k]);
             }
         }
     };
@@ -144,22 +140,18 @@ GC_DEVICE void store_indices(const gc_array &out, uint64_t origin, unsigned firs
                                : store(static_cast<uint32_t *>(out.data));
 }
 
-// Fills the places [first, stop), which belong to this group. Stripes start on the cache's lines.
 GC_DEVICE void fill_places(const gc_repeat_job &job, uint64_t group, const uint64_t (&mine)[FEW],
-                           group_starts &starts, uint64_t first, uint64_t stop) {
+                           group_starts &starts, const stripes &own) {
     constexpr int N = 4;
-    const uint64_t origin = first / 32 * 32;
-    const auto low = (unsigned)(first - origin);
-    const auto high = (unsigned)(stop - origin);
     __syncwarp();
 #pragma unroll
     for (int k = 0; k < FEW; k++) {
         starts.exact[lane() * FEW + k] = mine[k];
-        starts.near[lane() * FEW + k] = (unsigned)gc_min(mine[k] - gc_min(mine[k], origin), high);
+        starts.near[lane() * FEW + k] = own.near(mine[k]);
     }
     __syncwarp();
 #pragma unroll 1
-    for (unsigned place = lane(); place < high; place += N * 32) {
+    for (unsigned place = lane(); place < own.high; place += N * 32) {
         unsigned run[N] = {};
 #pragma unroll
         for (unsigned half = GROUP / 2; half; half /= 2) {
@@ -173,46 +165,33 @@ GC_DEVICE void fill_places(const gc_repeat_job &job, uint64_t group, const uint6
         for (int k = 0; k < N; k++) {
             x[k] = group * GROUP + run[k];
         }
-        store_indices(job.owners, origin, place, low, high, x);
+        store_indices(job.owners, own, place, x);
         if (job.ranks.count) {
 #pragma unroll
             for (int k = 0; k < N; k++) {
-                x[k] = origin + place + k * 32 - starts.exact[run[k]];
+                x[k] = own.origin + place + k * 32 - starts.exact[run[k]];
             }
-            store_indices(job.ranks, origin, place, low, high, x);
+            store_indices(job.ranks, own, place, x);
         }
     }
 }
 
 __global__ __launch_bounds__(THREADS) void fill_kernel(GC_PARAMETER repeat_plan plan) {
+    await_earlier_work();
     __shared__ group_starts starts[WARPS];
     const grouping all(gc_length_now(&plan.job.length));
     const uint64_t end = gc_min(plan.range_starts[all.ranges], gc_repeat_room(&plan.job));
-    const auto start_of = [&](uint64_t group) {
+    place_share<GROUP> share(all.groups, end, [&](uint64_t group) {
         return gc_min(
             gc_saturating_add(plan.range_starts[group >> all.range_bits], plan.starts[group]), end);
-    };
-    const uint64_t steps = all.groups * GROUP + end;
-    const uint64_t share = gc_max(gc_div_up(steps, gridDim.x * WARPS), tuning::repeat_least_steps);
-    const uint64_t step = (blockIdx.x * WARPS + warp()) * share;
-    if (step >= steps) {
-        return;
-    }
-    // Place p of a group is step p + group * GROUP.
-    uint64_t group =
-        warp_search(all.groups, [&](uint64_t g) { return start_of(g) + g * GROUP <= step; }) - 1;
+    });
 #pragma unroll 1
-    for (uint64_t start = start_of(group); start < end && start + group * GROUP < step + share;
-         group++) {
+    while (share.has_more()) {
         uint64_t mine[FEW];
-        read_sizes(plan.job, all.n, group, mine);
-        const uint64_t next = gc_min(to_starts(mine, start), end);
-        const uint64_t first = gc_max(start, step - gc_min(step, group * GROUP));
-        const uint64_t stop = gc_min(next, step + share - group * GROUP);
-        if (first < stop) {
-            fill_places(plan.job, group, mine, starts[warp()], first, stop);
-        }
-        start = next;
+        read_sizes(plan.job, all.n, share.group, mine);
+        share.pass(to_starts(mine, share.start), [&](const stripes &own) GC_IN_LINE {
+            fill_places(plan.job, share.group, mine, starts[warp()], own);
+        });
     }
 }
 
@@ -230,10 +209,7 @@ void cuda_repeat(gc_task *task, const gc_repeat_job *job) {
     with_zeros(task, 1, [&](zeros memory) {
         launch(task, sum_kernel, {gc_max(gc_div_up(ranges, WARPS), 1)}, memory, task->faults, plan);
     });
-    const uint64_t room = gc_repeat_room(job);
-    const uint64_t shares = gc_div_up(groups * GROUP + room, tuning::repeat_least_steps);
-    launch(task, fill_kernel,
-           {room ? blocks_at_most(task, gc_div_up(shares, WARPS), tuned(task).repeat_blocks) : 0},
+    launch(task, fill_kernel, place_share<GROUP>::grid(task, groups * GROUP, gc_repeat_room(job)),
            plan);
 }
 

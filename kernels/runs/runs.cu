@@ -137,6 +137,7 @@ __global__ __launch_bounds__(
     THREADS, Evaluates ? COMPILED.runs_iterator_blocks
                        : COMPILED.runs_blocks) void runs_kernel(look_back sums, gc_faults faults,
                                                                 GC_PARAMETER runs_plan plan) {
+    await_earlier_work();
     __shared__ uint16_t lists[WARPS][WARP_TILE];
     __shared__ uint32_t warp_totals[WARPS];
     const gc_runs_job &job = plan.job;

@@ -66,11 +66,13 @@ template <class U, class T> struct affine_work {
 
     GC_DEVICE uint32_t heads(uint64_t place) const {
         __shared__ tile_marks<SIZE> marks[MAX_WORKERS];
-        return borders.heads(plan.job.segments, place * SIZE, marks[warp()]);
+        return __builtin_expect(has_segments(), 0)
+                   ? borders.heads(plan.job.segments, place * SIZE, marks[warp()])
+                   : 0;
     }
 
     GC_DEVICE void foresee(uint64_t place) {
-        if (has_segments()) {
+        if (__builtin_expect(has_segments(), 0)) {
             borders.advance({plan.job.segments, plan.firsts, n}, place * SIZE);
         }
     }
@@ -145,6 +147,7 @@ template <class U, class T>
 __global__ __launch_bounds__((affine_work<U, T>::CREW.threads()),
                              1) void affine_kernel(GC_PARAMETER affine_plan plan,
                                                    exchange_memory memory) {
+    await_earlier_work();
     affine_work<U, T> work = {plan};
     scan_pipeline<affine_work<U, T>>::run(work, memory, gc_div_up(work.n, work.SIZE));
     if (work.has_segments() && !plan.firsts) {

@@ -80,6 +80,7 @@ template <class U, bool Segmented, bool Sum>
 __global__ __launch_bounds__(PLAIN_CREW<Segmented>.threads(),
                              1) void scan_kernel(GC_PARAMETER scan_plan<U> plan,
                                                  exchange_memory memory) {
+    await_earlier_work();
     scan_work<U, Segmented, Sum> work = {plan, scanner<U, Segmented, Sum>::of(plan)};
     run_scan(work, memory);
 }

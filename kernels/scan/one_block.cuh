@@ -13,6 +13,7 @@ template <class U>
 __global__ __launch_bounds__(MAX_WARPS * 32,
                              1) void short_scan_kernel(GC_PARAMETER scan_plan<U> plan,
                                                        unsigned workers) {
+    await_earlier_work();
     extern __shared__ uint4 stages[];
     __shared__ U totals[MAX_WARPS];
     const auto scan = scanner<U, false, true>::of(plan);

@@ -71,6 +71,7 @@ template <class U, bool Segmented>
 __global__ __launch_bounds__(COSTLY_CREW.threads(),
                              1) void product_kernel(GC_PARAMETER scan_plan<U> plan,
                                                     exchange_memory memory) {
+    await_earlier_work();
     product_work<U, Segmented> work = {{plan, scanner<U, Segmented, false>::of(plan)}};
     run_scan(work, memory);
 }
@@ -101,6 +102,7 @@ template <class Scaled> GC_DEVICE Scaled block_product(Scaled *own) {
 template <class U>
 __global__ __launch_bounds__(THREADS, COMPILED.product_blocks) void total_kernel(
     GC_PARAMETER scan_plan<U> plan, unsigned most_blocks, scaled_for<U> *totals, zeros finished) {
+    await_earlier_work();
     using Scaled = scaled_for<U>;
     constexpr unsigned SIZE = warp_tile<U>::SIZE, STEP = WARPS * SIZE;
     __shared__ uint4 quads[2][WARPS][WARP_QUADS];

@@ -145,6 +145,7 @@ template <class U, input_form Form>
 __global__
 __launch_bounds__(THREADS, COMPILED.reduce_blocks) void reduce_kernel(GC_PARAMETER reduction<U> job,
                                                                       gc_faults faults) {
+    await_earlier_work();
     __shared__ U sums[WARPS];
     const uint64_t n = gc_length_now(&job.length);
     job.memory.tidy();

@@ -12,6 +12,7 @@ __global__
 __launch_bounds__(THREADS,
                   Sum ? COMPILED.group_sum_blocks
                       : COMPILED.group_blocks) void groups_kernel(GC_PARAMETER scan_plan<U> plan) {
+    await_earlier_work();
     __shared__ uint4 quads[WARPS][WARP_QUADS];
     const auto scan = scanner<U, true, Sum>::of(plan);
     __builtin_assume(plan.job.width != 0);
@@ -64,6 +65,7 @@ template <class U> struct total_work {
 template <class U>
 __global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.totals_blocks) void totals_kernel(
     GC_PARAMETER share_plan shares, GC_PARAMETER scan_plan<U> plan) {
+    await_earlier_work();
     total_segments(shares, plan.math, total_work<U>{plan});
 }
 
@@ -74,7 +76,7 @@ template <class U> void scan_segments_as(gc_task *task, const gc_scan_job &job) 
         launch(task, is_plain_sum(job) ? groups_kernel<U, true> : groups_kernel<U, false>, {blocks},
                plan);
     } else if (!job.width && !job.out) {
-        plan_totals<warp_tile<U>>(task, job.segments, job.length,
+        plan_totals<warp_tile<U>>(task, job.segments, job.length, tuning::totals_share_growth,
                                   [&](const share_plan &shares, shape grid) {
                                       launch(task, totals_kernel<U>, grid, shares, plan);
                                   });

@@ -7,6 +7,7 @@ namespace {
 __global__ void borders_kernel(GC_PARAMETER gc_segments segments, gc_length length,
                                uint64_t tile_size, uint64_t *firsts, gc_faults faults,
                                uint64_t *bad) {
+    await_earlier_work();
     const uint64_t count = gc_length_now(&segments.length);
     const uint64_t n = gc_length_now(&length), tiles = n / tile_size + 2;
     for (uint64_t t = (uint64_t)blockIdx.x * THREADS + threadIdx.x; t < tiles;

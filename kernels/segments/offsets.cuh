@@ -1,10 +1,10 @@
-// Cuts work on segments into pieces of equal cost, whatever the segments' lengths. There are two
-// ways, for work that writes something for each element, and for work that does so for each
-// segment:
+// Cuts work on segments into pieces of equal cost, whatever the segments' lengths. The way depends
+// on what the work reads and writes:
 //
-//   borders.cuh  tiles of elements, each with the offsets that fall in it: scans and sorts
-//   shares.cuh   shares of a merge path: totals, rows, expand and repeat. A short segment lies in
-//                one share, and a long one's parts are joined by parts.cuh
+//   borders.cuh  elements to elements, as scans and sorts: tiles, each with the offsets in it
+//   shares.cuh   elements to segments, as totals and rows: shares of a merge path. A short segment
+//                lies in one share, and a long one's parts are joined by parts.cuh
+//   places.cuh   segments to elements, as expand and repeat: shares of a merge path too
 //
 // Where the host knows that all segments have one length, no offset is in memory, and none is
 // searched or checked. This file reads offsets.

@@ -15,23 +15,22 @@ constexpr unsigned SHARE_WARPS = tuning::share_warps;
 // The size of a share depends on no property of the GPU, so neither do the bits of a sum.
 struct share_rule {
     uint32_t least; // steps
-    uint32_t few;   // shares
+    uint32_t grown;
+    uint32_t few; // shares
     uint32_t most;
 
     // Each share is taken by so many warps.
-    share_rule(uint32_t least, uint64_t warps)
-        : least(least), few((uint32_t)gc_div_up(tuning::few_shares, warps)),
+    share_rule(uint32_t least, uint32_t growth, uint64_t warps)
+        : least(least), grown(least * growth), few((uint32_t)gc_div_up(tuning::few_shares, warps)),
           most((uint32_t)gc_div_up(tuning::most_shares, warps)) {}
 
     __host__ __device__ uint64_t size_for(uint64_t steps) const {
-        return gc_max(gc_max(least, gc_div_up(steps, most)),
-                      gc_min(gc_div_up(steps, few), tuning::share_growth * least));
+        return gc_max(gc_max(least, gc_div_up(steps, most)), gc_min(gc_div_up(steps, few), grown));
     }
 
     // For a path of up to so many steps.
     uint64_t most_for(uint64_t steps) const {
-        const uint64_t grown = gc_div_up(steps, tuning::share_growth * least);
-        return gc_min(gc_div_up(steps, least), gc_max(few, gc_min(most, grown)));
+        return gc_min(gc_div_up(steps, least), gc_max(few, gc_min(most, gc_div_up(steps, grown))));
     }
 };
 
@@ -47,8 +46,8 @@ struct share_plan {
     gc_faults faults;
 
     share_plan(const gc_task *task, const gc_segments &segments, const gc_length &length,
-               uint32_t least, uint64_t chunks)
-        : segments(segments), length(length), rule(least, chunks), chunks((uint32_t)chunks),
+               uint32_t least, uint32_t growth, uint64_t chunks)
+        : segments(segments), length(length), rule(least, growth, chunks), chunks((uint32_t)chunks),
           faults(task->faults) {
         const uint64_t steps = length.bound + gc_most_segments(&segments);
         size = gc_is_live(&length) || gc_is_live(&segments.length) ? 0 : rule.size_for(steps);

@@ -119,9 +119,10 @@ GC_DEVICE void total_segments(const share_plan &plan, const monoid<U> &math, con
 
 // Calls start(plan, grid).
 template <class Tile, class Start>
-void plan_totals(gc_task *task, const gc_segments &segments, const gc_length &length, Start start) {
+void plan_totals(gc_task *task, const gc_segments &segments, const gc_length &length,
+                 uint32_t growth, Start start) {
     // Most of the smallest shares are then one tile.
-    with_parts(task, {task, segments, length, Tile::SIZE - 32, 1}, sizeof(uint64_t), start);
+    with_parts(task, {task, segments, length, Tile::SIZE - 32, growth, 1}, sizeof(uint64_t), start);
 }
 
 } // namespace gc

@@ -5,11 +5,10 @@
 // many came before, and reads values only at the flagged places (compact.cuh). The variants:
 //
 //   select_own.cu    flags that are a chain on the values themselves, which it reads once
-//   select_short.cu  a few thousand flags, in one block
 //   select_bits.cu   many flags that are bits, which are too quick to read to hide a look-back
 //   select_tiles.cu  everything else, in one pass with a decoupled look-back
 //
-// The second and third take only flags that are bits or bytes, and values that are positions or an
+// The second takes only flags that are bits or bytes, and values that are positions or an
 // array. Large records are selected as their positions, and then copied.
 #include "compact.cuh"
 #include "move/copy.cuh"
@@ -44,8 +43,6 @@ void select(gc_task *task, const gc_select_job &job, bool rebased) {
     const bool simple = !reader.evaluates() && plan.values <= value_form::array;
     if (is_own_select(plan)) {
         select_own(task, plan);
-    } else if (simple && plan.unit <= 8 && job.length.bound <= tuned(task).select_short_flags) {
-        select_short(task, plan);
     } else if (simple && warp_flags == TILE_FLAGS && reader.form == flag_form::bits) {
         select_by_bits(task, plan, reader);
     } else {

@@ -12,7 +12,6 @@ GC_SELECT_OPERATIONS(GC_LAUNCHER)
 
 bool is_own_select(const select_plan &plan);
 void select_own(gc_task *task, const select_plan &plan);
-void select_short(gc_task *task, const select_plan &plan);
 void select_by_bits(gc_task *task, const select_plan &plan, flag_reader reader);
 // Each warp takes `warp_flags` flags, a power of two.
 void select_tiles(gc_task *task, const select_plan &plan, flag_reader reader, unsigned warp_flags);

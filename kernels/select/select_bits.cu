@@ -52,6 +52,7 @@ GC_DEVICE uint64_t warp_in_grid() {
 __global__
 __launch_bounds__(THREADS,
                   COMPILED.select_count_blocks) void count_kernel(GC_PARAMETER bits_plan plan) {
+    await_earlier_work();
     __shared__ uint4 masks[WARPS][TILE_WORDS / 4];
     __shared__ uint16_t lists[WARPS][KEPT];
     const uint64_t end = plan.end();
@@ -77,6 +78,7 @@ __launch_bounds__(THREADS,
 __global__ __launch_bounds__(THREADS,
                              COMPILED.select_blocks) void write_kernel(GC_PARAMETER bits_plan plan,
                                                                        gc_faults faults) {
+    await_earlier_work();
     __shared__ uint4 masks[WARPS][TILE_WORDS / 4];
     __shared__ uint16_t lists[WARPS][LIST_ROOM];
     const select_plan &select = plan.select;

@@ -100,8 +100,9 @@ template <class T> struct warp_share {
 };
 
 template <class T>
-__global__ __launch_bounds__(THREADS, COMPILED.select_own_blocks) void select_kernel(
+__global__ __launch_bounds__(THREADS, COMPILED.select_own_blocks) void select_own_kernel(
     look_back sums, gc_faults faults, GC_PARAMETER own_plan plan) {
+    await_earlier_work();
     extern __shared__ uint4 memory[];
     __shared__ uint32_t warp_totals[WARPS];
     const T *in = static_cast<const T *>(plan.flags.data);
@@ -166,8 +167,8 @@ template <class T> void select_as(gc_task *task, const select_plan &plan) {
     const auto ahead =
         (unsigned)(gpu->multiprocessors * figures.select_own_tiles_ahead) * tile_size;
     with_zeros(task, look_back::words_for(tiles), [&](zeros memory) {
-        launch(task, select_kernel<T>, {gc_min(tiles, blocks), THREADS, 2 * tile_size * sizeof(T)},
-               {memory}, task->faults,
+        launch(task, select_own_kernel<T>,
+               {gc_min(tiles, blocks), THREADS, 2 * tile_size * sizeof(T)}, {memory}, task->faults,
                {plan.length, plan.out, plan.range, warp_size, ahead, plan.flags});
     });
 }

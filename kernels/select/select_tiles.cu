@@ -9,14 +9,15 @@ namespace {
 
 // `Most` is as in write_values. Short of iterators, flags are bits or bytes.
 template <value_form Most>
-__global__
-__launch_bounds__(THREADS,
-                  Most == value_form::iterator
-                      ? COMPILED.select_iterator_blocks
-                      : COMPILED.select_blocks) void select_kernel(GC_PARAMETER flag_reader reader,
-                                                                   unsigned warp_flags,
-                                                                   look_back sums, gc_faults faults,
-                                                                   GC_PARAMETER select_plan plan) {
+__global__ __launch_bounds__(
+    THREADS, Most == value_form::iterator
+                 ? COMPILED.select_iterator_blocks
+                 : COMPILED.select_blocks) void select_tiles_kernel(GC_PARAMETER flag_reader reader,
+                                                                    unsigned warp_flags,
+                                                                    look_back sums,
+                                                                    gc_faults faults,
+                                                                    GC_PARAMETER select_plan plan) {
+    await_earlier_work();
     constexpr bool EVALUATES = Most == value_form::iterator;
     __shared__ alignas(uint4) uint32_t masks[WARPS][TILE_WORDS];
     __shared__ uint16_t lists[WARPS][LIST_ROOM];
@@ -57,9 +58,10 @@ void select_tiles(gc_task *task, const select_plan &plan, flag_reader reader, un
     const uint64_t tiles =
         gc_max(gc_div_up(plan.length.bound + reader.lead, WARPS * warp_flags), 1);
     const auto kernel = plan.values == value_form::iterator || reader.evaluates()
-                            ? select_kernel<value_form::iterator>
-                        : plan.values == value_form::records ? select_kernel<value_form::records>
-                                                             : select_kernel<value_form::array>;
+                            ? select_tiles_kernel<value_form::iterator>
+                        : plan.values == value_form::records
+                            ? select_tiles_kernel<value_form::records>
+                            : select_tiles_kernel<value_form::array>;
     with_zeros(task, look_back::words_for(tiles), [&](zeros memory) {
         launch(task, kernel, {blocks_for(task, tiles, gc_is_live(&plan.length))}, reader,
                warp_flags, {memory}, task->faults, plan);

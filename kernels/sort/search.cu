@@ -42,6 +42,7 @@ template <class Key> struct search_tree {
 // `Place` holds any place among the keys.
 template <class Key, class Place>
 __global__ __launch_bounds__(THREADS) void bisect_kernel(GC_PARAMETER search_plan<Key> plan) {
+    await_earlier_work();
     const auto n = (Place)gc_length_now(&plan.count);
     const uint64_t queries = gc_length_now(&plan.length);
     for (uint64_t i = (uint64_t)blockIdx.x * THREADS + threadIdx.x; i < queries;
@@ -66,6 +67,7 @@ GC_DEVICE Key key_at(const search_plan<Key> &plan, unsigned lead, uint64_t n, ui
 template <class Key>
 __global__ __launch_bounds__(THREADS) void build_kernel(GC_PARAMETER search_plan<Key> plan,
                                                         GC_PARAMETER search_tree<Key> tree) {
+    await_earlier_work();
     const uint64_t n = gc_length_now(&plan.count);
     for (uint64_t i = (uint64_t)blockIdx.x * THREADS + threadIdx.x;
          n && i < tree.first[tree.levels]; i += (uint64_t)gridDim.x * THREADS) {
@@ -88,6 +90,7 @@ __global__ __launch_bounds__(THREADS) void build_kernel(GC_PARAMETER search_plan
 template <class Key>
 __global__ __launch_bounds__(TREE_THREADS, COMPILED.search_blocks) void descend_kernel(
     GC_PARAMETER search_plan<Key> plan, GC_PARAMETER search_tree<Key> tree) {
+    await_earlier_work();
     constexpr int FAN = search_tree<Key>::FAN;
     constexpr unsigned FAN_BITS = search_tree<Key>::FAN_BITS;
     using node = group<Key, FAN>;

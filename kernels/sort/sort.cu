@@ -3,8 +3,8 @@
 //
 //   sort_short.cu     a few thousand keys, by counting those before each
 //   sort_tiles.cu     tens of thousands: tiles in that way, and then a search of each by each
-//   sort_passes.cu    Onesweep: a radix sort from the lowest digit up, which reads the keys once a
-//   pass sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
+//   sort_passes.cu    Onesweep: a radix sort, lowest digit first, that reads each key once a pass
+//   sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
 //   top.cu            the first keys, in registers or by a tree of minima
 //   search.cu         a binary search, or for many queries a tree
 //

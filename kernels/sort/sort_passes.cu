@@ -25,41 +25,13 @@ using small_sorter = tile_sorter<Key, Value, uint64_t, THREADS, tuning::sort_sma
 
 template <class Sorter>
 __global__ __launch_bounds__(Sorter::THREADS,
-                             COMPILED.sort_blocks) void pass_kernel(GC_PARAMETER sort_plan plan,
-                                                                    unsigned number) {
+                             COMPILED.sort_threads_each /
+                                 Sorter::THREADS) void pass_kernel(GC_PARAMETER sort_plan plan,
+                                                                   unsigned number) {
+    await_earlier_work();
     extern __shared__ uint4 memory[];
     if (plan.survey()->needed >> number & 1) {
-        reinterpret_cast<Sorter *>(memory)->sort(plan, number,
-                                                 [](tickets draw, uint64_t tiles, auto body)
-                                                     GC_IN_LINE { draw.for_tiles(tiles, body); });
-    }
-}
-
-// Small tiles are for sorts so short that a launch for each pass would take much of their time.
-template <class Sorter>
-__global__
-__launch_bounds__(THREADS,
-                  COMPILED.sort_small_blocks) void all_passes_kernel(GC_PARAMETER sort_plan plan) {
-    extern __shared__ uint4 memory[];
-#pragma unroll 1
-    for (auto left = (uint32_t)plan.survey()->needed; left; left &= left - 1) {
-        reinterpret_cast<Sorter *>(memory)->sort(
-            plan, __ffs((int)left) - 1, [&](tickets draw, uint64_t tiles, auto body) GC_IN_LINE {
-                draw.complete_tiles((uint32_t)tiles, __popc(left) == 1, body);
-            });
-    }
-}
-
-template <class Sorter> void launch_passes(gc_task *task, const sort_plan &plan, uint64_t tiles) {
-    const auto grid = [&](unsigned each) {
-        return shape{blocks_at_most(task, tiles, each), Sorter::THREADS, sizeof(Sorter)};
-    };
-    if constexpr (Sorter::THREADS == THREADS) {
-        launch(task, all_passes_kernel<Sorter>, grid(tuned(task).sort_small_blocks), plan);
-    } else {
-        for (unsigned pass = 0; pass < plan.passes; pass++) {
-            launch(task, pass_kernel<Sorter>, grid(tuned(task).sort_blocks), plan, pass);
-        }
+        reinterpret_cast<Sorter *>(memory)->sort(plan, number);
     }
 }
 
@@ -133,7 +105,11 @@ void sort_with(gc_task *task, const gc_sort_job &job) {
     if (job.sizes) {
         clear(task, job.sizes, job.limit * sizeof *job.sizes);
     }
-    launch_passes<Sorter>(task, plan, tiles);
+    const shape grid = {blocks_at_most(task, tiles, figures.sort_threads_each / Sorter::THREADS),
+                        Sorter::THREADS, sizeof(Sorter)};
+    for (unsigned pass = 0; pass < plan.passes; pass++) {
+        launch(task, pass_kernel<Sorter>, grid, plan, pass);
+    }
 }
 
 // Pairs of 16 bytes come only with 2^32 keys or vectors, and are not worth a large tile's code.

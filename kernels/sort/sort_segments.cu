@@ -15,6 +15,7 @@ __global__ __launch_bounds__(Threads, Threads == THREADS
                                                                   GC_PARAMETER segment_list list,
                                                                   const uint64_t *firsts,
                                                                   zeros memory, gc_faults faults) {
+    await_earlier_work();
     using sorter = window_sorter<Key, Threads>;
     extern __shared__ uint4 room[];
     const border_index index = {job.segments, firsts, gc_length_now(&job.length)};

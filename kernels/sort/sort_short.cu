@@ -19,6 +19,7 @@ struct short_plan {
 template <class Raw>
 __global__ __launch_bounds__(THREADS) void short_kernel(GC_PARAMETER short_plan plan,
                                                         gc_faults faults) {
+    await_earlier_work();
     const auto n = (unsigned)gc_length_now(&plan.length);
     extern __shared__ uint4 memory[];
     Raw *keys = reinterpret_cast<Raw *>(memory);

@@ -26,6 +26,7 @@ template <class Raw> struct tiles_plan {
 
 template <class Raw>
 __global__ __launch_bounds__(THREADS) void tiles_kernel(GC_PARAMETER tiles_plan<Raw> plan) {
+    await_earlier_work();
     __shared__ Raw keys[TILE];
     const auto n = (unsigned)gc_length_now(&plan.length);
     if (blockIdx.x * BLOCK_KEYS >= n) {
@@ -77,6 +78,7 @@ GC_DEVICE unsigned keys_before(const Raw *tiles, unsigned n, unsigned own, Raw k
 // A block places 32 neighbours of one tile, whose searches therefore read the same lines.
 template <class Raw>
 __global__ __launch_bounds__(THREADS) void merge_kernel(GC_PARAMETER tiles_plan<Raw> plan) {
+    await_earlier_work();
     __shared__ unsigned before[WARPS][32];
     const auto n = (unsigned)gc_length_now(&plan.length);
     if (blockIdx.x * 32 >= n) {

@@ -112,6 +112,7 @@ GC_DEVICE void clear_states(const sort_plan &plan, uint64_t quads) {
 template <class Key>
 __global__ __launch_bounds__(THREADS, COMPILED.sort_survey_blocks) void survey_kernel(
     GC_PARAMETER sort_plan plan, unsigned tile, unsigned state_quads, gc_faults faults) {
+    await_earlier_work();
     __shared__ surveyor<Key> self;
     const uint64_t n = gc_length_now(&plan.length);
     plan.memory.tidy();
@@ -127,6 +128,7 @@ __global__ __launch_bounds__(THREADS, COMPILED.sort_survey_blocks) void survey_k
 template <class Key>
 __global__ __launch_bounds__(THREADS, COMPILED.sort_survey_blocks) void survey_segments_kernel(
     GC_PARAMETER sort_plan plan, unsigned tile, unsigned state_quads, gc_faults faults) {
+    await_earlier_work();
     __shared__ surveyor<Key> self;
     const segment_list &list = plan.list;
     const uint64_t tiles = list.counts->has_bad_offsets ? 0 : list.tiles();

@@ -233,20 +233,18 @@ struct tile_sorter {
         __syncthreads();
     }
 
-    // Calls share(tickets, tiles, body), which calls body(tile) for this block's tiles.
-    template <class Share>
-    GC_DEVICE void sort(const sort_plan &plan, unsigned number, Share share) {
+    GC_DEVICE void sort(const sort_plan &plan, unsigned number) {
         const segment_list &list = plan.list;
         take_up(plan, plan.survey(), number);
-        share(tickets{plan.survey()->tickets + number},
-              list.most ? list.tiles() : gc_div_up(pass.end, TILE), [&](uint64_t tile) {
-                  if (list.most) {
-                      take_up(plan, list.survey(list.owners[tile]), number);
-                  }
-                  if (ballot(pass.is_made)) {
-                      sort_tile(plan.digit[number], tile - pass.first_tile);
-                  }
-              });
+        tickets{plan.survey()->tickets + number}.for_tiles(
+            list.most ? list.tiles() : gc_div_up(pass.end, TILE), [&](uint64_t tile) GC_IN_LINE {
+                if (list.most) {
+                    take_up(plan, list.survey(list.owners[tile]), number);
+                }
+                if (ballot(pass.is_made)) {
+                    sort_tile(plan.digit[number], tile - pass.first_tile);
+                }
+            });
     }
 };
 

@@ -68,6 +68,7 @@ GC_DEVICE void top_by_teams(const top_plan &plan, unsigned team, unsigned longes
     }
     ranked<Key> next = held[0];
     unsigned taken = 0;
+    const uint32_t fellows = ALL_LANES >> (32 - team) << (lane() - member);
     const auto k = (unsigned)job.k;
 #pragma unroll 1
     for (unsigned first = 0; first < k; first += team) {
@@ -75,7 +76,10 @@ GC_DEVICE void top_by_teams(const top_plan &plan, unsigned team, unsigned longes
 #pragma unroll 1
         for (unsigned rank = first; rank < min(first + team, min(k, longest)); rank++) {
             const bool is_least = next.key == warp_min(next.key, team);
-            const uint32_t place = warp_min(is_least ? next.place : UINT32_MAX, team);
+            const uint32_t tied = ballot(is_least) & fellows;
+            const uint32_t place = ballot(tied & (tied - 1))
+                                       ? warp_min(is_least ? next.place : UINT32_MAX, team)
+                                       : from_lane(next.place, top_bit(tied));
             if (next.place == place && place != UINT32_MAX) {
                 next = lists[taken++][threadIdx.x];
             }
@@ -89,6 +93,7 @@ GC_DEVICE void top_by_teams(const top_plan &plan, unsigned team, unsigned longes
 
 template <class Key>
 __global__ __launch_bounds__(THREADS) void teams_kernel(GC_PARAMETER top_plan plan, zeros memory) {
+    await_earlier_work();
     memory.tidy();
     plan.for_batches(
         grid_warp(), grid_warps(), true, [&](uint64_t first, gc_range segment, bool exists) {
@@ -118,6 +123,7 @@ template <class Raw>
 __global__ __launch_bounds__(THREADS,
                              COMPILED.top_blocks) void minima_kernel(GC_PARAMETER top_plan plan,
                                                                      unsigned level) {
+    await_earlier_work();
     using Key = held_key<Raw>;
     constexpr int PER_QUAD = sizeof(uint4) / sizeof(Raw), N = tuning::top_quads;
     constexpr unsigned TEAM = GC_FAN / PER_QUAD, TEAMS = 32 / TEAM;
@@ -174,6 +180,7 @@ __global__ __launch_bounds__(THREADS,
 
 template <class Key>
 __global__ __launch_bounds__(tuning::top_threads) void query_kernel(GC_PARAMETER top_plan plan) {
+    await_earlier_work();
     extern __shared__ uint4 memory[];
     __shared__ typename top_query<Key>::tallies tallies;
     if (plan.needed && !plan.needed->blocks) {

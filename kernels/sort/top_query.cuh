@@ -140,6 +140,26 @@ template <class Key> struct top_query {
         return shared.count;
     }
 
+    // The same for the first node alone, which needs no threshold.
+    GC_DEVICE unsigned collect_first(const level_nodes<Key> &nodes) const {
+        const auto lesser = [](group<Node, 1> a, group<Node, 1> b) {
+            return choose(b.at[0] < a.at[0], b, a);
+        };
+        auto *firsts = reinterpret_cast<group<Node, 1> *>(shared.digits);
+        group<Node, 1> first = {~Node{0}};
+        __syncthreads();
+        nodes.for_each(~Node{0}, [&](Node node) { first = lesser(first, {node}); });
+        if (first = warp_reduce(lesser, first); lane() == 0) {
+            firsts[warp()] = first;
+        }
+        __syncthreads();
+        first = warp_reduce(lesser, firsts[lane() & (blockDim.x / 32 - 1)]);
+        if (threadIdx.x == 0) {
+            found[0] = first.at[0];
+        }
+        return first.at[0] != ~Node{0};
+    }
+
     static GC_DEVICE unsigned highest_bit(Node bits) {
         const auto key = (Key)(bits >> KEY_BITS);
         return key ? KEY_BITS + gc_top_bit(key) : gc_top_bit((Key)bits);
@@ -243,7 +263,8 @@ template <class Key> struct top_query {
         unsigned count;
 #pragma unroll 1
         for (;; nodes.level--) {
-            while ((count = collect(nodes, threshold)) > room.found) {
+            while ((count = job.k == 1 ? collect_first(nodes) : collect(nodes, threshold)) >
+                   room.found) {
                 threshold = select(nodes, threshold, room.found);
             }
             const unsigned enough =

@@ -65,17 +65,22 @@ template <class Key, unsigned Threads> struct window_sorter {
             const Key mine = keys[i];
             unsigned place = segment.end - 1, j = segment.begin;
             // Places count from j, so that the others' are constants.
-            const auto compare = [&](unsigned k) {
-                place = less_if_before<Key>(place, {mine, i + ROOM - j}, {keys[j + k], ROOM + k});
+            const auto compare = [&](unsigned count) GC_IN_LINE {
+#pragma unroll
+                for (unsigned k = 0; k < count; k++) {
+                    place =
+                        less_if_before<Key>(place, {mine, i + ROOM - j}, {(keys + j)[k], ROOM + k});
+                }
+                j += count;
             };
 #pragma unroll 1
-            for (; j + 4 <= segment.end; j += 4) {
-                compare(0), compare(1), compare(2), compare(3);
+            while (j + 8 <= segment.end) {
+                compare(8);
             }
 #pragma unroll
-            for (unsigned k = 0; k < 3; k++) {
-                if (j + k < segment.end) {
-                    compare(k);
+            for (int bit = 2; bit >= 0; bit--) {
+                if (j + (1 << bit) <= segment.end) {
+                    compare(1 << bit);
                 }
             }
             order[place] = (uint16_t)i;

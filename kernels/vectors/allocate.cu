@@ -107,6 +107,7 @@ template <int PerThread> struct warp_requests {
 template <int PerThread>
 __global__ __launch_bounds__(THREADS, COMPILED.allocate_blocks) void allocate_kernel(
     GC_PARAMETER gc_allocate_job job, look_back sums, gc_faults faults) {
+    await_earlier_work();
     __shared__ uint64_t warp_totals[WARPS];
     constexpr unsigned WARP_TILE = warp_requests<PerThread>::SIZE;
     constexpr unsigned TILE = WARPS * WARP_TILE;

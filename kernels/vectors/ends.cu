@@ -10,6 +10,7 @@ constexpr unsigned TEAM = tuning::resize_team;
 
 template <class Unit>
 __global__ __launch_bounds__(THREADS) void pop_kernel(GC_PARAMETER gc_pop_job job) {
+    await_earlier_work();
     const uint64_t n = gc_length_now(&job.items.length);
     const Unit *arena = static_cast<const Unit *>(job.view.arena);
     const uint64_t last = gc_last_popped(&job, n);
@@ -33,6 +34,7 @@ __global__ __launch_bounds__(THREADS) void pop_kernel(GC_PARAMETER gc_pop_job jo
 template <class Unit>
 __global__ __launch_bounds__(THREADS) void resize_kernel(GC_PARAMETER gc_sizes_job job,
                                                          gc_faults faults) {
+    await_earlier_work();
     const uint64_t n = gc_length_now(&job.items.length);
     const unsigned pieces = job.view.element_size / sizeof(Unit);
     for_tiles<THREADS / TEAM>(n, [&](uint64_t base, unsigned valid) {

@@ -11,6 +11,7 @@ constexpr unsigned TILE = THREADS * PER_THREAD;
 
 __global__ __launch_bounds__(THREADS) void locate_kernel(GC_PARAMETER gc_locate_job job,
                                                          look_back sums, gc_faults faults) {
+    await_earlier_work();
     __shared__ uint64_t warp_totals[WARPS];
     const uint64_t n = gc_length_now(&job.length);
     const uint64_t tiles = gc_max(gc_div_up(n, TILE), 1);

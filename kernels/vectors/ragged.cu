@@ -1,48 +1,22 @@
-// Moves the elements of segments of any lengths, by merge path. The path takes a step for each
-// segment and one for each element, and is cut into equal shares, one for each warp, so neither
-// long nor empty segments unbalance the work. A warp holds 32 segments at a time, one in each lane.
-// Records count as so many pieces.
+// Moves the elements of segments of any lengths. A warp holds 32 segments at a time, one in each
+// lane. Records count as so many pieces.
 #include "common/tile.cuh"
+#include "segments/places.cuh"
 #include "vectors.cuh"
 #include <cuda/std/type_traits>
 
 namespace gc {
 namespace {
 
-constexpr uint64_t LEAST_SHARE = tuning::ragged_least_steps;
-
 struct ragged_plan {
     gc_ragged_job job;
     uint64_t pieces;
-};
-
-// The job's figures, in pieces.
-struct merge_path {
-    const gc_ragged_job &job;
-    uint64_t pieces;
-    uint64_t segments;
-    uint64_t end;
-
-    GC_DEVICE uint64_t begin(uint64_t segment) const {
-        return gc_min(segment < segments ? job.begins[segment] : end, end) * pieces;
-    }
-
-    // How many segments start before `step`, where segment r starts at begin(r) + r.
-    GC_DEVICE uint64_t segments_before(uint64_t step) const {
-        return warp_search(segments, [&](uint64_t r) { return begin(r) + r < step; });
-    }
 };
 
 struct lane_segment {
     uint64_t begin;
     uint64_t end;
     uint64_t source;
-
-    static GC_DEVICE lane_segment load(const merge_path &path, uint64_t segment) {
-        return {segment < path.segments ? path.job.begins[segment] : path.end,
-                segment + 1 < path.segments ? path.job.begins[segment + 1] : path.end,
-                segment < path.segments ? path.job.sources[segment] : 0};
-    }
 };
 
 // Copies AtOnce stripes at a time, as often as `count` holds them, and returns how many elements
@@ -50,8 +24,8 @@ struct lane_segment {
 template <int AtOnce, class Unit>
 GC_DEVICE unsigned copy_stripes(Unit *to, const Unit *from, unsigned count) {
     unsigned done = 0;
-    const auto copy = [&](auto stripes) {
-        constexpr int N = stripes;
+    const auto copy = [&](auto at_once) {
+        constexpr int N = at_once;
 #pragma unroll 1
         for (; done + N * 32 <= count; done += N * 32) {
             Unit x[N];
@@ -72,25 +46,20 @@ GC_DEVICE unsigned copy_stripes(Unit *to, const Unit *from, unsigned count) {
     return done;
 }
 
-// Moves places [first, stop), which belong to the 32 segments from `segment` on. This lane's starts
-// at `begin`, and its sources lie `shift` further on.
+// The places belong to the 32 segments from `segment` on. This lane's starts at `begin`, and its
+// sources lie `shift` further on.
 template <class Unit>
 GC_DEVICE void move_places(const ragged_plan &plan, uint64_t available, uint64_t segment,
-                           uint64_t begin, uint64_t shift, uint64_t first, uint64_t stop) {
+                           uint64_t begin, uint64_t shift, const stripes &own) {
     constexpr int AT_ONCE = sizeof(Unit) < 16 ? 8 : 4;
     const gc_ragged_job &job = plan.job;
-    // Stripes start on the cache's lines. Places count from the first stripe.
-    const uint64_t origin = first / 32 * 32;
-    const unsigned low = (unsigned)(first - origin);
-    const unsigned high = (unsigned)(stop - origin);
+    const uint64_t origin = own.origin;
+    const unsigned low = own.low, high = own.high;
     // Segments that lie back to back move as one, unless their owners are wanted.
     const bool joined = !job.owners.count && !ballot(shift != from_lane(shift, 0));
-    const unsigned starts = joined ? 0 : (unsigned)gc_min(begin - gc_min(begin, origin), high);
-    const auto reach = [=](uint64_t count) {
-        return (unsigned)gc_min(count - gc_min(count, origin), high);
-    };
-    const unsigned values_end = reach(job.values.count * plan.pieces);
-    const unsigned owners_end = reach(job.owners.count);
+    const unsigned starts = joined ? 0 : own.near(begin);
+    const unsigned values_end = own.near(job.values.count * plan.pieces);
+    const unsigned owners_end = own.near(job.owners.count);
     Unit *from = static_cast<Unit *>(job.from.data);
     Unit *values = static_cast<Unit *>(job.values.data) + origin;
     shift += origin;
@@ -172,49 +141,38 @@ template <class Unit>
 __global__
 __launch_bounds__(THREADS,
                   COMPILED.ragged_blocks) void ragged_kernel(GC_PARAMETER ragged_plan plan) {
+    await_earlier_work();
     const gc_ragged_job &job = plan.job;
-    const merge_path path = {job, plan.pieces, gc_length_now(&job.segments),
-                             gc_length_now(&job.end)};
+    const uint64_t segments = gc_length_now(&job.segments), end = gc_length_now(&job.end);
     const uint64_t elements = gc_length_now(&job.from_length);
-    const uint64_t origin = path.begin(0);
-    const uint64_t end = path.end * plan.pieces;
-    const uint64_t share =
-        gc_max(gc_div_up(end - origin + path.segments, gridDim.x * WARPS), LEAST_SHARE);
-    const uint64_t step = origin + (warp() * gridDim.x + blockIdx.x) * share;
-    if (origin == end || step >= end + path.segments) {
+    const auto begin_of = [&](uint64_t r) { return r < segments ? job.begins[r] : end; };
+    const auto in_pieces = [&](uint64_t begin) { return gc_min(begin, end) * plan.pieces; };
+    const auto load = [&](uint64_t group) {
+        const uint64_t r = group * 32 + lane();
+        return lane_segment{begin_of(r), begin_of(r + 1), r < segments ? job.sources[r] : 0};
+    };
+    place_share<32> share(gc_div_up(segments, 32), end * plan.pieces,
+                          [&](uint64_t group) { return in_pieces(job.begins[group * 32]); });
+    if (!share.has_more()) {
         return;
     }
-    const uint64_t passed = path.segments_before(step);
-    uint64_t first = step - passed;
-    uint64_t segment = passed - (passed > 0);
-    lane_segment next = lane_segment::load(path, segment + lane());
-    for (bool more = true; more; segment += 32) {
+    lane_segment next = load(share.group);
+    do {
         const lane_segment mine = next;
-        next = lane_segment::load(path, segment + 32 + lane());
-        const uint64_t begin = gc_min(mine.begin, path.end) * plan.pieces;
-        const uint64_t finish = gc_min(mine.end, path.end) * plan.pieces;
-        // The share ends in the first segment whose last element is not inside it.
-        const uint64_t visited = segment + lane() + 1;
-        const uint64_t limit = step + share - gc_min(step + share, visited);
-        const uint32_t closing = ballot(finish >= limit || finish == end);
-        const uint64_t stop =
-            from_lane(gc_max(begin, gc_min(finish, limit)), closing ? __ffs((int)closing) - 1 : 31);
-        if (first < stop) {
-            move_places<Unit>(plan, elements * plan.pieces, segment, begin,
-                              gc_min(mine.source, elements) * plan.pieces - begin, first, stop);
-            first = stop;
-        }
-        more = !closing;
-    }
+        next = load(share.group + 1);
+        const uint64_t begin = in_pieces(mine.begin);
+        share.pass(in_pieces(from_lane(mine.end, 31)), [&](const stripes &own) GC_IN_LINE {
+            move_places<Unit>(plan, elements * plan.pieces, share.group * 32, begin,
+                              gc_min(mine.source, elements) * plan.pieces - begin, own);
+        });
+    } while (share.has_more());
 }
 
 void move_segments(gc_task *task, const gc_ragged_job &job) {
     const uint32_t size = job.values.type || job.erase ? gc_size(job.from.type) : 4;
     const uint32_t unit = gc_unit(size, job.from.data, job.values.data);
     const ragged_plan plan = {job, job.values.type || job.erase ? size / unit : 1};
-    const uint64_t steps = job.end.bound * plan.pieces + job.segments.bound;
-    const shape grid = {blocks_at_most(task, gc_div_up(steps, LEAST_SHARE * WARPS),
-                                       tuned(task).ragged_rounds * tuned(task).ragged_blocks)};
+    const shape grid = place_share<32>::grid(task, job.segments.bound, job.end.bound * plan.pieces);
     with_unit(unit, [&](auto piece) { launch(task, ragged_kernel<decltype(piece)>, grid, plan); });
 }
 

@@ -58,14 +58,14 @@ static cudaError_t choose_context(int number, gc_gpu *gpu) {
 
 /* In the relaxed mode, a capture elsewhere does not forbid our allocations and waits. */
 static void swap_capture_mode(gc_task *task) {
-    enum cudaStreamCaptureMode mode = task->outer.capture_mode;
-    cudaThreadExchangeStreamCaptureMode(&mode);
+    CUstreamCaptureMode mode = task->outer.capture_mode;
+    driver->swap_capture_mode(&mode);
     task->outer.capture_mode = (int)mode;
 }
 
 static void note_outer(gc_task *task) {
     task->outer.context = NULL;
-    task->outer.capture_mode = cudaStreamCaptureModeRelaxed;
+    task->outer.capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     driver->get_context((CUcontext *)&task->outer.context);
 }
 

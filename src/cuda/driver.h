@@ -1,5 +1,5 @@
-/* The driver, for what the runtime cannot do. It is looked up by name, so that the library loads
- * where there is none. */
+/* The driver, for what the runtime cannot do, or would slow every call by. It is looked up by name,
+ * so that the library loads where there is none. It numbers its errors as the runtime does. */
 #ifndef GC_CUDA_DRIVER_H
 #define GC_CUDA_DRIVER_H
 
@@ -13,7 +13,10 @@ typedef struct gc_driver {
     __typeof__(&cuCtxGetDevice) context_device;
     __typeof__(&cuCtxGetId) context_id;
     __typeof__(&cuPointerGetAttributes) describe;
-    __typeof__(&cuLaunchKernel) launch;
+    __typeof__(&cuLaunchKernelEx) launch;
+    __typeof__(&cuThreadExchangeStreamCaptureMode) swap_capture_mode;
+    __typeof__(&cuStreamIsCapturing) is_capturing;
+    __typeof__(&cuStreamGetId) stream_id;
     /* These are NULL before version 12.4. */
     __typeof__(&cuFuncGetModule) module_of;
     __typeof__(&cuModuleGetFunctionCount) count_kernels;

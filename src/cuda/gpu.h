@@ -40,7 +40,9 @@ typedef struct gc_kept {
 typedef struct gc_kernel {
     const void *symbol;
     cudaFunction_t function;
-    bool is_widened; /* it has been granted the GPU's `shared_limit` */
+    int granted; /* bytes of dynamic shared memory */
+    int most;    /* that it can be granted */
+    bool awaits; /* it was compiled to wait for the kernel before it */
 } gc_kernel;
 
 typedef struct gc_gpu {

@@ -1,6 +1,7 @@
 #include "kept.h"
 
 #include "core/memory.h"
+#include "driver.h"
 #include "gpu.h"
 #include "stream.h"
 
@@ -9,7 +10,8 @@ static const uint32_t final_epoch = INT32_MAX;
 /* The stream's place among those that keep memory, or GC_KEPT_STREAMS. */
 static int find_stream(gc_task *task, gc_kept *kept) {
     unsigned long long id = 0;
-    if (task->status || task->capture || !gc_cuda_check(task, cudaStreamGetId(task->stream, &id))) {
+    if (task->status || task->capture ||
+        !gc_cuda_check(task, (cudaError_t)gc_cuda_driver.stream_id(task->stream, &id))) {
         return GC_KEPT_STREAMS;
     }
     int place = 0;

@@ -11,20 +11,16 @@ static gc_kernel *find_kernel(gc_task *task, const void *symbol) {
         entry++;
     }
     cudaFunction_t function = NULL;
-    if (entry->symbol != symbol && gc_cuda_check(task, cudaGetFuncBySymbol(&function, symbol))) {
-        *entry = (gc_kernel){.symbol = symbol, .function = function};
+    struct cudaFuncAttributes about;
+    if (entry->symbol != symbol && gc_cuda_check(task, cudaGetFuncBySymbol(&function, symbol)) &&
+        gc_cuda_check(task, cudaFuncGetAttributes(&about, symbol))) {
+        *entry = (gc_kernel){.symbol = symbol,
+                             .function = function,
+                             .granted = about.maxDynamicSharedSizeBytes,
+                             .most = gc_gpu_of(task)->shared_limit - (int)about.sharedSizeBytes,
+                             .awaits = about.ptxVersion >= 90};
     }
     return entry;
-}
-
-/* Grants a kernel all the shared memory there is, since contexts may differ in what they use. */
-static bool widen(gc_task *task, const void *symbol) {
-    struct cudaFuncAttributes attributes;
-    return gc_cuda_check(task, cudaFuncGetAttributes(&attributes, symbol)) &&
-           gc_cuda_check(task,
-                         cudaFuncSetAttribute(symbol, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              gc_gpu_of(task)->shared_limit -
-                                                  (int)attributes.sharedSizeBytes));
 }
 
 void gc_cuda_launch(gc_task *task, const void *kernel, unsigned blocks, unsigned threads,
@@ -33,14 +29,28 @@ void gc_cuda_launch(gc_task *task, const void *kernel, unsigned blocks, unsigned
         return;
     }
     gc_kernel *known = find_kernel(task, kernel);
-    if (!task->status && !known->is_widened &&
-        shared_bytes > GC_BASIC_SHARED_BYTES - GC_STATIC_SHARED_BYTES) {
-        known->is_widened = widen(task, kernel);
+    /* It gets all that there is, since contexts may differ in how much they use. */
+    if (!task->status && (int)shared_bytes > known->granted &&
+        gc_cuda_check(task,
+                      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                           known->most))) {
+        known->granted = known->most;
     }
+    /* A graph keeps plain edges, which every call that reads or updates one can handle. */
+    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                 .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig config = {.gridDimX = blocks,
+                                   .gridDimY = 1,
+                                   .gridDimZ = 1,
+                                   .blockDimX = threads,
+                                   .blockDimY = 1,
+                                   .blockDimZ = 1,
+                                   .sharedMemBytes = shared_bytes,
+                                   .hStream = task->stream,
+                                   .attrs = &overlap,
+                                   .numAttrs = known->awaits && !task->capture};
     if (!task->status) {
-        /* The driver and the runtime number their errors alike. */
-        gc_cuda_check(task, (cudaError_t)gc_cuda_driver.launch(known->function, blocks, 1, 1,
-                                                               threads, 1, 1, shared_bytes,
-                                                               task->stream, arguments, NULL));
+        gc_cuda_check(
+            task, (cudaError_t)gc_cuda_driver.launch(&config, known->function, arguments, NULL));
     }
 }

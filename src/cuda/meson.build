@@ -5,7 +5,7 @@ foreach name : [
   'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/sort_tiles',
   'sort/search', 'sort/sort',
   'rows/rows', 'segments/borders',
-  'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select_short', 'select/select',
+  'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
   'move/scatter_slices', 'move/slices', 'move/move',
   'hash/insert', 'hash/hash', 'runs/runs', 'runs/repeat',

@@ -34,7 +34,6 @@ cudaError_t gc_cuda_load_modules(void) {
         cudaFunction_t kernel = NULL;
         error = cudaGetFuncBySymbol(&kernel, module->kernel);
         if (!error && gc_cuda_driver.load_kernel) {
-            /* The driver and the runtime number their errors alike. */
             error = (cudaError_t)load_siblings(kernel);
         }
     }

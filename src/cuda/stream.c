@@ -1,13 +1,14 @@
 #include "stream.h"
 
+#include "driver.h"
 #include "gpu.h"
 
 gc_capture gc_cuda_capture(gc_task *task) {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    if (cudaStreamIsCapturing(task->stream, &status) == cudaErrorStreamCaptureImplicit) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (gc_cuda_driver.is_capturing(task->stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {
         return GC_CAPTURE_ELSEWHERE;
     }
-    return status == cudaStreamCaptureStatusNone ? GC_CAPTURE_NONE : GC_CAPTURE_HERE;
+    return status == CU_STREAM_CAPTURE_STATUS_NONE ? GC_CAPTURE_NONE : GC_CAPTURE_HERE;
 }
 
 void gc_cuda_wait(gc_task *task) {

@@ -1,4 +1,4 @@
-"""The rules of CONTRIBUTING.md on which file may include which."""
+"""The rules of CONTRIBUTING.md on which file may include which, and on how kernels start."""
 
 import graphlib
 import re
@@ -67,6 +67,17 @@ class Layout(unittest.TestCase):
         self.assert_never_reaches("kernels/", "src/backend")
         for family in FAMILIES:
             self.assert_never_reaches(f"kernels/(?!{family}/)", f"src/ops/jobs/{family}")
+
+    def test_every_kernel_first_waits_for_the_one_before(self):
+        """Its launch may overlap that one. The kernel in launch.cuh is never launched."""
+        firsts = {
+            (path.name, first)
+            for path in (ROOT / "kernels").rglob("*.cu*")
+            for first in re.findall(r"__global__[^{;]*{\s*(\S*)", path.read_text())
+        }
+        others = {name for name, first in firsts if first != "await_earlier_work();"}
+        self.assertEqual(others, {"launch.cuh"})
+        self.assertGreater(len(firsts), 20)
 
 
 if __name__ == "__main__":
