@@ -43,9 +43,7 @@ struct tuning {
     static constexpr int machine_rounds = 16;
     static constexpr unsigned machine_warps = 4;
     // An instruction's jump has a long latency, which only other warps can cover.
-    __host__ __device__ static constexpr unsigned machine_blocks(int rounds) {
-        return rounds == machine_rounds ? 5 : 7;
-    }
+    static constexpr unsigned machine_blocks = 5;
     // With fewer rounds than this for each multiprocessor, few for each thread end sooner.
     unsigned machine_short_rounds = 1024;
     static constexpr int machine_few_rounds = 4;

@@ -28,6 +28,11 @@ template <class T> GC_DEVICE T *in_shared(T *address) {
     __builtin_unreachable();
 }
 
+// A barrier for the block's first `threads`, which are whole warps.
+GC_DEVICE void sync_threads(unsigned threads) {
+    asm volatile("barrier.sync.aligned 1, %0;" ::"r"(threads) : "memory");
+}
+
 GC_DEVICE void set_lower_half(uint64_t &pair, uint32_t half) {
     asm("{ .reg .b32 upper; mov.b64 {_, upper}, %0; mov.b64 %0, {%1, upper}; }"
         : "+l"(pair)

@@ -70,8 +70,8 @@ template <int N> GC_DEVICE instruction run_in_step(steps<N> &m, unsigned &next) 
             GC_ARITHMETIC(GC_OPERATOR_CASES)
             GC_MOVES(GC_MOVE_CASES)
         case GC_NO_CODE: return i;
-        case instruction::LEAVE: m.report_and_leave();
-        default: __builtin_unreachable();
+        // The jump checks its range in any case, and would make a loop of an unreachable default.
+        default: m.report_and_leave();
         }
     }
 #undef GC_MOVE_CASES
@@ -94,21 +94,31 @@ template <int N> GC_DEVICE void run(steps<N> &m, unsigned next) {
     }
 }
 
+// A short loop runs each piece of code once, and spends much of its time on fetching that. So
+// its blocks have one more warp, a scout, which goes ahead through the program with no active round
+// and memory of its own, while the others open their tiles.
 template <int N, int Words>
 __global__
-__launch_bounds__(tuning::machine_warps * 32,
-                  tuning::machine_blocks(N)) void machine_kernel(GC_PARAMETER plan<Words> job) {
+__launch_bounds__((tuning::machine_warps + HAS_SCOUTS<N>)*32,
+                  tuning::machine_blocks) void machine_kernel(GC_PARAMETER plan<Words> job) {
     await_earlier_work();
     const header &head = job.head;
+    const bool is_scout = HAS_SCOUTS<N> && warp() == head.warps;
     const uint64_t n = head.is_live ? gc_length_now(&head.length) : head.bound;
     steps<N> m = {head,
                   job.words,
-                  {head, reinterpret_cast<const port *>(job.words), shared_memory(0)},
-                  {shared_memory(warp() * head.area_bytes), 0, 0}};
-    // All else that comes first, the prologue too, is done while the first columns are on their
-    // way.
-    bool has_tile = m.open_tile((blockIdx.x * head.warps + warp()) * (uint64_t)tile<N>::SIZE, n);
-    m.open_uniforms();
+                  {head, reinterpret_cast<const port *>(job.words),
+                   shared_memory(is_scout ? head.scout_place : 0), is_scout},
+                  {shared_memory(is_scout ? head.scout_place : warp() * head.area_bytes), 0, 0}};
+    bool has_tile = true;
+    if (is_scout) {
+        m.mask(head.masks) = 0;
+    } else {
+        // All else that comes first, the prologue too, is done while the first columns are on their
+        // way.
+        has_tile = m.open_tile((blockIdx.x * head.warps + warp()) * (uint64_t)tile<N>::SIZE, n);
+        m.open_uniforms();
+    }
     if (head.tables) {
         head.memory.tidy();
         m.tables.open();
@@ -121,7 +131,10 @@ __launch_bounds__(tuning::machine_warps * 32,
         run(m, is_prologue ? head.code : head.rounds);
         if (!is_prologue) {
             m.close_tile();
-            has_tile = m.open_tile(m.at.base + head.leap, n);
+            if (head.leaves) {
+                m.report_and_leave();
+            }
+            has_tile = !is_scout && m.open_tile(m.at.base + head.leap, n);
         }
     }
     gc_report(head.faults, m.fault);

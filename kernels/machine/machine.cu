@@ -21,16 +21,17 @@ struct variant {
     const void *kernel;
     unsigned rounds; // for each thread
     unsigned words;
+    bool has_scouts;
 };
 
 template <int N, int Words> variant variant_of() {
-    return {reinterpret_cast<const void *>(machine_kernel<N, Words>), N, Words};
+    return {reinterpret_cast<const void *>(machine_kernel<N, Words>), N, Words, HAS_SCOUTS<N>};
 }
 
 // As many as a multiprocessor has registers for, and L2 room for.
 unsigned most_warps(const gc_task *task, const layout &room) {
     const gc_gpu *gpu = gc_gpu_of(task);
-    const unsigned blocks = tuning::machine_blocks((int)room.tile / 32);
+    const unsigned blocks = tuning::machine_blocks;
     const uint64_t block_bytes = room.flushed_bytes * room.tile * tuning::machine_warps;
     const uint64_t share = gpu->l2_bytes / tuned(task).machine_l2_part / gpu->multiprocessors;
     const uint64_t cached =
@@ -71,15 +72,21 @@ unsigned fit(const gc_task *task, layout &room, unsigned rounds, uint32_t table_
 }
 
 void start(gc_task *task, const layout &room, const variant &chosen, unsigned resident) {
+    const gc_gpu *gpu = gc_gpu_of(task);
     const tuning figures = tuned(task);
     const uint64_t tiles = gc_div_up(room.job.length.bound, room.tile);
-    const uint64_t at_once = (uint64_t)gc_gpu_of(task)->multiprocessors * (resident / room.warps);
+    const uint64_t at_once = (uint64_t)gpu->multiprocessors * (resident / room.warps);
     const uint64_t blocks =
         gc_min(gc_div_up(tiles, room.warps),
                at_once * (room.tables || room.flushed_bytes ? 1 : figures.machine_waves));
     const bool has_partials = room.ordered && blocks > 1;
+    // A scout's threads come after the others, and so do their cells of the last table.
+    const uint32_t with_scout = 2 * room.block_bytes + 32 * sizeof(uint64_t);
+    const bool scouts = chosen.has_scouts && blocks <= (uint64_t)gpu->multiprocessors &&
+                        with_scout <= (uint32_t)gpu->shared_bytes;
     plan<MOST_WORDS> job;
     job.head = {};
+    job.head.scout_place = room.block_bytes;
     job.head.leap = (uint32_t)(blocks * room.warps * room.tile);
     job.head.faults = task->faults;
     writer{room, job.head, job.words}.write();
@@ -89,7 +96,9 @@ void start(gc_task *task, const layout &room, const variant &chosen, unsigned re
     with_zeros(task, has_partials, [&](zeros memory) {
         job.head.memory = memory;
         void *arguments[] = {&job};
-        launch_untyped(task, chosen.kernel, {blocks, room.warps * 32, room.block_bytes}, arguments);
+        launch_untyped(task, chosen.kernel,
+                       {blocks, (room.warps + scouts) * 32, scouts ? with_scout : room.block_bytes},
+                       arguments);
     });
 }
 

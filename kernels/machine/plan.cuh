@@ -22,7 +22,7 @@ struct instruction {
     // Stands for the last GC_NO_CODE where a warp has nothing more to do. The way to the kernel's
     // end leaps over much code, and would miss the instruction cache for a quarter of a short
     // loop's time.
-    static constexpr unsigned LEAVE = 2 * GC_NO_CODE + 1;
+    static constexpr unsigned LEAVE = CODE;
     // Places are offsets in the warp's area, in these units.
     static constexpr unsigned UNIT = 8;
 
@@ -87,6 +87,7 @@ struct header {
     uint64_t scalars; // a set of ports
     uint32_t leap;    // from a warp's tile to its next, in rounds
     uint32_t area_bytes;
+    uint32_t scout_place; // of its area and its tables, in the block's memory
     // Where each list starts among the words. The ports start at 0.
     uint16_t loaded; // first the columns that can move 16 bytes at a time
     uint16_t strided;
@@ -96,6 +97,7 @@ struct header {
     uint16_t rounds;
     uint16_t masks; // a place in the area, which starts with the uniforms
     bool is_live;
+    bool leaves; // a warp has nothing to do after its first tile
     uint8_t warps;
     uint8_t tables;
     uint8_t table_warp_bits; // so many warps open and close a table together
@@ -105,6 +107,8 @@ struct header {
     gc_length length;
     gc_faults faults;
 };
+
+template <int N> constexpr bool HAS_SCOUTS = N == tuning::machine_few_rounds;
 
 // A launch takes longer with more parameters, so they come in several sizes.
 template <int Words> struct plan {

@@ -99,6 +99,10 @@ struct totals {
     const header &head;
     const port *ports;
     char *memory; // the block's
+    bool is_scout;
+
+    // Of the block, but for its scout.
+    GC_DEVICE unsigned workers() const { return head.warps * 32; }
 
     // This thread's copy of element 0.
     template <class T> GC_DEVICE T *own_copy(const port &total) const {
@@ -111,13 +115,17 @@ struct totals {
         const unsigned bits = head.table_warp_bits + 5;
         const unsigned threads = 1U << bits;
 #pragma unroll 1
-        for (unsigned turn = threadIdx.x >> bits; turn < head.tables; turn += blockDim.x >> bits) {
+        for (unsigned turn = is_scout ? 0 : threadIdx.x >> bits; turn < head.tables;
+             turn += is_scout ? head.tables : workers() >> bits) {
             body(ports[head.table_port[turn]], turn, threadIdx.x & (threads - 1), threads);
         }
     }
 
     // The whole block calls `open` and `close`. A table has room for whole lines.
     GC_DEVICE void open() const {
+        if (is_scout) {
+            return;
+        }
         for_tables([&](const port &total, unsigned, unsigned thread, unsigned threads) {
             using quad = group<uint64_t, 2>;
             const unsigned bytes = (unsigned)total.count * total.size << total.copy_bits;
@@ -128,7 +136,7 @@ struct totals {
                 *reinterpret_cast<quad *>(table + k) = neutral;
             }
         });
-        __syncthreads();
+        sync_threads(workers());
     }
 
     template <int N>
@@ -154,7 +162,7 @@ struct totals {
         };
         const bool has_table = total.traits & port::HAS_TABLE;
         const unsigned copies = 1U << total.copy_bits;
-        if (has_table && copies == blockDim.x) {
+        if (has_table && copies == workers()) {
             with_fold(total.fold, [&](auto fold) GC_IN_LINE {
                 using T = typename decltype(fold)::T;
                 T *mine = own_copy<T>(total);
@@ -265,7 +273,7 @@ struct totals {
                 const T both = fold(sum, __shfl_xor_sync(ALL_LANES, sum, (int)distance));
                 sum = distance < team ? both : sum;
             }
-            if (thread != element << team_bits) {
+            if (thread != element << team_bits || is_scout) {
                 continue;
             }
             if (total.traits & port::IS_ORDERED && gridDim.x > 1) {
@@ -303,13 +311,15 @@ struct totals {
     }
 
     GC_DEVICE void close() const {
-        __syncthreads();
+        if (!is_scout) {
+            sync_threads(workers());
+        }
         for_tables([&](const port &total, unsigned turn, unsigned thread, unsigned threads) {
             with_fold(total.fold, [&](auto fold) GC_IN_LINE {
                 close_table(fold, total, turn, thread, threads);
             });
         });
-        if (!head.partials || !is_last_block(head.memory.words, gridDim.x)) {
+        if (!head.partials || !is_last_block(head.memory.words, gridDim.x) || is_scout) {
             return;
         }
         for_tables([&](const port &total, unsigned turn, unsigned thread, unsigned) {

@@ -43,7 +43,8 @@ struct writer {
         write_code(0, program.prologue);
         head.rounds = (uint16_t)used;
         write_code(program.prologue, program.length);
-        if (!flushed && !room.tables && has_one_turn()) {
+        head.leaves = !room.tables && has_one_turn();
+        if (head.leaves && !flushed) {
             words[used - 1] |= instruction::LEAVE;
         }
         write_tables();
