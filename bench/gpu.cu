@@ -17,8 +17,8 @@ bench_row first_scan(harness &bench, const layout &at) {
         throw std::runtime_error("wrong result");
     }
     result.bytes = 8.0 * at.count;
-    result.peer = "20 ms";
-    result.peer_us = 20000;
+    result.peer = "10 ms";
+    result.peer_us = 10000;
     return result;
 }
 

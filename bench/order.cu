@@ -124,7 +124,7 @@ template <u32 Width, bool Bound> bench_row search_rows_of(harness &bench, const 
 
 void order_rows(harness &bench) {
     bench.row("partition into 64 bins", 26, 1.2, with(partition, 6), PATTERNS);
-    bench.row("partition into 2^21 bins", 26, RULE, with(partition, 21), PATTERNS);
+    bench.row("partition into 2^21 bins", 26, 0.95, with(partition, 21), PATTERNS);
     bench.row("sort I32", 26, RULE, with(sort<i32, false>, 32), GENERAL | SIZES | PATTERNS);
     bench.row("sort I64 with order", 26, RULE, with(sort<i64, true>, 64), SIZES | PATTERNS);
     bench.row("sort I64 below 2^22 with order", 26, 2, with(sort<i64, true>, 22));
