@@ -145,9 +145,7 @@ static void take_source(gc_call *call, const char *name, const gpucoll_span *spa
 
 /* Lookups that find no bit left share the last. */
 static void explain_lookup(gc_call *call, const char *name, gc_step *step) {
-    if ((gc_fault)GC_BAD_INDEX << (call->lookups + 1) >> GC_FAULT_BITS == 0) {
-        call->lookups++;
-    }
+    gc_next_lookup(call);
     step->site = (uint8_t)call->lookups;
     gc_explain(call, (gc_fault)GC_BAD_INDEX << step->site, name,
                "looks up an index that is negative or not below", step->table.count);

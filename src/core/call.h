@@ -46,6 +46,13 @@ static inline bool gc_ok(const gc_call *call) {
 /* Runs an entry of the back end, such as `clear` or `move->zip`, unless the call has failed. */
 #define GC_DO(call, ...) GC_TASK_DO(&(call)->task, __VA_ARGS__)
 
+/* Moves `lookups` on to the next bit of a fault, and returns whether there was one left. */
+static inline bool gc_next_lookup(gc_call *call) {
+    const bool has_room = (gc_fault)GC_BAD_INDEX << (call->lookups + 1) >> GC_FAULT_BITS == 0;
+    call->lookups += has_room;
+    return has_room;
+}
+
 /* Says what `fault` would mean in this call, for the message "`argument` phrase limit". The
  * phrase is a constant. */
 void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,

@@ -44,10 +44,10 @@ static gc_region *take_port(gc_call *call, gc_loop *loop, const char *name, uint
 
 /* Once the bits run out, the rest share one that names no span. */
 static gc_fault new_fault(gc_call *call, const char *name, const char *phrase, uint64_t count) {
-    if ((gc_fault)GC_BAD_INDEX << (call->lookups + 1) >> GC_FAULT_BITS) {
+    if (!gc_next_lookup(call)) {
         return GC_BAD_INDEX;
     }
-    const gc_fault fault = (gc_fault)GC_BAD_INDEX << ++call->lookups;
+    const gc_fault fault = (gc_fault)GC_BAD_INDEX << call->lookups;
     gc_explain(call, fault, name, phrase, count);
     return fault;
 }
