@@ -16,6 +16,9 @@ const char usage[] =
 // How a restarted run learns where it was.
 const char resume_variable[] = "GPUCOLL_BENCH_RESUME";
 
+// The least ratio to its peer of any call from 2^20 elements up. A shorter one may be so many
+// microseconds behind.
+constexpr double RULE_RATIO = 0.7, SHORT_RULE_US = 5;
 // At most 15% more time per byte than the plain row.
 constexpr double GENERAL_TARGET = 1 / 1.15;
 constexpr double PATTERN_TARGET = 1.0 / 3;
@@ -28,7 +31,7 @@ std::string sized(const std::string &name, int log_count) {
 }
 
 double rule_for(int log_count, const bench_row &row) {
-    return log_count < 20 ? row.peer_us / (row.peer_us + SHORT_RULE_US) : RULE;
+    return log_count < 20 ? row.peer_us / (row.peer_us + SHORT_RULE_US) : RULE_RATIO;
 }
 
 void run_once(const side &once) {

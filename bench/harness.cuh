@@ -99,9 +99,8 @@ inline index_array keys_below(const layout &at, u64 places, bool zipf = false) {
     return index_array(at, n, [=] __device__(u64 i) { return key_at(keys, i, n, places); });
 }
 
-// The least ratio to its peer of any call from 2^20 elements up. A shorter one may be so many
-// microseconds behind.
-constexpr double RULE = 0.7, SHORT_RULE_US = 5;
+// The target of a row that has none of its own, and is held to the rule for every call.
+constexpr double RULE = -1;
 
 // The rows that can be derived from a plain one. Each but SIZES is compared with the plain row, per
 // byte moved.

@@ -1,19 +1,10 @@
 // Rows for the examples that are made of loop bodies, each beside the same job in fused CUB.
-#include "peers.cuh"
+#include "fold.cuh"
 #include "rows.cuh"
-#include <cub/device/device_reduce.cuh>
 #include <poisson.h>
 #include <swarm.h>
-#include <thrust/iterator/counting_iterator.h>
 
 namespace {
-
-template <class T, class Op, class F> void fold_each(u64 n, F f, Op op, T first, T *out) {
-    with_scratch([&](void *scratch, size_t &bytes) {
-        return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<u32>(0),
-                                                  out, int(n), op, f, first);
-    });
-}
 
 struct alignas(16) aligned_particle : particle {};
 

@@ -1,5 +1,5 @@
 // Rows for single loop bodies, each beside a fused kernel.
-#include "peers.cuh"
+#include "fold.cuh"
 #include "rows.cuh"
 #include "transform.cuh"
 #include <cub/device/device_reduce.cuh>
@@ -137,11 +137,7 @@ bench_row query_6(harness &bench, const layout &at) {
               {{"revenue", revenue.span()}});
     };
     const action peer = [&] {
-        with_scratch([&](void *scratch, size_t &bytes) {
-            return cub::DeviceReduce::TransformReduce(
-                scratch, bytes, thrust::counting_iterator<u32>(0), expected.data(), int(at.count),
-                cuda::std::plus<>(), term, i64(0));
-        });
+        fold_each(at.count, term, cuda::std::plus<>(), i64(0), expected.data());
     };
     return bench.measure({12.0 * at.count, "CUB", {ours, [&] { revenue.zero(); }}, {peer}, [&] {
                               return same(revenue.data(), expected.data(), 1);

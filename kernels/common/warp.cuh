@@ -33,6 +33,11 @@ GC_DEVICE unsigned top_bit(uint32_t word) {
     return 31 - __clz((int)word);
 }
 
+// How far back the nearest lane of `cuts` lies, or else lane 0. It may be this one.
+GC_DEVICE unsigned lanes_since(uint32_t cuts) {
+    return lane() - top_bit((cuts & (2 * lanes_below() + 1)) | 1);
+}
+
 GC_DEVICE uint32_t ballot(bool vote) {
     return __ballot_sync(ALL_LANES, vote);
 }
@@ -67,7 +72,7 @@ template <class T> GC_DEVICE T from_below(T value, unsigned distance) {
 // Only the first `Lanes` get their result.
 template <unsigned Lanes = 32, class T, class Op>
 GC_DEVICE T warp_scan(Op op, T value, uint32_t cuts = 0) {
-    const unsigned reach = lane() - (31 - __clz((int)((cuts & (2 * lanes_below() + 1)) | 1)));
+    const unsigned reach = lanes_since(cuts);
 #pragma unroll
     for (unsigned distance = 1; distance < Lanes; distance *= 2) {
         // All lanes compute, since a branch around a long operator costs more than it saves.

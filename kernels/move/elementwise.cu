@@ -94,7 +94,8 @@ __launch_bounds__(THREADS, COMPILED.zip_blocks) void zip_kernel(GC_PARAMETER gc_
             a.wrap(type);
             b.wrap(type);
         }
-        gc_report(faults, apply < Wide ? 8 : 0 > (job.op, type, a, b));
+        constexpr unsigned SIZE = Wide ? 8 : 0;
+        gc_report(faults, apply<SIZE>(job.op, type, a, b));
         tiles::store(at, a, job.out, size);
     });
 }

@@ -84,7 +84,7 @@ template <class Math> struct alignas(uint4) row_reducer {
     // What the teams below this one have left since the last of them that ended a segment.
     static GC_DEVICE row carry(const row_columns<Math> &mine, unsigned team, row rest,
                                uint32_t enders) {
-        const unsigned reach = lane() - (31 - __clz((int)((enders & (2 * lanes_below() + 1)) | 1)));
+        const unsigned reach = lanes_since(enders);
 #pragma unroll 1
         for (unsigned distance = team; distance < 32; distance *= 2) {
             const row longer = mine(from_below(rest, distance), rest);

@@ -79,7 +79,7 @@ __global__ __launch_bounds__(THREADS) void build_kernel(GC_PARAMETER search_plan
             }
             through += i - tree.first[level];
         } else if (i && i >> tree.top_bits == 0) {
-            const unsigned depth = 31 - __clz((int)i);
+            const unsigned depth = gc_top_bit(i);
             through = (2 * (i - (1U << depth)) + 1) << (tree.top_bits - depth - 1);
         }
         tree.entries[i] =

@@ -55,7 +55,7 @@ template <class Key, unsigned Threads> struct window_sorter {
         while (!above) {
             above = heads[++high];
         }
-        return {low * 32 + 31 - __clz((int)below), high * 32 + __ffs((int)above) - 1};
+        return {low * 32 + top_bit(below), high * 32 + __ffs((int)above) - 1};
     }
 
     GC_DEVICE void order_by_counting(extent at) {
