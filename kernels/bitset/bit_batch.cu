@@ -149,6 +149,12 @@ __global__ __launch_bounds__(THREADS) void change_kernel(GC_PARAMETER bits_plan<
     });
 }
 
+// Another place among the same 32 words, so that indices with a stride of a power of two meet in no
+// one bank. It is its own inverse.
+GC_DEVICE unsigned spread_over_banks(unsigned word) {
+    return word ^ ((word >> 5 ^ word >> 10) & 31);
+}
+
 // For a set that fits in shared memory: each block collects its bits there, and merges them once.
 template <class Index>
 __global__
@@ -158,7 +164,7 @@ __launch_bounds__(PRIVATE_THREADS) void private_kernel(GC_PARAMETER bits_plan<In
     extern __shared__ uint32_t collected[];
     const gc_bits_job &job = plan.job;
     const uint64_t n = gc_length_now(&job.length);
-    const unsigned words = (unsigned)gc_div_up(job.size, 32);
+    const unsigned words = (unsigned)gc_div_up(job.size, 32 * 32) * 32;
     if ((uint64_t)blockIdx.x * PRIVATE_THREADS * PER_THREAD >= n + PER_THREAD) {
         return;
     }
@@ -166,13 +172,17 @@ __launch_bounds__(PRIVATE_THREADS) void private_kernel(GC_PARAMETER bits_plan<In
         collected[i] = 0;
     }
     __syncthreads();
-    for_indices(plan, n, [&](const thread_indices<Index> &mine, gc_fault fault) {
+    for_indices(plan, n, [&](thread_indices<Index> &mine, gc_fault fault) {
         gc_report(faults, fault);
+#pragma unroll
+        for (int k = 0; k < PER_THREAD; k++) {
+            mine.word[k] = spread_over_banks((unsigned)mine.word[k]);
+        }
         change<false>(job, collected, true, mine);
     });
     __syncthreads();
     for (unsigned i = threadIdx.x; i < words; i += PRIVATE_THREADS) {
-        if (const uint32_t mask = collected[i]) {
+        if (const uint32_t mask = collected[spread_over_banks(i)]) {
             job.value ? gpucoll_detail_or32(job.words + i, mask)
                       : gpucoll_detail_and32(job.words + i, ~mask);
         }
@@ -193,7 +203,7 @@ template <class Index> uint64_t tiles_of(const gc_bits_job &job, unsigned thread
 template <class Index> void change_bits(gc_task *task, const gc_bits_job &job) {
     const gc_gpu *gpu = gc_gpu_of(task);
     bits_plan<Index> plan = plan_bits<Index>(job);
-    const uint64_t words = gc_div_up(job.size, 32);
+    const uint64_t words = gc_div_up(job.size, 32 * 32) * 32;
     if (!job.flags && words * 4 <= (uint64_t)gpu->shared_bytes &&
         job.length.bound >= words * gpu->multiprocessors / tuned(task).bit_merged_per_index) {
         launch(task, private_kernel<Index>,
