@@ -42,6 +42,7 @@ int main(int argc, char **argv) try {
     top_rows(bench);
     row_sum_rows(bench);
     hash_rows(bench);
+    hash_life_rows(bench);
     run_rows(bench);
     bitset_rows(bench);
     bitset_word_rows(bench);

@@ -142,7 +142,10 @@ void hash_rows(harness &bench) {
     bench.row("hash find U32, 2^20 distinct", 26, RULE * scale, with(find<u32>, 20, asking::held));
     bench.row("hash insert U64, 2^10 distinct", 26, 1.2 * scale, with(insert<u64>, 10));
     bench.row("hash insert U64, 2^20 distinct", 26, 1.15 * scale, with(insert<u64>, 20), ALL);
-    bench.row("hash insert U64, all distinct", 26, 0.8 * scale, with(insert<u64>, 0), PATTERNS);
+    bench.row("hash insert U64, all distinct", 26, 1.1 * scale, with(insert<u64>, 0),
+              PATTERNS | SIZES);
+    bench.row("hash insert U32, all distinct", 26, RULE * scale, with(insert<u32>, 0));
+    bench.row("hash insert U64, 2^25 kinds", 26, RULE * scale, with(insert<u64>, 25));
     bench.row("hash insert U32, 2^20 distinct", 26, RULE * scale, with(insert<u32>, 20));
     bench.row("view hash find, 2^20 distinct", 26, RULE * scale,
               with(find<u64>, 20, asking::by_view));

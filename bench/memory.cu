@@ -1,5 +1,5 @@
 // Rows for the memory that containers take. Their scratch column holds the bytes beyond the bits or
-// elements, which may be 4 KiB, and 16 a vector or 40 a key.
+// elements, which may be 4 KiB, and 16 a vector or 41 a key.
 #include "rows.cuh"
 
 namespace {
@@ -48,7 +48,7 @@ bench_row fixedvec(harness &, const layout &at) {
 }
 
 bench_row hashset(harness &, const layout &at) {
-    return overhead(8 * at.count, 40 * at.count, [&](gpucoll_context *ctx) {
+    return overhead(8 * at.count, 41 * at.count, [&](gpucoll_context *ctx) {
         own(gpucoll_hashset_destroy, gpucoll_hashset_create, ctx, GPUCOLL_U64, at.count);
     });
 }

@@ -14,8 +14,8 @@ executable('cpu_busy', 'cpu_busy.c', dependencies: [gpucoll_dep, openmp_dep])
 if have_cuda and get_option('examples')
   gpu_bench_sources = files(
     'affine.cu', 'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu',
-    'gpu.cu', 'harness.cu', 'hash.cu', 'loop_jobs.cu', 'loops.cu', 'memory.cu', 'order.cu',
-    'peers_move.cu', 'peers_scan.cu',
+    'gpu.cu', 'harness.cu', 'hash.cu', 'hash_life.cu', 'loop_jobs.cu', 'loops.cu', 'memory.cu',
+    'order.cu', 'peers_move.cu', 'peers_scan.cu',
     'peers_sort.cu', 'records.cu', 'reduce.cu', 'row_sums.cu', 'runs.cu', 'scan.cu', 'scatter.cu',
     'search.cu', 'select.cu', 'sharing.cu', 'sort_segments.cu', 'top.cu', 'vector_moves.cu',
     'vectors.cu', 'views.cu',

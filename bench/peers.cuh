@@ -21,8 +21,10 @@ std::function<void()> cccl_segmented_sum(const T *in, const u32 *offsets, u64 se
 // A map from each of n keys to one of its positions, which `find` writes out for each key.
 struct peer_map {
     std::function<void()> clear, insert, find;
+    std::function<void(const void *keys, u64 n)> erase;
 };
-// Maps that probe with one thread and with four. They are empty unless the build has cuCollections.
+// Maps that probe with one thread and with four. They reserve the two highest keys, and are empty
+// unless the build has cuCollections.
 template <class Key>
 std::array<peer_map, 2> cuco_maps(const Key *keys, u64 n, u64 distinct, u32 *out);
 bool has_cuco();

@@ -17,14 +17,21 @@ template <class Key> struct placed_key {
 
 template <int Group, class Key> peer_map map_of(const Key *keys, u64 n, u64 distinct, u32 *out) {
     auto *made =
-        new cuco::static_map{cuco::extent<size_t>{2 * distinct}, cuco::empty_key<Key>{~Key(0)},
-                             cuco::empty_value<Key>{~Key(0)}, cuda::std::equal_to<Key>{},
+        new cuco::static_map{cuco::extent<size_t>{2 * distinct},
+                             cuco::empty_key<Key>{~Key(0)},
+                             cuco::empty_value<Key>{~Key(0)},
+                             cuco::erased_key<Key>{~Key(1)},
+                             cuda::std::equal_to<Key>{},
                              cuco::linear_probing<Group, cuco::default_hash_function<Key>>{}};
     const std::shared_ptr<std::remove_pointer_t<decltype(made)>> map(made);
     const auto pairs =
         thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), placed_key<Key>{keys});
     return {[=] { map->clear_async(); }, [=] { map->insert_async(pairs, pairs + n); },
-            [=] { map->find_async(keys, keys + n, out); }};
+            [=] { map->find_async(keys, keys + n, out); },
+            [=](const void *gone, u64 count) {
+                const auto *first = static_cast<const Key *>(gone);
+                map->erase_async(first, first + count);
+            }};
 }
 
 } // namespace

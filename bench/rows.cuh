@@ -18,6 +18,7 @@ void sort_segment_rows(harness &bench);
 void top_rows(harness &bench);
 void row_sum_rows(harness &bench);
 void hash_rows(harness &bench);
+void hash_life_rows(harness &bench);
 void run_rows(harness &bench);
 void bitset_rows(harness &bench);
 void bitset_word_rows(harness &bench);

@@ -225,6 +225,8 @@ struct tuning {
     // The most stripes that a warp inserts in one tile.
     static constexpr unsigned hash_stripes = 3;
     unsigned hash_blocks = 6;
+    // Long keys need more registers.
+    static constexpr unsigned hash_long_key_blocks = 4;
     // Of those, the blocks that go on through a batch of new keys that outgrows L2.
     unsigned hash_staying_blocks = 2;
     // One tile in this many looks back though it need not, which keeps the others' look-backs
@@ -232,6 +234,22 @@ struct tuning {
     static constexpr unsigned hash_resolved_tiles = 64;
     // A tile counts as one of new keys if they are more than so many quarters of it.
     static constexpr unsigned hash_new_quarters = 3;
+    // Keys that an erase takes at a time. Stretches whose slots would stay in L2 take 1.5 times as
+    // long.
+    static constexpr unsigned hash_erased_keys = 1 << 24;
+    // Words of 32 ids or positions that a thread counts.
+    static constexpr int hash_ranked_words = 4;
+    // An insert may go by slices if its table would fill L2 so many times, and L2 holds so many.
+    static constexpr unsigned hash_sliced_l2_fills = 4;
+    static constexpr unsigned hash_slices_in_l2 = 6;
+    // One key in this many goes in by one pass first, as a sample.
+    static constexpr unsigned hash_sampled_share = 64;
+    // What slices save on a new key pays for reading so many slots, or for dealing so many repeats.
+    static constexpr unsigned hash_sliced_slots = 6;
+    static constexpr unsigned hash_sliced_repeats = 4;
+    // Keys that a thread deals at a time, whose tile fits static shared memory; and that it claims.
+    static constexpr int hash_dealt_keys = 16;
+    static constexpr int hash_claimed_keys = 2;
 
     // ---- Runs
 

@@ -34,10 +34,16 @@ typedef struct gc_backend {
     void (*trim)(gc_task *task);
     /* Queues the clearing of the task's fault word, if that holds the task's own tag. */
     void (*withdraw_faults)(gc_task *task);
+    /* `note_use` adds the work that the task has queued to a container's users. `follow` puts the
+     * task's stream behind the known ones, and forgets them. `retire` takes the place of `release`
+     * for a container, and does not touch the task's stream, which may have been destroyed. */
+    void (*note_use)(gc_task *task, gc_users *users);
+    void (*follow)(gc_task *task, gc_users *users);
+    void (*retire)(gc_task *task, void *memory, uint64_t bytes, gc_users *users);
 
-    /* Memory aligned to 256 bytes, or NULL; `bytes` is not 0. Scratch is stream-ordered. */
-    void *(*acquire)(gc_task *task, uint64_t bytes, bool scratch);
-    void (*release)(gc_task *task, void *memory, bool scratch);
+    /* Memory aligned to 256 bytes, or NULL; `bytes` is not 0. */
+    void *(*acquire)(gc_task *task, uint64_t bytes, gc_purpose purpose);
+    void (*release)(gc_task *task, void *memory, gc_purpose purpose);
     void (*clear)(gc_task *task, void *memory, uint64_t bytes);
     /* Between any two of the back end's memory and the host's, which do not overlap. */
     void (*transfer)(gc_task *task, void *to, const void *from, uint64_t bytes);

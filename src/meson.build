@@ -2,7 +2,8 @@ private_include = [public_include, include_directories('.')]
 
 api_sources = files(
   'api/bitset/batch.c', 'api/bitset/bitset.c', 'api/context.c', 'api/fixedvec/batch.c',
-  'api/fixedvec/fixedvec.c', 'api/hashset.c', 'api/loop/bodies.c', 'api/loop/for_each.c',
+  'api/fixedvec/fixedvec.c', 'api/hashset/batch.c', 'api/hashset/growth.c',
+  'api/hashset/hashset.c', 'api/loop/bodies.c', 'api/loop/for_each.c',
   'api/loop/fused.c', 'api/move.c', 'api/order.c', 'api/partition.c', 'api/rows.c',
   'api/runs.c', 'api/scan.c', 'api/shared/compose.c', 'api/shared/scatter_rows.c',
   'api/shared/segments.c', 'api/shared/vectors.c',

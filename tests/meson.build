@@ -5,8 +5,8 @@ support_sources = files(
   'support/device.c', 'support/random.c', 'support/reference.c', 'support/segments.c',
   'support/suite.c',
   'trials/bitset.c', 'trials/fixedvec.c', 'trials/hashset.c', 'trials/loop.c', 'trials/move.c',
-  'trials/order.c', 'trials/rows.c', 'trials/runs.c', 'trials/scan.c', 'trials/span.c',
-  'trials/trials.c', 'trials/vecarray.c', 'trials/vectors.c',
+  'trials/order.c', 'trials/rows.c', 'trials/runs.c', 'trials/scan.c', 'trials/set_model.c',
+  'trials/span.c', 'trials/trials.c', 'trials/vecarray.c', 'trials/vectors.c',
 )
 support_deps = [gpucoll_dep, check_dep, math_dep, threads_dep]
 support_args = ['-fno-strict-aliasing', '-DPROJECT_VERSION="@0@"'.format(meson.project_version())]
@@ -31,7 +31,7 @@ kernel_suites = ['bitset', 'bodies', 'fixedvec', 'floats', 'hashset', 'loop', 'm
                  'runs', 'scan', 'vecarray']
 other_suites = ['arguments', 'context', 'cpu', 'faults', 'loop_errors', 'memory', 'no_device', 'process',
                 'sequences', 'span', 'strided', 'texture']
-gpu_only_suites = have_cuda ? ['graphs', 'sharing', 'sizes', 'streams', 'trim'] : []
+gpu_only_suites = have_cuda ? ['freeing', 'graphs', 'sharing', 'sizes', 'streams', 'trim'] : []
 
 subdir('bodies')
 
@@ -59,7 +59,7 @@ foreach name : kernel_suites + other_suites + gpu_only_suites
     runs += [['narrow', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MULTIPROCESSORS=2',
                                 'GPUCOLL_L2_CACHE=65536', 'GPUCOLL_TEST_SEED=2']]]
   endif
-  if name in ['graphs', 'sequences', 'sharing', 'streams', 'trim']
+  if name in ['freeing', 'graphs', 'sequences', 'sharing', 'streams', 'trim']
     runs += [['no-pools', 'gpu', ['GPUCOLL_TEST_ON=device', 'GPUCOLL_MEMORY_POOLS=0', 'GPUCOLL_TEST_SEED=3']]]
   endif
   foreach run : runs

@@ -357,6 +357,13 @@ START_TEST(bad_hashset_arguments) {
     REFUSED("`fresh` U32 U8", gpucoll_hashset_insert_batch(set, in, NONE, out));
     REFUSED("`ids` `keys`", gpucoll_hashset_insert_batch(set, in, in, NONE));
     REFUSED("`set` `keys` overlaps", gpucoll_hashset_insert_batch(set, keys, NONE, NONE));
+    REFUSED("`set` `keys` overlaps", gpucoll_hashset_erase_batch(set, keys, NONE));
+    REFUSED("`keys` U32 U64", gpucoll_hashset_insert_growing(wide, in, NONE, NONE));
+    REFUSED("`keys` U32 U64", gpucoll_hashset_keys_batch(wide, in, out, NONE));
+    REFUSED("`held` U32 U8", gpucoll_hashset_keys_batch(set, in, NONE, out));
+    REFUSED("`keys` 4 3", gpucoll_hashset_assign(set, SPAN(U32, 1, 2, 3, 4), NONE));
+    REFUSED("`held` `keys` 2 3", gpucoll_hashset_assign(set, in, SPAN(U8, 1, 1)));
+    REFUSED("`length` NULL", gpucoll_hashset_length(set, NULL));
     REFUSED("`out` reading", gpucoll_copy(ctx, in, keys));
     EXPECT_HOLDS(keys, 1, 2);
     gpucoll_hashset_destroy(set);

@@ -328,6 +328,7 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
         gpucoll_hashset_create(ctx, GPUCOLL_U32, 1, &keys),
         gpucoll_hashset_resize(keys, 3),
         gpucoll_hashset_copy(keys, other_keys),
+        gpucoll_hashset_insert_growing(keys, in, GPUCOLL_NONE, GPUCOLL_NONE),
         gpucoll_copy(ctx, gpucoll_live(in, &count), out),
     };
     OK(gpucoll_copy(ctx, in, out));
@@ -347,6 +348,26 @@ START_TEST(waiting_calls_leave_a_capture_intact) {
     gpucoll_fixedvec_destroy(other_vec);
     gpucoll_hashset_destroy(keys);
     gpucoll_hashset_destroy(other_keys);
+}
+END_TEST
+
+/* The insert is captured before the set has a free id. */
+START_TEST(a_captured_insert_takes_ids_that_are_freed_later) {
+    use_new_stream();
+    gpucoll_hashset *set = NULL;
+    const gpucoll_span keys = SPAN(U32, 7, 8, 9), ids = ROOM(U32, 3);
+    OK(gpucoll_hashset_create(ctx, GPUCOLL_U32, 3, &set));
+    begin_capture();
+    OK(gpucoll_hashset_insert_batch(set, keys, ids, GPUCOLL_NONE));
+    end_capture();
+    launch();
+    OK(gpucoll_hashset_erase_batch(set, SPAN(U32, 9, 7), GPUCOLL_NONE));
+    write_span(keys, (const uint32_t[]){5, 8, 6});
+    launch();
+    EXPECT_HOLDS(ids, 0, 1, 2);
+    EXPECT_HOLDS(gpucoll_hashset_keys(set), 5, 8, 6);
+    forget_graph();
+    gpucoll_hashset_destroy(set);
 }
 END_TEST
 
@@ -398,4 +419,5 @@ SUITE(1 << ON_DEVICE, sums_replay_at_any_size, waiting_calls_leave_a_capture_int
       a_select_serves_in_every_kind_of_graph, a_graph_takes_an_update,
       calls_in_a_row_share_scratch_that_lives_as_long_as_the_graph,
       branches_of_a_capture_have_scratch_of_their_own, handles_come_and_go_beside_a_capture,
-      one_level_of_a_search_is_one_graph, queued_calls_replay_on_new_data)
+      a_captured_insert_takes_ids_that_are_freed_later, one_level_of_a_search_is_one_graph,
+      queued_calls_replay_on_new_data)

@@ -81,5 +81,20 @@ START_TEST(a_graph_keeps_its_scratch_past_trim_and_its_context) {
 }
 END_TEST
 
-SUITE(1 << ON_DEVICE, trim_gives_back_idle_scratch,
+/* A small one is kept for later calls, as scratch is. */
+START_TEST(a_destroyed_container_gives_back_its_memory) {
+    const int64_t before = free_bytes();
+    for (int large = 0; large < 2 - small_sizes; large++) {
+        gpucoll_bitset *set = NULL;
+        OK(gpucoll_bitset_create(ctx, large ? (uint64_t)before * 2 : keys() * 64, &set));
+        EXPECT_HELD(before, true);
+        gpucoll_bitset_destroy(set);
+        EXPECT(!large || free_bytes() > before - before / 8);
+        OK(gpucoll_context_trim(ctx));
+        EXPECT_HELD(before, false);
+    }
+}
+END_TEST
+
+SUITE(1 << ON_DEVICE, trim_gives_back_idle_scratch, a_destroyed_container_gives_back_its_memory,
       a_graph_keeps_its_scratch_past_trim_and_its_context)

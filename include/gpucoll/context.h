@@ -64,7 +64,8 @@ enum { GPUCOLL_CHANNELS = 256 };
  * there. On the CPU, where each call returns its own fault, this has no effect. */
 gpucoll_status gpucoll_context_set_channel(gpucoll_context *ctx, uint32_t channel);
 
-/* Gives back the scratch that the context keeps for later calls, except what graphs hold. Waits.
+/* Gives back the memory that the context keeps for later calls: scratch, except what graphs hold,
+ * and that of destroyed containers. Waits.
  *
  * Scratch that was used on an earlier stream goes only if that stream has finished with it. */
 gpucoll_status gpucoll_context_trim(gpucoll_context *ctx);

@@ -15,9 +15,11 @@
  *           a loop's body. Their scratch lasts as long as the graph and all copies of it, which
  *           share it and so must not run at once. Under capture, a call that would create, resize
  *           or wait is a bad argument and leaves the capture intact.
- * Sharing.  No kernel needs the whole GPU, and no call waits for another stream, except those
- *           that free memory: destroy, resize, trim and the copy of a vector container or a hash
- *           set wait for the whole device, as cudaFree does.
+ * Sharing.  No kernel needs the whole GPU, and no call waits for another stream, except some that
+ *           free memory. A container is destroyed, resized and copied into in the order of the
+ *           streams that its calls ran on, unless it has given out a view or a span of its memory,
+ *           or been captured in a graph. Then those wait for the whole device, as cudaFree does,
+ *           and so do trim and the destruction of an array, or of a context's last handle.
  * Errors.   A bad argument or a failed allocation is reported at once, and changes nothing. A size
  *           that cannot be allocated is OUT_OF_MEMORY, however large. No call aborts or exits, and
  *           none prints unless logging is turned on.

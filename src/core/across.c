@@ -6,8 +6,8 @@ static gpucoll_context *context_of(const void *handle) {
 
 bool gc_begin_copy(gc_call *call, gc_call *source, const char *name, const void *dst,
                    const void *src) {
-    if (gc_begin(source, name, context_of(src), "src") && gc_may_wait(source)) {
-        gc_wait(source);
+    if (gc_begin_container(source, name, src, "src", false)) {
+        gc_start_waiting(source);
     }
     if (gc_finish(source)) {
         *call = (gc_call){.task = source->task};

@@ -92,6 +92,9 @@ bool gc_start(gc_call *call) {
 
 bool gc_start_waiting(gc_call *call) {
     call->waits = true;
+    for (int k = 0; k < call->containers && call->task.backend->follow && gc_may_wait(call); k++) {
+        call->task.backend->follow(&call->task, call->users[k]);
+    }
     return gc_start(call);
 }
 
@@ -111,6 +114,9 @@ gpucoll_status gc_finish(gc_call *call) {
         gc_faults_collect(&call->task, &ctx->faults, true);
     } else if (call->started && call->task.status == GPUCOLL_ERROR_OUT_OF_MEMORY) {
         gc_faults_withdraw(&call->task);
+    }
+    for (int k = 0; k < call->containers && call->started && !call->waits; k++) {
+        ctx->backend->note_use(&call->task, call->users[k]);
     }
     const uint64_t scratch = gc_scratch_release(&call->task);
     if (scratch > ctx->scratch_peak) {

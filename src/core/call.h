@@ -15,6 +15,8 @@
 #include "staging.h"
 #include <inttypes.h>
 
+enum { GC_MAX_CONTAINERS = 3 };
+
 typedef struct gc_call {
     gc_task task;
     gpucoll_context *ctx; /* NULL if it could not be entered */
@@ -26,6 +28,8 @@ typedef struct gc_call {
     } leader; /* the latest input that began a length */
     bool waits;
     bool started;
+    int containers;
+    gc_users *users[GC_MAX_CONTAINERS];
     gc_staging staging;
     gc_regions regions;
     gc_memory memory;
@@ -65,7 +69,8 @@ void gc_explain_narrow(gc_call *call, const char *argument, gpucoll_type type);
 
 /* Fails the call if its stream is being captured. */
 bool gc_may_wait(gc_call *call);
-/* gc_start, for a call that waits wherever its arguments lie. */
+/* gc_start, for a call that waits wherever its arguments lie. It comes after the queued calls on
+ * its containers, whatever their streams. */
 bool gc_start_waiting(gc_call *call);
 void gc_wait(gc_call *call);
 

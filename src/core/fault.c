@@ -18,7 +18,7 @@ void gc_faults_open(gc_task *task, gc_fault_log *log) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "no host memory for the handle");
         return;
     }
-    log->words = task->backend->acquire(task, bytes, false);
+    log->words = task->backend->acquire(task, bytes, GC_FOR_ANYONE);
     if (!log->words) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "%s has no memory left", task->device->name);
         return;
@@ -30,7 +30,7 @@ void gc_faults_open(gc_task *task, gc_fault_log *log) {
 void gc_faults_close(gc_task *task, gc_fault_log *log) {
     free(log->cause);
     if (log->words) {
-        task->backend->release(task, log->words, false);
+        task->backend->release(task, log->words, GC_FOR_ANYONE);
     }
 }
 

@@ -10,16 +10,16 @@ uint64_t gc_saturating(uint64_t a, uint64_t b, uint64_t c) {
                : result;
 }
 
-void gc_release(gc_task *task, void *memory, uint64_t bytes, bool scratch) {
+void gc_release(gc_task *task, void *memory, uint64_t bytes, gc_purpose purpose) {
     const gc_allocator *allocator = task->memory->allocator;
     if (allocator->release) {
         allocator->release(allocator->user, memory, bytes, task->stream);
     } else {
-        task->backend->release(task, memory, scratch);
+        task->backend->release(task, memory, purpose);
     }
 }
 
-void *gc_acquire(gc_task *task, uint64_t bytes, bool scratch) {
+void *gc_acquire(gc_task *task, uint64_t bytes, gc_purpose purpose) {
     if (task->status) {
         return NULL;
     }
@@ -27,18 +27,18 @@ void *gc_acquire(gc_task *task, uint64_t bytes, bool scratch) {
     void *memory = NULL;
     if (bytes <= GC_MAX_BYTES) {
         memory = allocator->alloc ? allocator->alloc(allocator->user, bytes, task->stream)
-                                  : task->backend->acquire(task, bytes, scratch);
+                                  : task->backend->acquire(task, bytes, purpose);
     }
     if (!memory) {
         gc_fail(task, GPUCOLL_ERROR_OUT_OF_MEMORY, "could not allocate %s%" PRIu64 " bytes%s on %s",
-                bytes == UINT64_MAX ? "more than " : "", bytes, scratch ? " of scratch" : "",
-                task->device->name);
+                bytes == UINT64_MAX ? "more than " : "", bytes,
+                purpose == GC_FOR_SCRATCH ? " of scratch" : "", task->device->name);
         return NULL;
     }
     if (!GC_TASK_REQUIRE(task, (uintptr_t)memory % GC_ALIGNMENT == 0,
                          "the allocator returned %p, which is not aligned to %d bytes", memory,
                          GC_ALIGNMENT)) {
-        gc_release(task, memory, bytes, scratch);
+        gc_release(task, memory, bytes, purpose);
         return NULL;
     }
     allocator->used = true;
@@ -54,7 +54,7 @@ void *gc_scratch(gc_task *task, uint64_t count, uint64_t size) {
     }
     const uint64_t bytes = gc_max(gc_saturating(count, size, 0), 1);
     void *memory = task->capture && !task->status ? task->backend->lease(task, bytes)
-                                                  : gc_acquire(task, bytes, true);
+                                                  : gc_acquire(task, bytes, GC_FOR_SCRATCH);
     if (memory) {
         held->piece[held->pieces].address = memory;
         held->piece[held->pieces++].bytes = bytes;
@@ -70,7 +70,7 @@ uint64_t gc_scratch_release(gc_task *task) {
         bytes += held->piece[held->pieces].bytes;
         if (!task->capture) {
             gc_release(task, held->piece[held->pieces].address, held->piece[held->pieces].bytes,
-                       true);
+                       GC_FOR_SCRATCH);
         }
     }
     if (task->capture) {

@@ -35,8 +35,8 @@ typedef struct gc_memory {
 uint64_t gc_saturating(uint64_t a, uint64_t b, uint64_t c);
 
 /* Memory aligned to 256 bytes. On failure it fails the task and returns NULL. */
-void *gc_acquire(gc_task *task, uint64_t bytes, bool scratch);
-void gc_release(gc_task *task, void *memory, uint64_t bytes, bool scratch);
+void *gc_acquire(gc_task *task, uint64_t bytes, gc_purpose purpose);
+void gc_release(gc_task *task, void *memory, uint64_t bytes, gc_purpose purpose);
 
 /* Room for `count` elements, as from gc_acquire, until the call ends, or under capture until its
  * graph does. An operation takes all its scratch before it writes any output. */

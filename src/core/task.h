@@ -34,6 +34,19 @@ typedef enum gc_capture {
     GC_CAPTURE_ELSEWHERE /* work on this stream, the legacy one, would break another's capture */
 } gc_capture;
 
+/* What memory is for, which decides how it is freed. */
+typedef enum gc_purpose {
+    GC_FOR_SCRATCH,   /* in the order of the task's stream */
+    GC_FOR_CONTAINER, /* after its users */
+    GC_FOR_ANYONE     /* after all work on the device */
+} gc_purpose;
+
+/* Who may still be using a container's memory. */
+typedef struct gc_users {
+    struct gc_use *uses; /* the back end's record of the queued calls on it */
+    bool unknown;        /* a view, a span or a graph has had it, and so any stream may be */
+} gc_users;
+
 typedef struct gc_task {
     const char *name;
     gpucoll_status status; /* the first failure; nothing more runs after one */

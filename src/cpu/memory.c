@@ -15,8 +15,8 @@ static bool could_fit(uint64_t bytes) {
            bytes / machine.mem_unit <= (uint64_t)machine.totalram + machine.totalswap;
 }
 
-void *gc_cpu_acquire(gc_task *task, uint64_t bytes, bool scratch) {
-    (void)task, (void)scratch;
+void *gc_cpu_acquire(gc_task *task, uint64_t bytes, gc_purpose purpose) {
+    (void)task, (void)purpose;
     const bool large = bytes / HUGE_PAGE >= 2;
     void *memory = NULL;
     if ((large && !could_fit(bytes)) ||
@@ -30,8 +30,8 @@ void *gc_cpu_acquire(gc_task *task, uint64_t bytes, bool scratch) {
     return memory;
 }
 
-void gc_cpu_release(gc_task *task, void *memory, bool scratch) {
-    (void)task, (void)scratch;
+void gc_cpu_release(gc_task *task, void *memory, gc_purpose purpose) {
+    (void)task, (void)purpose;
     free(memory);
 }
 

@@ -23,7 +23,8 @@ endforeach
 
 cpu_dep = declare_dependency(
   sources: files(
-    'affine.c', 'backend.c', 'bitset.c', 'hash.c', 'helpers.c', 'listing.c', 'locate.c',
+    'affine.c', 'backend.c', 'bitset.c', 'hash/erase.c', 'hash/hash.c', 'hash/insert.c',
+    'helpers.c', 'listing.c', 'locate.c',
     'look_back.c', 'machine.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'runs.c',
     'scan.c', 'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c',
     'spills.c', 'threads.c', 'top.c', 'vectors.c',

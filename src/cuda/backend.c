@@ -5,6 +5,7 @@
 #include "memory.h"
 #include "stream.h"
 #include "texture.h"
+#include "users.h"
 
 extern const struct gc_bitset_ops gc_cuda_bitset_ops;
 extern const struct gc_hash_ops gc_cuda_hash_ops;
@@ -32,6 +33,9 @@ const gc_backend gc_cuda_backend = {
     .collect = gc_cuda_collect,
     .trim = gc_cuda_trim,
     .withdraw_faults = gc_cuda_withdraw_faults,
+    .note_use = gc_cuda_note_use,
+    .follow = gc_cuda_follow,
+    .retire = gc_cuda_retire,
     .acquire = gc_cuda_acquire,
     .release = gc_cuda_release,
     .clear = gc_cuda_clear,

@@ -75,6 +75,7 @@ static cudaError_t start_device(gc_device *device, gc_gpu *gpu, bool may_use_poo
     error = error ? error
                   : cudaStreamCreateWithFlags((cudaStream_t *)&device->own_stream,
                                               cudaStreamNonBlocking);
+    error = error ? error : cudaStreamCreateWithFlags(&gpu->free_stream, cudaStreamNonBlocking);
     error = error || !may_use_pools ? error : gc_cuda_create_pool(device->number, gpu);
     error = error ? error
                   : cudaMalloc((void **)&gpu->kept.memory, sizeof(gc_kept_memory[GC_KEPT_STREAMS]));
@@ -165,6 +166,9 @@ void gc_cuda_close(gc_task *task, gc_device *device) {
         if (!gpu->lost) {
             cudaFreeHost(device->mailbox);
             cudaStreamDestroy(device->own_stream);
+        }
+        if (!gpu->lost && gpu->free_stream) {
+            cudaStreamDestroy(gpu->free_stream);
         }
         gc_cuda_leave(task);
     }

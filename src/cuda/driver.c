@@ -26,6 +26,8 @@ static void find_driver(void) {
         .swap_capture_mode = dlsym(library, "cuThreadExchangeStreamCaptureMode"),
         .is_capturing = dlsym(library, "cuStreamIsCapturing"),
         .stream_id = dlsym(library, "cuStreamGetId"),
+        .record = dlsym(library, "cuEventRecord"),
+        .free = dlsym(library, "cuMemFree_v2"),
         .module_of = dlsym(library, "cuFuncGetModule"),
         .count_kernels = dlsym(library, "cuModuleGetFunctionCount"),
         .list_kernels = dlsym(library, "cuModuleEnumerateFunctions"),

@@ -17,6 +17,8 @@ typedef struct gc_driver {
     __typeof__(&cuThreadExchangeStreamCaptureMode) swap_capture_mode;
     __typeof__(&cuStreamIsCapturing) is_capturing;
     __typeof__(&cuStreamGetId) stream_id;
+    __typeof__(&cuEventRecord) record;
+    __typeof__(&cuMemFree) free;
     /* These are NULL before version 12.4. */
     __typeof__(&cuFuncGetModule) module_of;
     __typeof__(&cuModuleGetFunctionCount) count_kernels;

@@ -51,6 +51,7 @@ typedef struct gc_gpu {
     bool lost;          /* the program has destroyed that context, and all that was in it */
     cudaMemPool_t pool; /* NULL on a device without pools, which has `blocks` instead */
     struct gc_block *blocks;
+    cudaStream_t free_stream; /* where containers wait for their users; see users.h */
     struct gc_lease *leases;  /* the scratch of graphs */
     struct gc_lease *leasing; /* the one that the call in progress uses */
     unsigned graphs_ended;    /* in the whole process, when the leases were last looked at */

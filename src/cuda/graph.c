@@ -122,7 +122,7 @@ static piece *add_piece(gc_task *task, gc_lease *lease, uint64_t bytes) {
     gc_task own = on_own_stream(task);
     piece *added = malloc(sizeof *added);
     char *memory = gc_cuda_check(&own, added ? cudaSuccess : cudaErrorMemoryAllocation)
-                       ? gc_acquire(&own, bytes, true)
+                       ? gc_acquire(&own, bytes, GC_FOR_SCRATCH)
                        : NULL;
     if (added && memory) {
         *added = (piece){lease->pieces, memory, bytes, 0};
@@ -181,7 +181,7 @@ static void release_pieces(gc_task *task, gc_lease *lease) {
     while (lease->pieces) {
         piece *first = lease->pieces;
         lease->pieces = first->next;
-        gc_release(&own, first->memory, first->bytes, true);
+        gc_release(&own, first->memory, first->bytes, GC_FOR_SCRATCH);
         free(first);
     }
 }
@@ -262,6 +262,7 @@ void gc_cuda_collect(gc_task *task) {
 void gc_cuda_trim(gc_task *task) {
     gc_cuda_collect(task);
     gc_cuda_check(task, cudaStreamSynchronize(task->device->own_stream));
+    gc_cuda_check(task, cudaStreamSynchronize(gc_gpu_of(task)->free_stream));
     gc_cuda_trim_scratch(gc_gpu_of(task));
 }
 

@@ -1,9 +1,10 @@
 #include "memory.h"
 
+#include "driver.h"
 #include "kept.h"
 #include <stdlib.h>
 
-/* Scratch on a device without pools. cudaFree waits for the whole device, so it is put off. */
+/* Memory on a device without pools. cudaFree waits for the whole device, so it is put off. */
 typedef struct gc_block {
     struct gc_block *next;
     void *memory;
@@ -121,38 +122,60 @@ static void return_block(const gc_gpu *gpu, cudaStream_t stream, const void *mem
     cudaEventRecord(block->released, stream);
 }
 
-void *gc_cuda_acquire(gc_task *task, uint64_t bytes, bool scratch) {
+static cudaError_t take(const gc_task *task, uint64_t bytes, gc_purpose purpose, void **memory) {
+    gc_gpu *gpu = gc_gpu_of(task);
+    return purpose == GC_FOR_ANYONE ? allocate(gpu, bytes, memory)
+           : gpu->pool ? cudaMallocFromPoolAsync(memory, bytes, gpu->pool, task->stream)
+                       : take_block(gpu, task->stream, bytes, memory);
+}
+
+void *gc_cuda_acquire(gc_task *task, uint64_t bytes, gc_purpose purpose) {
     gc_gpu *gpu = gc_gpu_of(task);
     if (bytes > gpu->memory_bytes) {
         return NULL;
     }
-    void *memory = scratch ? gc_cuda_take_kept(task, bytes) : NULL;
+    void *memory = purpose == GC_FOR_SCRATCH ? gc_cuda_take_kept(task, bytes) : NULL;
     if (memory) {
         return memory;
     }
-    cudaError_t error = !scratch ? allocate(gpu, bytes, &memory)
-                        : gpu->pool
-                            ? cudaMallocFromPoolAsync(&memory, bytes, gpu->pool, task->stream)
-                            : take_block(gpu, task->stream, bytes, &memory);
-    /* The pool can give back only the scratch of calls that it knows to have finished. */
-    if (error == cudaErrorMemoryAllocation && !scratch &&
-        cudaStreamSynchronize(task->stream) == cudaSuccess) {
-        error = allocate(gpu, bytes, &memory);
+    cudaError_t error = take(task, bytes, purpose, &memory);
+    /* The pool can give back only what it knows to have been freed. */
+    if (error == cudaErrorMemoryAllocation && purpose != GC_FOR_SCRATCH &&
+        !cudaStreamSynchronize(task->stream) && !cudaStreamSynchronize(task->device->own_stream) &&
+        !cudaStreamSynchronize(gpu->free_stream)) {
+        gc_cuda_trim_scratch(gpu);
+        error = take(task, bytes, purpose, &memory);
     }
     return error != cudaErrorMemoryAllocation && gc_cuda_check(task, error) ? memory : NULL;
 }
 
 /* A free fails only once the runtime is unloading or the device is lost, when nothing is left. */
-void gc_cuda_release(gc_task *task, void *memory, bool scratch) {
+void gc_cuda_release(gc_task *task, void *memory, gc_purpose purpose) {
     const gc_gpu *gpu = gc_gpu_of(task);
     if (gc_cuda_return_kept(task, memory) || gpu->lost) {
         return;
     }
-    if (!scratch) {
+    if (purpose == GC_FOR_ANYONE) {
         cudaFree(memory);
     } else if (gpu->pool) {
         cudaFreeAsync(memory, task->stream);
     } else {
         return_block(gpu, task->stream, memory);
+    }
+}
+
+/* A pool's memory outlives a driver context. A pool gives back what is more than it keeps when it
+ * sees a wait, for which an idle stream will do. */
+void gc_cuda_release_container(gc_task *task, void *memory, uint64_t bytes) {
+    gc_gpu *gpu = gc_gpu_of(task);
+    if (gpu->lost) {
+        (void)(gpu->pool && gc_cuda_driver.free((CUdeviceptr)memory));
+        return;
+    }
+    gc_cuda_release(task, memory, GC_FOR_CONTAINER);
+    if (bytes > gc_cuda_bytes_to_keep(gpu) && !gpu->pool) {
+        gc_cuda_trim_scratch(gpu);
+    } else if (bytes > gc_cuda_bytes_to_keep(gpu) && task->stream == task->device->own_stream) {
+        cudaStreamSynchronize(task->stream);
     }
 }

@@ -8,7 +8,8 @@ foreach name : [
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
   'move/scatter_slices', 'move/slices', 'move/move',
-  'hash/insert', 'hash/hash', 'runs/runs', 'runs/repeat',
+  'hash/insert', 'hash/insert_slices', 'hash/gaps', 'hash/erase', 'hash/hash',
+  'runs/runs', 'runs/repeat',
   'bitset/bit_batch', 'bitset/combine', 'bitset/pack', 'bitset/bitset',
   'vectors/allocate', 'vectors/ends', 'vectors/locate', 'vectors/ragged', 'vectors/vectors',
   'context',
@@ -25,7 +26,7 @@ machine_args = ['-jtd=0']
 cuda_backend_dep = declare_dependency(
   sources: [
     files('backend.c', 'device.c', 'driver.c', 'gpu.c', 'graph.c', 'kept.c', 'launch.c',
-          'memory.c', 'modules.c', 'stream.c', 'texture.c'),
+          'memory.c', 'modules.c', 'stream.c', 'texture.c', 'users.c'),
     cuda_objects.process('../../kernels/machine/machine.cu', extra_args: kernel_args + machine_args),
     cuda_objects.process(kernel_sources, extra_args: kernel_args),
   ],

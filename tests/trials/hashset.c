@@ -1,63 +1,14 @@
+#include "set_model.h"
 #include "vectors.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* The keys by id, and a chained table of them. Links are an id plus 1. */
-struct set {
-    gpucoll_type type;
-    gpucoll_usage usage;
-    unsigned char *keys;
-    uint32_t *heads, *links;
-};
 
 static gpucoll_hashset *sets[2];
 static struct set models[2];
 static struct set *const model = &models[0];
 
-static uint32_t *head_of(const struct set *m, const unsigned char *key) {
-    uint64_t hash = 0;
-    for (size_t k = 0; k < width_of(m->type); k++) {
-        hash = (hash + key[k] + 1) * 0x100000001B3;
-    }
-    return &m->heads[hash % (m->usage.capacity + 1)];
-}
-
-static uint64_t id_of(const struct set *m, const unsigned char *key) {
-    uint64_t link = *head_of(m, key);
-    while (link && memcmp(key, m->keys + (link - 1) * width_of(m->type), width_of(m->type)) != 0) {
-        link = m->links[link - 1];
-    }
-    return link - 1;
-}
-
-static void add(struct set *m, const unsigned char *key) {
-    move_elements(m->type, m->keys, m->usage.used, key, 0, 1);
-    m->links[m->usage.used] = *head_of(m, key);
-    *head_of(m, key) = (uint32_t)++m->usage.used;
-    m->usage.demand = larger(m->usage.demand, m->usage.used);
-}
-
-static void free_model(struct set *m) {
-    free(m->keys);
-    free(m->heads);
-    free(m->links);
-    *m = (struct set){0};
-}
-
-/* Gives the model this shape, the first `used` of these keys, and no refusals. */
-static void remake_model(gpucoll_type type, uint64_t capacity, const unsigned char *keys,
-                         uint64_t used) {
-    struct set made = {type,
-                       {.vectors = 1, .capacity = capacity},
-                       calloc(capacity + 1, width_of(type)),
-                       calloc(capacity + 1, sizeof *made.heads),
-                       calloc(capacity + 1, sizeof *made.links)};
-    for (uint64_t id = 0; id < used; id++) {
-        add(&made, keys + id * width_of(type));
-    }
-    free_model(model);
-    *model = made;
+static void empty_model(void) {
+    replace_set(model, empty_set(model->type, model->usage.capacity));
 }
 
 /* Keys that the set holds, among new ones: few, or about as many as fit, or too many. New ones
@@ -80,7 +31,7 @@ static void *draw_keys(uint64_t count) {
         const uint64_t value = origin + step * (burst ? i / burst % kinds : draw(kinds));
         memcpy(keys + i * width + offset, &value, part);
         if (old && draw(3) < old) {
-            move_elements(model->type, keys, i, model->keys, draw(used), 1);
+            move_elements(model->type, keys, i, model->keys, draw(model->length), 1);
         }
     }
     return keys;
@@ -99,11 +50,34 @@ static const unsigned char *key_at(const struct input *keys, uint64_t i) {
 static uint64_t expect_found(const struct input *keys, uint64_t n, struct array *ids) {
     uint64_t missing = 0;
     for (uint64_t i = 0; i < n; i++) {
-        const uint64_t id = id_of(model, key_at(keys, i));
+        const uint64_t id = set_find(model, key_at(keys, i));
         put(ids, i, id);
         missing += id == NO_INDEX;
     }
     return missing;
+}
+
+/* Adds the keys to a copy of the model, as far as they fit that capacity. Returns whether all did.
+ */
+static bool add_all(struct set *grown, uint64_t capacity, const struct input *keys, uint64_t n,
+                    struct array *fresh) {
+    *grown = resized_set(model, capacity);
+    for (uint64_t i = 0; i < n; i++) {
+        const bool is_new = set_find(grown, key_at(keys, i)) == NO_INDEX;
+        if (is_new && grown->usage.used == capacity) {
+            return false;
+        }
+        put(fresh, i, is_new);
+        if (is_new) {
+            set_add(grown, key_at(keys, i));
+        }
+    }
+    return true;
+}
+
+static void keep_refusals(struct set *grown) {
+    grown->usage.refused = model->usage.refused;
+    grown->usage.demand = larger(grown->usage.demand, model->usage.demand);
 }
 
 static void try_hashset_insert(uint64_t n) {
@@ -113,28 +87,118 @@ static void try_hashset_insert(uint64_t n) {
     struct array *fresh = optional_output("fresh", GPUCOLL_U8, length.count);
     CALL(gpucoll_hashset_insert_batch(sets[0], keys.span, ids->span, fresh->span));
     read_elements(&keys, 0, length.live);
-    const gpucoll_usage before = model->usage;
-    bool fits = true;
-    for (uint64_t i = 0; i < length.live && fits; i++) {
-        const bool is_new = id_of(model, key_at(&keys, i)) == NO_INDEX;
-        fits = !is_new || model->usage.used < before.capacity;
-        put(fresh, i, is_new);
-        if (is_new && fits) {
-            add(model, key_at(&keys, i));
-        }
-    }
-    if (!fits) {
+    struct set grown;
+    if (add_all(&grown, model->usage.capacity, &keys, length.live, fresh)) {
+        keep_refusals(&grown);
+        replace_set(model, grown);
+    } else {
         expect_fault(GPUCOLL_ERROR_OVERFLOW);
-        remake_model(model->type, before.capacity, model->keys, before.used);
+        replace_set(&grown, (struct set){0});
         memset(fresh->want, 0, length.live);
-        model->usage = before;
     }
     const uint64_t refused = expect_found(&keys, length.live, ids);
     model->usage.refused += refused;
-    model->usage.demand = larger(model->usage.demand, before.used + refused);
+    model->usage.demand = larger(model->usage.demand, model->usage.used + refused);
     VERIFY();
 }
 TRIAL(hashset_insert, hashset, 0)
+
+static void try_hashset_insert_growing(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    struct input keys = pick_keys(&length);
+    struct array *ids = optional_output("ids", pick_index_type(), length.count);
+    struct array *fresh = optional_output("fresh", GPUCOLL_U8, length.count);
+    CALL(gpucoll_hashset_insert_growing(sets[0], keys.span, ids->span, fresh->span));
+    read_elements(&keys, 0, length.live);
+    const uint64_t before = model->usage.capacity, capacity = gpucoll_hashset_keys(sets[0]).count;
+    struct set grown;
+    EXPECT(add_all(&grown, capacity, &keys, length.live, fresh));
+    if (grown.usage.used <= before) {
+        EXPECT_EQ(capacity, before);
+        keep_refusals(&grown);
+    } else {
+        EXPECT(capacity <= larger(4 * grown.usage.used, 1024));
+    }
+    replace_set(model, grown);
+    expect_found(&keys, length.live, ids);
+    VERIFY();
+}
+TRIAL(hashset_insert_growing, hashset, WAITS)
+
+static void try_hashset_erase(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    struct input keys = pick_keys(&length);
+    struct array *ids = optional_output("ids", pick_index_type(), length.count);
+    CALL(gpucoll_hashset_erase_batch(sets[0], keys.span, ids->span));
+    read_elements(&keys, 0, length.live);
+    for (uint64_t i = 0; i < length.live; i++) {
+        put(ids, i, set_erase(model, key_at(&keys, i)));
+    }
+    VERIFY();
+}
+TRIAL(hashset_erase, hashset, 0)
+
+static void try_hashset_keys_batch(uint64_t n) {
+    struct length length = pick_length(n, 1);
+    const struct input ids = index_input("ids", &length, model->usage.capacity);
+    struct array *keys = optional_output("keys", model->type, length.count);
+    struct array *held = optional_output("held", GPUCOLL_U8, length.count);
+    CALL(gpucoll_hashset_keys_batch(sets[0], ids.span, keys->span, held->span));
+    read_elements(&ids, 0, length.live);
+    for (uint64_t i = 0; i < length.live; i++) {
+        /* The model has one id more than its capacity, which is always free. */
+        const uint64_t id = smaller(value_at(&ids, i), model->usage.capacity);
+        move_elements(model->type, keys->want, i, model->keys, id, 1);
+        put(held, i, model->held[id]);
+    }
+    VERIFY();
+}
+TRIAL(hashset_keys_batch, hashset, 0)
+
+static void try_hashset_assign(uint64_t n) {
+    const bool has_flags = !one_in(3);
+    struct length length = pick_length_within(smaller(n, model->usage.capacity));
+    const struct input keys = pick_keys(&length);
+    const struct input held =
+        has_flags ? flag_input("held", &length) : absent_input(length.count, 1, 0);
+    CALL(gpucoll_hashset_assign(sets[0], keys.span, held.span));
+    read_elements(&held, 0, length.live);
+    empty_model();
+    for (uint64_t id = 0; id < length.live; id++) {
+        const bool repeats = set_find(model, key_at(&keys, id)) != NO_INDEX;
+        read_elements(&keys, id, flag_at(&held, id));
+        if (flag_at(&held, id) && repeats) {
+            expect_fault(GPUCOLL_ERROR_OUT_OF_RANGE);
+        }
+        set_append(model, flag_at(&held, id) && !repeats ? key_at(&keys, id) : NULL);
+    }
+    VERIFY();
+}
+TRIAL(hashset_assign, hashset, 0)
+
+/* Saves the set as plain arrays, and restores it from them. */
+static void try_hashset_restore(uint64_t n) {
+    (void)n;
+    const uint64_t length = model->length;
+    const gpucoll_span keys =
+        gpucoll_array(model->type, temporary(length, width_of(model->type)), length);
+    const gpucoll_span held = gpucoll_array(GPUCOLL_U8, temporary(length, 1), length);
+    OK(gpucoll_hashset_keys_batch(sets[0], gpucoll_counting(GPUCOLL_U32, NULL, NULL, length), keys,
+                                  held));
+    CALL(gpucoll_hashset_assign(sets[0], keys, held));
+    replace_set(model, resized_set(model, model->usage.capacity));
+    VERIFY();
+}
+TRIAL(hashset_restore, hashset, WAITS)
+
+static void try_hashset_length(uint64_t n) {
+    (void)n;
+    struct array *length = count_output(false);
+    CALL(gpucoll_hashset_length(sets[0], length->span.data));
+    put(length, 0, model->length);
+    VERIFY();
+}
+TRIAL(hashset_length, hashset, 0)
 
 static void try_hashset_find(uint64_t n) {
     struct length length = pick_length(n, 1);
@@ -151,7 +215,7 @@ static void try_hashset_keys(uint64_t n) {
     (void)n;
     struct array *out = output("out", model->type, model->usage.capacity);
     CALL(gpucoll_copy(ctx, gpucoll_hashset_keys(sets[0]), out->span));
-    move_elements(model->type, out->want, 0, model->keys, 0, model->usage.used);
+    move_elements(model->type, out->want, 0, model->keys, 0, model->length);
     VERIFY();
 }
 TRIAL(hashset_keys, hashset, 0)
@@ -159,7 +223,7 @@ TRIAL(hashset_keys, hashset, 0)
 static void try_hashset_clear(uint64_t n) {
     (void)n;
     CALL(gpucoll_hashset_clear(sets[0]));
-    remake_model(model->type, model->usage.capacity, NULL, 0);
+    empty_model();
     VERIFY();
 }
 TRIAL(hashset_clear, hashset, 0)
@@ -180,20 +244,20 @@ static void try_hashset_create(uint64_t n) {
     VERIFY();
     gpucoll_hashset_destroy(sets[0]);
     sets[0] = made;
-    remake_model(model->type, model->usage.capacity, NULL, 0);
+    empty_model();
 }
 TRIAL(hashset_create, hashset, WAITS)
 
 static void try_hashset_resize(uint64_t n) {
     const gpucoll_usage was = model->usage;
-    const uint64_t capacity =
-        PICK_FROM(was.used, was.capacity, was.demand, was.used + pick(n + 9), pick(was.capacity));
+    const uint64_t capacity = PICK_FROM(was.used, model->length, was.capacity, was.demand,
+                                        model->length + pick(n + 9), pick(was.capacity));
     note(" to %" PRIu64, capacity);
-    if (capacity < was.used) {
+    if (capacity < model->length) {
         expect_refusal("capacity");
     }
     CALL(gpucoll_hashset_resize(sets[0], capacity));
-    remake_model(model->type, capacity, model->keys, was.used);
+    replace_set(model, resized_set(model, capacity));
     VERIFY();
 }
 TRIAL(hashset_resize, hashset, WAITS)
@@ -222,7 +286,7 @@ static void try_hashset_copy(uint64_t n) {
     }
     CALL(gpucoll_hashset_copy(sets[0], source));
     gpucoll_hashset_destroy(detour);
-    remake_model(model->type, models[1].usage.capacity, models[1].keys, models[1].usage.used);
+    replace_set(model, resized_set(&models[1], models[1].usage.capacity));
     VERIFY();
 }
 TRIAL(hashset_copy, hashset, WAITS)
@@ -231,7 +295,7 @@ static void release(void) {
     for (int i = 0; i < 2; i++) {
         gpucoll_hashset_destroy(sets[i]);
         sets[i] = NULL;
-        free_model(&models[i]);
+        replace_set(&models[i], (struct set){0});
     }
 }
 
@@ -239,15 +303,24 @@ static void create_filled(gpucoll_type type, uint64_t capacity) {
     start_over();
     note("preparing a set of capacity %" PRIu64 ":", capacity);
     OK(gpucoll_hashset_create(ctx, type, capacity, &sets[0]));
-    remake_model(type, capacity, NULL, 0);
+    replace_set(model, empty_set(type, capacity));
     const uint64_t count = PICK_FROM(0, capacity / 3, capacity / 2, capacity);
     const struct input keys = {.type = type, .values = draw_keys(count)};
     OK(gpucoll_hashset_insert_batch(sets[0], gpucoll_array(type, keys.values, count), GPUCOLL_NONE,
                                     GPUCOLL_NONE));
     for (uint64_t i = 0; i < count; i++) {
-        if (id_of(model, key_at(&keys, i)) == NO_INDEX) {
-            add(model, key_at(&keys, i));
+        if (set_find(model, key_at(&keys, i)) == NO_INDEX) {
+            set_add(model, key_at(&keys, i));
         }
+    }
+    const uint64_t step = PICK_FROM(0, 0, 1, 2, 7), erased = step ? pick(count / step + 1) : 0;
+    if (erased) {
+        OK(gpucoll_hashset_erase_batch(
+            sets[0], gpucoll_strided(type, keys.values, erased, step * width_of(type)),
+            GPUCOLL_NONE));
+    }
+    for (uint64_t i = 0; i < erased; i++) {
+        set_erase(model, key_at(&keys, i * step));
     }
 }
 
@@ -269,7 +342,7 @@ static void prepare(uint64_t n) {
 /* Every key is in its place, and the table leads to it. */
 static void check(void) {
     const gpucoll_span keys = gpucoll_hashset_keys(sets[0]);
-    const uint64_t used = model->usage.used;
+    const uint64_t length = model->length;
     gpucoll_usage usage;
     OK(gpucoll_hashset_usage(sets[0], &usage));
     note(" in a set of %s%zu", type_name(model->type), width_of(model->type));
@@ -278,14 +351,14 @@ static void check(void) {
         !EXPECT_EQ(keys.type, model->type) || !EXPECT_EQ(keys.count, usage.capacity)) {
         return;
     }
-    EXPECT_ELEMENTS("keys", keys.type, read_span(keys), model->keys, used);
-    uint32_t *found = temporary(used, sizeof *found), *ids = temporary(used, sizeof *ids);
-    for (uint32_t id = 0; id < used; id++) {
-        ids[id] = id;
+    EXPECT_ELEMENTS("keys", keys.type, read_span(keys), model->keys, length);
+    uint32_t *found = temporary(length, sizeof *found), *ids = temporary(length, sizeof *ids);
+    for (uint32_t id = 0; id < length; id++) {
+        ids[id] = model->held[id] ? id : (uint32_t)set_find(model, set_key(model, id));
     }
-    OK(gpucoll_hashset_find_batch(sets[0], gpucoll_array(keys.type, model->keys, used),
-                                  gpucoll_array(GPUCOLL_U32, found, used)));
-    EXPECT_ELEMENTS("the keys' ids", GPUCOLL_U32, found, ids, used);
+    OK(gpucoll_hashset_find_batch(sets[0], gpucoll_array(keys.type, model->keys, length),
+                                  gpucoll_array(GPUCOLL_U32, found, length)));
+    EXPECT_ELEMENTS("the keys' ids", GPUCOLL_U32, found, ids, length);
 }
 
 const struct family hashset_family = {prepare, check, release, sets};

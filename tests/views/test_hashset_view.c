@@ -97,6 +97,40 @@ START_TEST(views_and_batches_take_turns) {
 }
 END_TEST
 
+/* Erasing moves keys, and a view must still find each. Its inserts leave the free ids alone. */
+START_TEST(views_work_after_an_erase) {
+    const uint64_t n = crowd() / 8 * 2;
+    const gpucoll_type types[] = {GPUCOLL_U32, GPUCOLL_U64, GPUCOLL_RECORD(13)};
+    for (size_t k = 0; k < COUNT_OF(types); k++) {
+        const uint64_t size = gpucoll_type_size(types[k]);
+        gpucoll_hashset *set = new_hashset(types[k], n + n / 2);
+        char *keys = host_memory(n, size);
+        for (uint64_t i = 0; i < n; i++)
+            memcpy(keys + i * size, &i, 4);
+        const gpucoll_span all = use_bytes(types[k], keys, n);
+        OK(gpucoll_hashset_insert_batch(set, all, GPUCOLL_NONE, GPUCOLL_NONE));
+        OK(gpucoll_hashset_erase_batch(set, gpucoll_strided(types[k], all.data, n / 2, 2 * size),
+                                       GPUCOLL_NONE));
+        OK(gpucoll_context_sync(ctx));
+        struct view_call *calls = new_calls(n);
+        for (int inserts = 0; inserts < 2; inserts++) {
+            for (uint64_t i = 0; i < n; i++)
+                calls[i] = (struct view_call){inserts ? SET_INSERT : SET_FIND, 0, i * size, 0};
+            race(calls, n);
+            for (uint64_t i = 0; i < n && !failures(); i++) {
+                const uint64_t result = calls[i].result;
+                EXPECT(i % 2     ? result == i
+                       : inserts ? result - FOUND - n < n / 2
+                                 : result == NOTHING);
+            }
+        }
+        EXPECT_EQ(one_call(SET_SIZE, 0, 0), n + n / 2);
+        EXPECT_SET_USAGE(set, n, n + n / 2, 0);
+        finish(set);
+    }
+}
+END_TEST
+
 START_TEST(a_set_without_room_and_the_view_of_null_hold_nothing) {
     gpucoll_hashset *set = new_hashset(GPUCOLL_U32, 0);
     use_bytes(GPUCOLL_U32, (const uint32_t[]){0, 5}, 2);
@@ -114,4 +148,5 @@ START_TEST(a_set_without_room_and_the_view_of_null_hold_nothing) {
 END_TEST
 
 SUITE(EACH_BACKEND, each_key_gets_one_id, a_full_set_refuses_only_new_keys,
-      views_and_batches_take_turns, a_set_without_room_and_the_view_of_null_hold_nothing)
+      views_and_batches_take_turns, views_work_after_an_erase,
+      a_set_without_room_and_the_view_of_null_hold_nothing)

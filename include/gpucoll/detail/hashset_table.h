@@ -6,8 +6,9 @@
  * The word is the key itself, or the hash of a key of more than 8 bytes. The word 0 has the slot
  * past the end to itself, so that no key is reserved.
  *
- * A mark with its top bit set holds the key's id in the others, and the slot then never changes.
- * Any other mark but 0 belongs to an insert in progress. */
+ * A mark with its top bit set holds the key's id in the others, and the slot then changes only
+ * in an erase. Any other mark but 0 belongs to a call in progress. An erase moves later keys back
+ * into the slots that it empties, so no empty slot ever lies between a key and its home. */
 #ifndef GPUCOLL_DETAIL_HASHSET_TABLE_H
 #define GPUCOLL_DETAIL_HASHSET_TABLE_H
 
@@ -34,6 +35,7 @@ typedef struct gpucoll_detail_probe {
     const void *key;
     uint64_t word;
     uint64_t at;
+    bool surrounded;
 } gpucoll_detail_probe;
 
 typedef struct gpucoll_detail_slot {
@@ -135,9 +137,11 @@ GPUCOLL_INLINE gpucoll_detail_slot gpucoll_detail_read_slot(const gpucoll_hashse
     return slot;
 }
 
-GPUCOLL_INLINE uint64_t gpucoll_detail_word_of(const gpucoll_hashset_view *view, const void *key) {
+GPUCOLL_INLINE uint64_t gpucoll_detail_word_of(const gpucoll_hashset_view *view, const void *key,
+                                               bool surrounded) {
     return view->form == GPUCOLL_DETAIL_HASHED
-               ? gpucoll_detail_key_hash(key, view->key_size, view->seed)
+               ? gpucoll_detail_key_hash(gpucoll_detail_open_key(key, view->key_size, surrounded),
+                                         view->seed)
                : gpucoll_detail_key_part(key, view->key_size, 0);
 }
 
@@ -148,8 +152,13 @@ GPUCOLL_INLINE gpucoll_detail_probe gpucoll_detail_start_probe(const gpucoll_has
     uint64_t home = GPUCOLL_DETAIL_PICK(
         __umul64hi(hash, view->slot_count),
         (uint64_t)(__extension__(unsigned __int128) hash * view->slot_count >> 64));
-    gpucoll_detail_probe probe = {key, word, word ? home : view->slot_count};
+    gpucoll_detail_probe probe = {key, word, word ? home : view->slot_count, false};
     return probe;
+}
+
+GPUCOLL_INLINE gpucoll_detail_key_reader
+gpucoll_detail_sought_key(const gpucoll_hashset_view *view, const gpucoll_detail_probe *probe) {
+    return gpucoll_detail_open_key(probe->key, view->key_size, probe->surrounded);
 }
 
 GPUCOLL_INLINE void gpucoll_detail_step(const gpucoll_hashset_view *view,
@@ -159,6 +168,12 @@ GPUCOLL_INLINE void gpucoll_detail_step(const gpucoll_hashset_view *view,
 
 GPUCOLL_INLINE void *gpucoll_detail_key_of(const gpucoll_hashset_view *view, uint64_t id) {
     return gpucoll_detail_element(view->keys, id, view->key_size);
+}
+
+/* The keys by id are padded to whole words. */
+GPUCOLL_INLINE gpucoll_detail_key_reader gpucoll_detail_held_key(const gpucoll_hashset_view *view,
+                                                                 uint64_t id) {
+    return gpucoll_detail_open_key(gpucoll_detail_key_of(view, id), view->key_size, true);
 }
 
 /* Returns the key's id if that is below the capacity. Otherwise it returns -1, and leaves the probe
@@ -175,8 +190,8 @@ GPUCOLL_INLINE int64_t gpucoll_detail_seek(const gpucoll_hashset_view *view,
         }
         if (slot.word == probe->word &&
             (view->form != GPUCOLL_DETAIL_HASHED ||
-             gpucoll_detail_same_key(probe->key, gpucoll_detail_key_of(view, id),
-                                     view->key_size))) {
+             gpucoll_detail_same_key(gpucoll_detail_sought_key(view, probe),
+                                     gpucoll_detail_held_key(view, id)))) {
             return (int64_t)id;
         }
     }

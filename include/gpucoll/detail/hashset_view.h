@@ -34,8 +34,9 @@ GPUCOLL_INLINE int64_t gpucoll_detail_add_key(const gpucoll_hashset_view *view,
 }
 
 /* Adds the key unless the set holds it, and returns its id, or -1 if it is new and the set is full.
- * Ids are in order of arrival. The optional `fresh` becomes true for the one call that added the
- * key, and false for any other. It may wait for another thread's insert into the same slot. */
+ * Ids are in order of arrival, and follow on from gpucoll_hashset_view_size: it takes none that an
+ * erase has freed. The optional `fresh` becomes true for the one call that added the key, and false
+ * for any other. It may wait for another thread's insert into the same slot. */
 GPUCOLL_INLINE int64_t gpucoll_hashset_view_insert(gpucoll_hashset_view view, const void *key,
                                                    bool *fresh) {
     enum { LOCKED = 1 };
@@ -43,7 +44,7 @@ GPUCOLL_INLINE int64_t gpucoll_hashset_view_insert(gpucoll_hashset_view view, co
     bool locked = false;
     if (view.slot_count) {
         gpucoll_detail_probe probe =
-            gpucoll_detail_start_probe(&view, key, gpucoll_detail_word_of(&view, key));
+            gpucoll_detail_start_probe(&view, key, gpucoll_detail_word_of(&view, key, false));
         while (!locked && (id = gpucoll_detail_seek_latest(&view, &probe)) < 0) {
             locked = !gpucoll_detail_load_field(&view, probe.at, GPUCOLL_DETAIL_MARK) &&
                      !gpucoll_detail_fill_field(&view, probe.at, GPUCOLL_DETAIL_MARK, LOCKED);
@@ -64,11 +65,11 @@ GPUCOLL_INLINE int64_t gpucoll_hashset_view_find(gpucoll_hashset_view view, cons
         return -1;
     }
     gpucoll_detail_probe probe =
-        gpucoll_detail_start_probe(&view, key, gpucoll_detail_word_of(&view, key));
+        gpucoll_detail_start_probe(&view, key, gpucoll_detail_word_of(&view, key, false));
     return gpucoll_detail_seek_latest(&view, &probe);
 }
 
-/* The number of keys. */
+/* The number of ids that have been given out: of keys, and of free ids among theirs. */
 GPUCOLL_INLINE uint64_t gpucoll_hashset_view_size(gpucoll_hashset_view view) {
     uint64_t used = view.slot_count ? gpucoll_detail_load64(&view.state->used) : 0;
     return used < view.capacity ? used : view.capacity;

@@ -61,7 +61,8 @@ typedef struct gpucoll_fixedvec_view {
 } gpucoll_fixedvec_view;
 
 typedef struct gpucoll_detail_hashset_state {
-    uint64_t used; /* passes the capacity for a moment while a view call is refused */
+    uint64_t
+        used; /* ids given out; passes the capacity for a moment while a view call is refused */
     uint64_t refused_in_batches;
     uint64_t refused_in_views;
     uint64_t batch_demand;

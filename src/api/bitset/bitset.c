@@ -14,7 +14,8 @@ static uint64_t bytes_for(uint64_t bits) {
 gpucoll_status gpucoll_bitset_create(gpucoll_context *ctx, uint64_t bits, gpucoll_bitset **out) {
     gc_call call;
     gc_begin(&call, __func__, ctx, "ctx");
-    gpucoll_bitset *set = gc_handle_create(&call, out, sizeof *set, bytes_for(bits));
+    gpucoll_bitset *set =
+        gc_handle_create(&call, out, sizeof *set, bytes_for(bits), GC_FOR_CONTAINER);
     if (set) {
         set->size = bits;
         *out = set;
@@ -71,8 +72,12 @@ gpucoll_status gpucoll_bitset_copy(gpucoll_bitset *dst, const gpucoll_bitset *sr
         }
     } else if (gc_begin(&call, __func__, dst->store.ctx, "dst") &&
                GC_REQUIRE(&call, dst != src, "`dst` is `src`") &&
-               require_same_size(&call, "dst", dst, "src", src) && gc_start(&call)) {
-        GC_DO(&call, transfer, dst->store.memory, src->store.memory, src->store.bytes);
+               require_same_size(&call, "dst", dst, "src", src)) {
+        gc_take_container(&call, "dst", &dst->store, true);
+        gc_take_container(&call, "src", &src->store, false);
+        if (gc_start(&call)) {
+            GC_DO(&call, transfer, dst->store.memory, src->store.memory, src->store.bytes);
+        }
     }
     return gc_finish(&call);
 }
@@ -189,25 +194,31 @@ gpucoll_status gpucoll_bitset_import(gpucoll_bitset *set, gpucoll_span bytes, ui
     return gc_finish(&call);
 }
 
+static void *lent_words(const gpucoll_bitset *set) {
+    if (!set) {
+        return NULL;
+    }
+    gc_store_lend(&set->store);
+    return set->store.memory;
+}
+
 gpucoll_span gpucoll_bitset_flags(const gpucoll_bitset *set) {
     if (!set) {
         return gc_span_refuse("gpucoll_bitset_flags was given NULL");
     }
-    return gc_span_close(gpucoll_array(GPUCOLL_U8, set->store.memory, set->size),
+    return gc_span_close(gpucoll_array(GPUCOLL_U8, lent_words(set), set->size),
                          &(gc_recipe){.source = GC_SOURCE_BITS, .source_type = GPUCOLL_U8});
 }
 
 gpucoll_span gpucoll_bitset_bytes(const gpucoll_bitset *set) {
-    return set ? gc_span_read_only(GPUCOLL_U8, set->store.memory, gc_div_up(set->size, 8))
+    return set ? gc_span_read_only(GPUCOLL_U8, lent_words(set), gc_div_up(set->size, 8))
                : gc_span_refuse("gpucoll_bitset_bytes was given NULL");
 }
 
 gpucoll_bitset_view gpucoll_bitset_get_view(gpucoll_bitset *set) {
-    return (gpucoll_bitset_view){.words = set ? set->store.memory : NULL,
-                                 .size = gpucoll_bitset_size(set)};
+    return (gpucoll_bitset_view){.words = lent_words(set), .size = gpucoll_bitset_size(set)};
 }
 
 gpucoll_bitset_const_view gpucoll_bitset_get_const_view(const gpucoll_bitset *set) {
-    return (gpucoll_bitset_const_view){.words = set ? set->store.memory : NULL,
-                                       .size = gpucoll_bitset_size(set)};
+    return (gpucoll_bitset_const_view){.words = lent_words(set), .size = gpucoll_bitset_size(set)};
 }

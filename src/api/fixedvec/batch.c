@@ -57,28 +57,6 @@ static gc_array ids_to_push(gc_call *call, uint64_t vectors, const pushes *batch
     return mask.out;
 }
 
-static bool may_fault(const gc_input *in) {
-    for (const gc_step *step = in->step; step < in->step + in->steps; step++) {
-        if (step->kind == GC_STEP_LOOKUP && step->rule != GPUCOLL_BOUNDS_ZERO &&
-            (step->rule == GPUCOLL_BOUNDS_REPORT || !step->table.count)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* All the values, with their faults thrown away: it is not yet known which are pushed. */
-static gc_array values_to_push(gc_call *call, const pushes *batch) {
-    const gc_faults faults = call->task.faults;
-    if (may_fault(&batch->values)) {
-        call->task.faults.word = gc_scratch_words(call, 1);
-        GC_DO(call, clear, call->task.faults.word, sizeof(uint64_t));
-    }
-    const gc_array values = gc_plain(call, &batch->values, batch->length);
-    call->task.faults = faults;
-    return values;
-}
-
 /* Reads the values that find room a second time, for their faults alone. */
 static void report_value_faults(gc_call *call, gc_push_job job, const pushes *batch) {
     gc_select_job select = {
@@ -100,8 +78,8 @@ static void distribute(gc_call *call, const gc_vectors *self, const pushes *batc
     const gc_length length = batch->length;
     const uint64_t n = length.bound;
     const gc_array ids = ids_to_push(call, self->vectors, batch);
-    const gc_array values = values_to_push(call, batch);
-    const bool checks_values = may_fault(&batch->values);
+    const gc_array values = gc_plain_quietly(call, &batch->values, length);
+    const bool checks_values = gc_may_fault(&batch->values);
     const bool rides = !checks_values && !batch->positions.type && gc_can_ride(values, NULL);
     uint64_t *count = gc_scratch_words(call, 1);
     gc_push_job job = {

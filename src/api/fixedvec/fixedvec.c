@@ -21,7 +21,7 @@ gpucoll_fixedvec_view gc_fixedvec_view(const gc_vectors *self) {
 }
 
 gpucoll_fixedvec_view gpucoll_fixedvec_get_view(gpucoll_fixedvec *vec) {
-    return vec ? gc_fixedvec_view(&vec->self) : (gpucoll_fixedvec_view){0};
+    return vec ? gc_fixedvec_view(gc_vectors_lent(&vec->self)) : (gpucoll_fixedvec_view){0};
 }
 
 static gc_vectors shape_of(gpucoll_type type, uint64_t vectors, uint64_t capacity) {
@@ -149,13 +149,14 @@ gpucoll_status gpucoll_fixedvec_expand(const gpucoll_fixedvec *vec, gpucoll_span
 }
 
 gpucoll_span gpucoll_fixedvec_sizes(const gpucoll_fixedvec *vec) {
-    return vec ? gc_span_read_only(GPUCOLL_U64, gc_vectors_column(&vec->self, SIZES),
+    return vec ? gc_span_read_only(GPUCOLL_U64,
+                                   gc_vectors_column(gc_vectors_lent(&vec->self), SIZES),
                                    vec->self.vectors)
                : gc_span_refuse("%s was given NULL", __func__);
 }
 
 gpucoll_span gpucoll_fixedvec_arena(const gpucoll_fixedvec *vec) {
-    return vec ? gpucoll_array(vec->self.type, gc_vectors_arena(&vec->self).data,
+    return vec ? gpucoll_array(vec->self.type, gc_vectors_arena(gc_vectors_lent(&vec->self)).data,
                                vec->self.elements)
                : gc_span_refuse("%s was given NULL", __func__);
 }

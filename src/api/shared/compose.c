@@ -92,6 +92,27 @@ gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length) {
     return array;
 }
 
+bool gc_may_fault(const gc_input *in) {
+    for (const gc_step *step = in->step; step < in->step + in->steps; step++) {
+        if (step->kind == GC_STEP_LOOKUP && step->rule != GPUCOLL_BOUNDS_ZERO &&
+            (step->rule == GPUCOLL_BOUNDS_REPORT || !step->table.count)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+gc_array gc_plain_quietly(gc_call *call, const gc_input *in, gc_length length) {
+    const gc_faults faults = call->task.faults;
+    if (gc_may_fault(in)) {
+        call->task.faults.word = gc_scratch_words(call, 1);
+        GC_DO(call, clear, call->task.faults.word, sizeof(uint64_t));
+    }
+    const gc_array values = gc_plain(call, in, length);
+    call->task.faults = faults;
+    return values;
+}
+
 void gc_do_sums(gc_call *call, gc_input in, gc_length length, uint64_t *sums, uint64_t *total) {
     gc_add_cast(&in, GPUCOLL_U64);
     GC_DO(call, scan->scan,

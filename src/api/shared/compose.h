@@ -23,6 +23,9 @@ void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void 
 void gc_do_select(gc_call *call, struct gc_select_job *job);
 /* The input as an array: its own, or scratch that it is written out to. */
 gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length);
+bool gc_may_fault(const gc_input *in);
+/* gc_plain with its faults thrown away, for a call that needs only some of the elements. */
+gc_array gc_plain_quietly(gc_call *call, const gc_input *in, gc_length length);
 /* The exclusive sums of `in`, as U64, and their optional total. */
 void gc_do_sums(gc_call *call, gc_input in, gc_length length, uint64_t *sums, uint64_t *total);
 void gc_do_reduce(gc_call *call, const uint64_t *in, uint64_t count, gpucoll_op op,

@@ -29,7 +29,8 @@ static uint64_t bytes_to_ask(const gc_vectors *shape) {
 void *gc_vectors_create(gc_call *call, gc_vectors shape, const void *out) {
     (void)GC_REQUIRE(call, gpucoll_type_size(shape.type),
                      "`type` is %" PRIu32 ", which is no gpucoll_type", shape.type);
-    gc_vectors *self = gc_handle_create(call, out, sizeof *self, bytes_to_ask(&shape));
+    gc_vectors *self =
+        gc_handle_create(call, out, sizeof *self, bytes_to_ask(&shape), GC_FOR_CONTAINER);
     if (self) {
         shape.store = self->store;
         *self = shape;
@@ -45,6 +46,11 @@ void gc_vectors_replace(gc_call *call, gc_vectors *self, const gc_vectors *fresh
     if (gc_store_replace(call, &self->store, fresh->store)) {
         *self = *fresh;
     }
+}
+
+const gc_vectors *gc_vectors_lent(const gc_vectors *self) {
+    gc_store_lend(&self->store);
+    return self;
 }
 
 uint64_t *gc_vectors_column(const gc_vectors *self, int column) {

@@ -26,6 +26,8 @@ void gc_vectors_allocate(gc_call *call, gc_vectors *shape);
 /* As gc_store_replace. */
 void gc_vectors_replace(gc_call *call, gc_vectors *self, const gc_vectors *fresh);
 
+/* Returns `self`, for a function that gives out a view or a span of it. */
+const gc_vectors *gc_vectors_lent(const gc_vectors *self);
 uint64_t *gc_vectors_column(const gc_vectors *self, int column);
 gc_array gc_vectors_arena(const gc_vectors *self);
 /* Zeroes the state and both columns. */

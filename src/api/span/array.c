@@ -12,8 +12,8 @@ gpucoll_status gpucoll_array_create(gpucoll_context *ctx, gpucoll_type type, uin
     gc_begin(&call, __func__, ctx, "ctx");
     const uint64_t size = gpucoll_type_size(type);
     (void)GC_REQUIRE(&call, size, "`type` is %" PRIu32 ", which is no gpucoll_type", type);
-    const gc_store *store =
-        gc_handle_create(&call, out, sizeof *store, gc_max(gc_saturating(count, size, 0), 1));
+    const gc_store *store = gc_handle_create(
+        &call, out, sizeof *store, gc_max(gc_saturating(count, size, 0), 1), GC_FOR_ANYONE);
     if (store) {
         *out = gpucoll_array(type, store->memory, count);
         out->recipe[MARK_WORD] = owner_mark ^ (uintptr_t)out->data;

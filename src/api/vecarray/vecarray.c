@@ -20,7 +20,7 @@ gpucoll_vecarray_view gc_vecarray_view(const gc_vectors *self) {
 }
 
 gpucoll_vecarray_view gpucoll_vecarray_get_view(gpucoll_vecarray *array) {
-    return array ? gc_vecarray_view(&array->self) : (gpucoll_vecarray_view){0};
+    return array ? gc_vecarray_view(gc_vectors_lent(&array->self)) : (gpucoll_vecarray_view){0};
 }
 
 uint64_t gpucoll_vecarray_footprint(gpucoll_type type, uint64_t vectors, uint64_t capacity) {
@@ -125,19 +125,22 @@ gpucoll_status gpucoll_vecarray_expand(const gpucoll_vecarray *array, gpucoll_sp
 }
 
 gpucoll_span gpucoll_vecarray_slots(const gpucoll_vecarray *array) {
-    return array ? gc_span_read_only(GPUCOLL_U64, gc_vecarray_view(&array->self).slots,
+    return array ? gc_span_read_only(GPUCOLL_U64,
+                                     gc_vecarray_view(gc_vectors_lent(&array->self)).slots,
                                      array->self.vectors)
                  : gc_span_refuse("%s was given NULL", __func__);
 }
 
 gpucoll_span gpucoll_vecarray_sizes(const gpucoll_vecarray *array) {
-    return array ? gc_span_read_only(GPUCOLL_U64, gc_vecarray_view(&array->self).sizes,
+    return array ? gc_span_read_only(GPUCOLL_U64,
+                                     gc_vecarray_view(gc_vectors_lent(&array->self)).sizes,
                                      array->self.vectors)
                  : gc_span_refuse("%s was given NULL", __func__);
 }
 
 gpucoll_span gpucoll_vecarray_arena(const gpucoll_vecarray *array) {
-    return array ? gpucoll_array(array->self.type, gc_vecarray_view(&array->self).arena,
+    return array ? gpucoll_array(array->self.type,
+                                 gc_vecarray_view(gc_vectors_lent(&array->self)).arena,
                                  array->self.elements)
                  : gc_span_refuse("%s was given NULL", __func__);
 }

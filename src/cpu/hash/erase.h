@@ -1,0 +1,9 @@
+#ifndef GC_CPU_HASH_ERASE_H
+#define GC_CPU_HASH_ERASE_H
+
+#include "core/task.h"
+#include "ops/jobs/hash.h"
+
+void gc_cpu_erase(gc_task *task, const gc_hash_job *job);
+
+#endif
