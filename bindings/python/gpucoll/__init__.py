@@ -72,4 +72,7 @@ __all__ = [
     "zip",
 ]
 
+# A pickle names its class by this.
+Bitset.__module__ = FixedVec.__module__ = HashSet.__module__ = VecArray.__module__ = __name__
+
 __version__: str = _lib.gpucoll_version().decode()

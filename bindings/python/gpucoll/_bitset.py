@@ -5,6 +5,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ._call import ROOM_BYTES, optional
 from ._container import Container, Loan
 from ._context import Context, context_for, parse_device, this_thread
@@ -14,6 +16,7 @@ from ._inputs import read, read_bytes, read_inert
 from ._library import FILLS, OPS, choice, lib, natural
 from ._memory import Memory
 from ._native import HOST, Block, Cell
+from ._state import Fields, State, numbers
 
 _COMBINATIONS = {name: OPS[name] for name in ("and", "or", "xor", "andnot")}
 
@@ -36,6 +39,9 @@ class Bitset(Container):
     """
 
     _module = "bitset"
+    _kind = "Bitset"
+    _contents = "size", "bits"
+    _element = BOOL
 
     def __init__(self, size: int, *, device: object = None) -> None:
         super().__init__(_context_for_bitsets(parse_device(device)), natural("size", size))
@@ -199,6 +205,15 @@ class Bitset(Container):
 
     def __isub__(self, other: "Bitset") -> "Bitset":
         return self._combine(self, "andnot", other)
+
+    def _save(self) -> Fields:
+        return {"size": numbers(self.size), "bits": np.array(self.copy(device="cpu").bytes)}
+
+    def _restore(self, state: State, device: object) -> None:
+        size, bits = state.number("size"), state["bits"]
+        state.require(len(bits) == -(-size // 8), f"{size} bits do not take {len(bits)} bytes")
+        Bitset.__init__(self, size, device=device)
+        self.import_bytes(bits)
 
     def _as_input(self) -> Block:
         """Its bits, as if they were an array of the kind that its results have."""

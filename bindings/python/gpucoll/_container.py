@@ -3,11 +3,12 @@
 import sys
 import threading
 import weakref
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from . import _dtypes, _frameworks
+from . import _dtypes, _frameworks, _state
 from ._borrowers import Tensors
 from ._call import Call, leader, results_like
 from ._columns import MOVED
@@ -17,6 +18,7 @@ from ._frameworks import DEFAULT_STREAM, NUMPY, Array, Stream, named
 from ._inputs import read, read_inert
 from ._library import lib
 from ._native import HOST, Block, Cell, Span, address_of
+from ._state import Fields, State
 
 C = TypeVar("C", bound="Container")
 
@@ -40,6 +42,11 @@ class _View(bytearray):
 
 class Container:
     _module: ClassVar[str]
+    _kind: ClassVar[str]
+    """The name of its class in a state."""
+    _contents: ClassVar[tuple[str, ...]]
+    """The names of its own fields there."""
+    _element: DType
 
     def __init__(self, context: Context, *arguments: int) -> None:
         self._context = context
@@ -50,8 +57,13 @@ class Container:
         self._results = NUMPY, HOST
         self._latest: tuple[Stream, object] = DEFAULT_STREAM, None
         """The stream of the latest work, and the thread that queued it."""
-        create = self._function("create")
-        Call(context, NUMPY, HOST).run(create, context.handle, *arguments, self._cell)
+        call = Call(context, NUMPY, HOST)
+        # Creating waits, and so should not do it on a stream that has other work.
+        for framework in _frameworks.on_gpus() if context.device != HOST else ():
+            if (stream := framework.stream(context.device))[0] and not context.is_capturing():
+                call.stream = stream
+                self._latest = stream, threading.current_thread()
+        call.run(self._function("create"), context.handle, *arguments, self._cell)
 
     @property
     def device(self) -> str:
@@ -74,14 +86,63 @@ class Container:
             view.loan = Loan(self)
         return np.frombuffer(view, [("words", np.uint64, (len(view) // 8,))])
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError(f"a {type(self).__name__} cannot be pickled; take its contents as arrays")
+    def state_dict(self) -> Fields:
+        """The contents, as a flat dict of plain NumPy arrays, which every later version opens.
+
+        `np.savez` and safetensors store it as it is. Like a copy, it holds no refusals.
+        """
+        with self._lock:
+            contents = self._save()
+        return _state.pack(self._kind, self._element, contents)
+
+    @classmethod
+    def from_state_dict(cls: type[C], state: Mapping[str, Any], *, device: object = None) -> C:
+        """The container that `state_dict` was taken of. The arrays may be any framework's.
+
+        A state that is cut, damaged, of another class or of a later version is a ValueError.
+        """
+        made = cls.__new__(cls)
+        made._restore(State(state, cls._kind, cls._contents), device)
+        return made
+
+    def __getstate__(self) -> dict[str, Any]:
+        added = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {"state": self.state_dict(), "device": self.device, "attributes": added}
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        """A GPU that this machine lacks gives way to the default device."""
+        state, device = State(pickled["state"], self._kind, self._contents), pickled["device"]
+        try:
+            context_for(parse_device(device))
+        except RuntimeError:
+            device = None
+        self._restore(state, device)
+        vars(self).update(pickled["attributes"])
+
+    def _save(self) -> Fields:
+        """Its own fields of a state. The caller holds the lock."""
+        raise NotImplementedError
+
+    def _restore(self, state: State, device: object) -> None:
+        """Takes the place of `__init__`."""
+        raise NotImplementedError
+
+    def _host_call(self) -> Call:
+        """A `_call` on host arrays of its own, which leaves the kind of results as it is."""
+        call = Call(self._context, NUMPY, HOST)
+        call.stream = self._call().stream
+        return call
 
     @property
     def _handle(self) -> Cell:
         if self._context.is_inherited():
             raise RuntimeError(f"this {type(self).__name__} belongs to the process that forked")
         return self._cell
+
+    @property
+    def _lock(self) -> Any:
+        self._handle  # noqa: B018 (an inherited lock may never come free)
+        return self._context.lock
 
     @property
     def _stream(self) -> Stream:
@@ -141,14 +202,15 @@ class Container:
             self._context.wait(earlier)
             self._latest = stream, threading.current_thread()
 
+    def _pinned_down(self) -> BufferError:
+        kind = type(self).__name__
+        return BufferError(f"cannot resize a {kind} while a view or an array holds its memory")
+
     def _resize(self, *shape: int) -> None:
         call = self._call()
         with self._context.lock:
             if self._loans:
-                kind = type(self).__name__
-                raise BufferError(
-                    f"cannot resize a {kind} while a view or an array holds its memory"
-                )
+                raise self._pinned_down()
             call.run(self._function("resize"), self._handle, *shape)
 
     def _on_host(self: C, copy: bool) -> C:
@@ -189,10 +251,16 @@ class TypedContainer(Container):
         # With a context of its own, it keeps no other thread's CPU calls waiting.
         context = Context(HOST) if number == HOST else context_for(number)
         super().__init__(context, _dtypes.element_type(self._element), *shape)
+        self._known_shape: Shape | None = shape
+        """As `resize` takes it. It is forgotten before any call that may change it."""
 
     @property
     def dtype(self) -> np.dtype[Any]:
         return self._element
+
+    @property
+    def capacity(self) -> int:
+        return self._shape[-1]
 
     def usage(self) -> Usage:
         words = np.empty(8, np.uint64)
@@ -202,6 +270,26 @@ class TypedContainer(Container):
     def clear(self) -> None:
         """Empties the container, and forgets its refusals."""
         self._change(elements=False).run(self._function("clear"), self._handle)
+
+    @property
+    def _shape(self) -> Shape:
+        """The capacity comes last. A span would tell too, but the library takes that as a loan."""
+        with self._lock:
+            if self._known_shape is None:
+                self._known_shape = self.usage()[:2]
+            return self._known_shape
+
+    def _resize(self, *shape: int) -> None:
+        with self._lock:
+            self._known_shape = None
+            super()._resize(*shape)
+            self._known_shape = shape
+
+    def _copy_into(self, other: Any) -> None:
+        """`other` is new, so no other thread has it yet."""
+        with self._lock:
+            super()._copy_into(other)
+            other._known_shape = self._shape
 
     def _read(self, name: str, values: Array) -> Block:
         return read(name, values, self._element.base, MOVED)

@@ -3,7 +3,6 @@
 import os
 import re
 import threading
-from typing import Any
 
 from . import _frameworks
 from ._frameworks import DEFAULT_STREAM, Stream
@@ -25,7 +24,6 @@ class Context:
         "channels",
         "device",
         "handle",
-        "kept",
         "lock",
         "process",
         "stream",
@@ -43,8 +41,6 @@ class Context:
         self._unchecked: Stream | None = None
         self.channels = [] if self.device == HOST else list(range(_OWN + 1, ENUMS["channels"]))
         """Those that are free."""
-        self.kept: dict[object, Any] = {}
-        """Containers that wait to be used again."""
         self.process = _process
         # Makes one step of choosing a stream, calling and collecting faults.
         self.lock = threading.RLock()
@@ -105,7 +101,6 @@ class Context:
     def trim(self) -> None:
         self.drain()
         with self.lock:
-            self.kept.clear()
             self.use(DEFAULT_STREAM)
             check(lib.gpucoll_context_trim(self.handle))
 

@@ -5,28 +5,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _dtypes, _faults
+from . import _dtypes, _faults, _state
 from ._call import Call, optional
 from ._container import TypedContainer
-from ._dtypes import INT64
+from ._dtypes import INT64, UINT8
 from ._frameworks import Array
 from ._inputs import read, read_inert, read_optional, require_paired
 from ._library import BOUNDS, NONE, OPS, TYPES, lib, natural
 from ._memory import Memory
 from ._native import HOST, Block, Span
+from ._state import Fields, State
 
 V = TypeVar("V", bound="_Vectors")
 
 
 class _Vectors(TypedContainer):
-    """Their shape is always read from the library, so that nothing can leave the two at odds."""
-
     def __init__(self, dtype: Any, vectors: int, capacity: int, *, device: object = None) -> None:
         super().__init__(dtype, device, natural("vectors", vectors), natural("capacity", capacity))
-
-    @property
-    def capacity(self) -> int:
-        return int(self._function("arena")(self._handle).size)
 
     @property
     def sizes(self) -> Memory:
@@ -34,7 +29,7 @@ class _Vectors(TypedContainer):
         return self._column("sizes")
 
     def __len__(self) -> int:
-        return int(self._function("sizes")(self._handle).size)
+        return self._shape[0]
 
     def __getitem__(self, id: int) -> Array:
         """A copy of one vector."""
@@ -126,6 +121,8 @@ class VecArray(_Vectors):
     """
 
     _module = "vecarray"
+    _kind = "VecArray"
+    _contents = "capacity", "slots", "sizes", "elements"
 
     def alloc(self, sizes: Array, ids: Array | None = None) -> Array:
         """Gives vector `ids[i]`, or vector i, `sizes[i]` undefined elements; returns the slots."""
@@ -180,20 +177,47 @@ class VecArray(_Vectors):
         kind = pyarrow.large_list_view(values.type)
         return pyarrow.Array.from_buffers(kind, len(host), buffers, children=[values])
 
+    def _save(self) -> Fields:
+        host = self.copy(device="cpu")
+        return {
+            "capacity": _state.numbers(host.capacity),
+            "slots": np.array(host.slots),
+            "sizes": np.array(host.sizes),
+            "elements": _bytes_of(host, host.usage().used).copy(),
+        }
+
+    def _restore(self, state: State, device: object) -> None:
+        """No call sets slots, so they are written into a small array on the host, and copied."""
+        capacity, slots, sizes = state.number("capacity"), state["slots"], state["sizes"]
+        vectors, used = len(slots), len(state["elements"])
+        state.require(len(sizes) == vectors, "its slots and sizes differ in number")
+        state.require(used <= capacity, "it has more elements than its capacity")
+        is_inside = np.where(sizes > 0, sizes <= used - slots, slots <= capacity)
+        state.require(is_inside.all(), "a vector lies outside its elements")
+        host = VecArray(state.dtype, max(vectors, 1), used, device="cpu")
+        host.alloc([used])
+        _bytes_of(host, used)[:] = state["elements"]
+        host.slots._as_numpy(writable=True)[:vectors] = slots
+        host.sizes._as_numpy(writable=True)[:vectors] = sizes
+        _Vectors.__init__(self, state.dtype, 0, 0, device=device)
+        host._copy_into(self)
+        if (vectors, capacity) != self._shape:
+            self._resize(vectors, capacity)
+
+
+def _bytes_of(array: VecArray, count: int) -> _state.Field:
+    """Of the first elements of an arena on the host."""
+    arena = lib.gpucoll_vecarray_arena(array._handle)
+    memory = Memory(array, arena, UINT8, (count, array.dtype.itemsize))
+    return memory._as_numpy(writable=True)
+
 
 class FixedVec(_Vectors):
     """`vectors` vectors of up to `capacity` elements each, and otherwise as `VecArray`."""
 
     _module = "fixedvec"
-
-    @property
-    def capacity(self) -> int:
-        handle = self._handle
-        with self._context.lock:
-            vectors = len(self)
-            if not vectors:
-                return self.usage().capacity
-            return int(lib.gpucoll_fixedvec_arena(handle).size) // vectors
+    _kind = "FixedVec"
+    _contents = "capacity", "sizes", "elements"
 
     def push(
         self,
@@ -237,3 +261,27 @@ class FixedVec(_Vectors):
         """All storage, one row of `capacity` for each vector, which may be written."""
         with self._context.lock:
             return self._arena(len(self), self.capacity)
+
+    def _save(self) -> Fields:
+        elements, offsets = (
+            _state.room_for(self.usage().used, self._element),
+            np.empty(len(self) + 1, INT64),
+        )
+        spans = NONE, _state.span_of(elements, self._element), NONE, read("offsets", offsets)
+        self._host_call().run(lib.gpucoll_fixedvec_expand, self._handle, *spans, None)
+        return {
+            "capacity": _state.numbers(self.capacity),
+            "sizes": np.diff(offsets),
+            "elements": elements,
+        }
+
+    def _restore(self, state: State, device: object) -> None:
+        capacity, sizes, elements = state.number("capacity"), state["sizes"], state["elements"]
+        state.require(sizes.max(initial=0) <= capacity, "a vector is longer than its capacity")
+        state.require(
+            sizes.sum(dtype=float) == len(elements), "its sizes do not count its elements"
+        )
+        _Vectors.__init__(self, state.dtype, len(sizes), capacity, device=device)
+        ids = read("ids", np.repeat(np.arange(len(sizes)), sizes))
+        spans = ids, _state.span_of(elements, self._element), NONE, NONE
+        self._host_call().run(lib.gpucoll_fixedvec_push_batch, self._handle, *spans)

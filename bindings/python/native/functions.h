@@ -94,6 +94,11 @@
     X(STATUS, hashset_usage, P(0), P(1))                                                           \
     X(STATUS, hashset_insert_batch, P(0), S(1), S(2), S(3))                                        \
     X(STATUS, hashset_find_batch, P(0), S(1), S(2))                                                \
+    X(STATUS, hashset_insert_growing, P(0), S(1), S(2), S(3))                                      \
+    X(STATUS, hashset_erase_batch, P(0), S(1), S(2))                                               \
+    X(STATUS, hashset_length, P(0), W(1))                                                          \
+    X(STATUS, hashset_keys_batch, P(0), S(1), S(2), S(3))                                          \
+    X(STATUS, hashset_assign, P(0), S(1), S(2))                                                    \
     X(SPAN, hashset_keys, P(0))                                                                    \
                                                                                                    \
     VECTORS_FUNCTIONS(X, vecarray)                                                                 \

@@ -25,7 +25,7 @@ def test_factorize(place, rng, dtype, shape):
 @pytest.mark.parametrize("kinds", [5, 150, 3000, 2**62])
 @pytest.mark.parametrize("ordered", [False, True])
 def test_factorize_finds_its_capacity(place, rng, monkeypatch, kinds, ordered):
-    monkeypatch.setattr(_factorize, "_CAPACITIES", (100,))
+    monkeypatch.setattr(_factorize, "_FEW_ON_A_GPU", 100)
     keys = rng.integers(kinds, size=20_000)
     keys = np.sort(keys) if ordered else keys
     with gpucoll.queued():
@@ -35,7 +35,7 @@ def test_factorize_finds_its_capacity(place, rng, monkeypatch, kinds, ordered):
 
 
 def test_factorize_hides_no_earlier_fault(place, monkeypatch):
-    monkeypatch.setattr(_factorize, "_CAPACITIES", (4,))
+    monkeypatch.setattr(_factorize, "_FEW_ON_A_GPU", 4)
     full, keys = (
         gpucoll.FixedVec("int64", 1, 0, device=place.device),
         place.put([1] * 4 + [2, 3] * 9),
@@ -48,6 +48,40 @@ def test_factorize_hides_no_earlier_fault(place, monkeypatch):
 def test_factorize_of_strings_and_lists():
     ids, uniques = gpucoll.factorize(["b", "ab", "b"])
     assert (ids.tolist(), uniques.tolist()) == ([0, 1, 0], ["b", "ab"])
+
+
+def test_erased_ids_are_given_out_again(place):
+    table = gpucoll.HashSet("int64", 4, device=place.device)
+    table.insert(place.put([70, 20, 50, 10]))
+    place.check(table.erase(place.put([[10, 9], [20, 10]])), [[3, -1], [1, -1]])
+    place.check(table.keys(), [70, 0, 50, 0])
+    place.check(table.held(), [True, False, True, False])
+    assert (len(table), 20 in table, 0 in table) == (2, False, False)
+    with pytest.raises(ValueError, match="4 ids"):
+        table.resize(3)
+    assert table.capacity == 4
+    place.check(table.insert(place.put([5, 70, 6])), [1, 0, 3])
+
+
+def test_a_set_with_no_capacity_grows(place, rng):
+    table, keys = gpucoll.HashSet("int64", device=place.device), rng.integers(30000, size=200000)
+    ids = [place.get(table.insert(place.put(part))) for part in np.split(keys, [3, 2000, 9000])]
+    first = keys[np.sort(np.unique(keys, return_index=True)[1])]
+    place.check(table.keys(), first)
+    np.testing.assert_array_equal(first[np.concatenate(ids)], keys)
+    assert len(first) <= table.capacity <= 4 * len(first)
+    assert repr(table.copy()) == f"HashSet('int64', device={table.device!r})"
+
+
+def test_a_set_does_not_grow_under_a_view(device):
+    table = gpucoll.HashSet("int64", device=device)
+    table.insert([4])
+    view = table.view()
+    assert table.insert([5, 4]).tolist() == [1, 0]
+    with pytest.raises(BufferError, match="view"):
+        table.insert(np.arange(5000))
+    del view
+    assert table.insert(np.arange(5000))[-1] == 4999
 
 
 def test_hash_set(place):

@@ -12,7 +12,7 @@ from places import Place
 ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/state.md"])
 def test_sessions_print_what_they_show(page):
     pytest.importorskip("pyarrow")
     pytest.importorskip("pandas")
