@@ -5,7 +5,7 @@
 //   deal    puts each key and its position in the bin of its home's slice
 //   claim   takes one slice after another, and notes each position that an equal key comes before
 //   rank    counts the other positions, which gives their ids
-//   number  replaces each claim in the table by its id, and writes the outputs
+//   give    replaces each claim in the table by its id, and writes the outputs
 //
 // Only keys that are their own words go this way.
 #include "common/tile.cuh"
@@ -204,7 +204,7 @@ __global__ __launch_bounds__(THREADS) void rank_firsts_kernel(GC_PARAMETER slice
 
 // A repeat may find its key's slot with the claim or with the id.
 template <uint32_t Form>
-__global__ __launch_bounds__(THREADS) void number_kernel(GC_PARAMETER sliced_insert plan) {
+__global__ __launch_bounds__(THREADS) void give_ids_kernel(GC_PARAMETER sliced_insert plan) {
     await_earlier_work();
     constexpr int N = tuning::hash_find_keys;
     const slicer<Form> self(plan);
@@ -274,7 +274,7 @@ template <uint32_t Form> void finish_as(gc_task *task, const sliced_insert &plan
     launch(task, claim_bins_kernel<Form>,
            {blocks_at_most(task, MAX_BLOCKS, tuned(task).hash_blocks)}, plan);
     launch(task, rank_firsts_kernel, grid(32 * RANKED_WORDS), plan);
-    launch(task, number_kernel<Form>, grid(THREADS), plan);
+    launch(task, give_ids_kernel<Form>, grid(THREADS), plan);
 }
 
 } // namespace
