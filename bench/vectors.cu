@@ -160,10 +160,12 @@ bench_row push_keyed(harness &bench, const layout &at, int key_bits, bool zipf) 
         return sizes[k] == min(ull(starts[k + 1] - starts[k]), ull(capacity)) &&
                (place >= sizes[k] || items[i] == sorted[starts[k] + place]);
     };
+    // Atomics give up the batch's order, so a short batch is held only to the sort, which keeps it.
+    const bool is_short = n < 1 << 20;
     return bench.measure({(at.index_bytes() + 8) * n,
-                          "atomics or sort",
+                          is_short ? "sort" : "atomics or sort",
                           ours,
-                          peer,
+                          is_short ? side{by_sort} : peer,
                           [&] { return for_all(vectors * capacity, first_pushes_kept); },
                           0,
                           overflows ? GPUCOLL_ERROR_OVERFLOW : GPUCOLL_OK,

@@ -81,7 +81,8 @@ struct tuning {
     static constexpr uint64_t least_place_steps = 512;
     // Shares of short segments take longer, which several rounds of blocks even out.
     unsigned place_blocks = 24;
-    unsigned totals_blocks = 8;
+    // With more, the totals of segments spill registers, and are 15% slower.
+    unsigned totals_blocks = 6;
 
     // ---- Scan
 
@@ -145,10 +146,8 @@ struct tuning {
 
     // ---- Sort
 
-    // Up to here, comparing every pair takes less time than the passes of a radix sort.
-    unsigned sort_short_bytes = 32 << 10;
     // Keys that share a warp's reads of all the others.
-    static constexpr int sort_short_per_warp = 4;
+    static constexpr int sort_counted_per_warp = 4;
     // Merging tiles takes time in the square of their number, so it has a limit in keys: in all,
     // and for each multiprocessor.
     static constexpr unsigned sort_tile_keys = 1024;
@@ -187,6 +186,7 @@ struct tuning {
     // result, and more rounds than this would lose to a block.
     static constexpr int top_held_keys = 8;
     static constexpr unsigned top_rounds = 32;
+    static constexpr unsigned top_reducing_team = 16;
     // Up to this many segments for each multiprocessor get a block each, however short.
     unsigned top_few_segments = 4;
     // Segments are taken in batches once there is a warp for this many on each multiprocessor.
@@ -263,6 +263,7 @@ struct tuning {
     // ---- Rows
 
     unsigned rows_blocks = 5;
+    unsigned rows_of_one_blocks = 8;
     // Four batches of loads, where a warp holds one row.
     static constexpr unsigned rows_least_share = 32;
     // A scatter needs no sort up to so many terms, and so many blocks that each read all targets.
@@ -314,10 +315,6 @@ struct tuning {
     unsigned accumulate_swapping_warps = 32;
     // Lanes that meet by chance soon get their turn alone.
     static constexpr unsigned lone_swaps = 3;
-    // Up to this many updates for each multiprocessor go straight to the output, unless they are
-    // this many for each of its places.
-    unsigned accumulate_direct_each = 8192;
-    unsigned accumulate_direct_per_place = 64;
     // A slot is cleared and read once, which this many updates repay.
     unsigned accumulate_updates_per_slot = 8;
     // Only a row for each place is worth more, since the rest is L1.

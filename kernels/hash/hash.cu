@@ -15,18 +15,25 @@
 namespace gc {
 namespace {
 
-template <uint32_t Form, int PerThread>
-__global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job plan) {
+// A thread takes `each` keys of a tile.
+template <uint32_t Form>
+__global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job plan,
+                                                       unsigned each) {
     await_earlier_work();
+    constexpr int N = tuning::hash_find_keys;
     const formed_job<Form> job(plan);
-    for_tiles<THREADS * PerThread>(job.length.bound, [&](uint64_t base, unsigned valid) GC_IN_LINE {
-        typename formed_job<Form>::Word words[PerThread];
+    for (uint64_t base = (uint64_t)blockIdx.x * each * THREADS; base < job.length.bound;
+         base += (uint64_t)gridDim.x * each * THREADS) {
+        const auto valid = (unsigned)gc_min(job.length.bound - base, each * THREADS);
+        typename formed_job<Form>::Word words[N];
 #pragma unroll
-        for (int k = 0; k < PerThread; k++) {
-            words[k] = job.word(base + min(striped(k), valid - 1));
+        for (int k = 0; k < N; k++) {
+            words[k] = k < each || Form != GPUCOLL_DETAIL_HASHED
+                           ? job.word(base + min(striped(k), valid - 1))
+                           : 0;
         }
 #pragma unroll
-        for (int k = 0; k < PerThread; k++) {
+        for (int k = 0; k < N; k++) {
             if (striped(k) < valid) {
                 const uint64_t i = base + striped(k);
                 gpucoll_detail_probe probe = job.probe(i, words[k]);
@@ -34,21 +41,17 @@ __global__ __launch_bounds__(THREADS) void find_kernel(GC_PARAMETER gc_hash_job 
             }
             __syncwarp();
         }
-    });
-}
-
-template <int PerThread> void find_with(gc_task *task, const gc_hash_job &job) {
-    launch(task, GC_FOR_FORM(job.view, find_kernel, PerThread),
-           {blocks_for(task, job.length, THREADS * PerThread)}, job);
+    }
 }
 
 } // namespace
 
 void cuda_find(gc_task *task, const gc_hash_job *job) {
-    const uint64_t blocks = gc_div_up(job->length.bound, THREADS);
-    blocks_at_most(task, blocks, tuned(task).hash_short_find_blocks) == blocks
-        ? find_with<1>(task, *job)
-        : find_with<tuning::hash_find_keys>(task, *job);
+    const uint64_t filling = blocks_at_most(task, MAX_BLOCKS, tuned(task).hash_short_find_blocks);
+    const auto each =
+        (unsigned)gc_min(job->length.bound / (filling * THREADS) + 1, tuning::hash_find_keys);
+    launch(task, GC_FOR_FORM(job->view, find_kernel),
+           {blocks_for(task, job->length, each * THREADS)}, *job, each);
 }
 
 } // namespace gc

@@ -90,9 +90,9 @@ template <uint32_t Form> struct formed_job : gc_hash_job {
 };
 
 // The instance of a kernel template for a view's form.
-#define GC_FOR_FORM(view, kernel, ...)                                                             \
-    ((view).form == GPUCOLL_DETAIL_NARROW ? kernel<GPUCOLL_DETAIL_NARROW, ##__VA_ARGS__>           \
-     : (view).form == GPUCOLL_DETAIL_WIDE ? kernel<GPUCOLL_DETAIL_WIDE, ##__VA_ARGS__>             \
-                                          : kernel<GPUCOLL_DETAIL_HASHED, ##__VA_ARGS__>)
+#define GC_FOR_FORM(view, kernel)                                                                  \
+    ((view).form == GPUCOLL_DETAIL_NARROW ? kernel<GPUCOLL_DETAIL_NARROW>                          \
+     : (view).form == GPUCOLL_DETAIL_WIDE ? kernel<GPUCOLL_DETAIL_WIDE>                            \
+                                          : kernel<GPUCOLL_DETAIL_HASHED>)
 
 } // namespace gc

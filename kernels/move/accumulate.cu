@@ -227,24 +227,6 @@ __global__ __launch_bounds__(tuning::accumulate_threads,
     table.flush();
 }
 
-// A short batch, with a thread for each update, and no table.
-template <class U>
-__global__ __launch_bounds__(THREADS) void direct_kernel(GC_PARAMETER accumulation<U> job,
-                                                         gc_array indices, gc_faults faults) {
-    await_earlier_work();
-    const uint64_t i = blockIdx.x * THREADS + threadIdx.x;
-    const bool real = i < gc_length_now(&job.length);
-    gc_fault fault = 0;
-    U x[1] = {real && job.in ? job.in[i] : job.constant};
-    uint32_t place[1] = {real ? place_of(job, indices.type, gc_index(&indices, i), fault)
-                              : NO_PLACE};
-    job.math.with([&](auto op) {
-        place[0] = combine_peers(op, ALL_LANES, place[0], x[0]) ? place[0] : NO_PLACE;
-    });
-    update<false>(job.math, job.out + job.first, place, x);
-    gc_report(faults, fault);
-}
-
 // Sizes the grid, and the table to what a block will put into it.
 template <class U>
 void launch_with_table(gc_task *task, accumulation<U> job, const gc_input &indices) {
@@ -308,16 +290,9 @@ template <class U> void accumulate(gc_task *task, const gc_accumulate_job &job) 
         task, {job.length, plan.in, indices, job.out, gc_is_plain(&places), false, nullptr},
         plan.constant);
     plan.sliced = sliced.layout.state;
-    const tuning figures = tuned(task);
-    const uint64_t n = job.length.bound;
-    const bool direct = gc_is_plain(&places) && !plan.sliced && has_atomic(job.op, job.out.type) &&
-                        n <= blocks_at_most(task, n, figures.accumulate_direct_each) &&
-                        n / figures.accumulate_direct_per_place <= plan.count;
     do {
         plan.window = (uint32_t)gc_min(plan.count - plan.first, 1U << 31);
-        direct
-            ? launch(task, direct_kernel<U>, {gc_div_up(n, THREADS)}, plan, indices, task->faults)
-            : launch_with_table(task, plan, places);
+        launch_with_table(task, plan, places);
     } while ((plan.first += plan.window) < plan.count);
     sliced.finish(task, &job.op);
 }

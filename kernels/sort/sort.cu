@@ -1,8 +1,7 @@
 // A stable sort of keys, with a value for each; the first keys of segments; and the search of
 // sorted keys.
 //
-//   sort_short.cu     a few thousand keys, by counting those before each
-//   sort_tiles.cu     tens of thousands: tiles in that way, and then a search of each by each
+//   sort_tiles.cu     up to tens of thousands of keys: tiles by counting, then a search of each
 //   sort_passes.cu    Onesweep: a radix sort, lowest digit first, that reads each key once a pass
 //   sort_segments.cu  short segments, in shared memory; it lists the long ones for the passes
 //   top.cu            the first keys, in registers or by a tree of minima
@@ -27,9 +26,6 @@ void cuda_sort(gc_task *task, const gc_sort_job *job) {
     if (job->segments.offsets.type && !most_long_segments(task, *job)) {
         sort_short_segments(task, *job, {}, {});
     } else if (!job->segments.offsets.type &&
-               n <= tuned(task).sort_short_bytes / gc_max(gc_size(job->keys.type), 4)) {
-        sort_short(task, *job);
-    } else if (!job->segments.offsets.type && !job->bounded &&
                n <= blocks_at_most(task, tuning::sort_tiles_most, tuning::sort_tiles_each)) {
         sort_tiles(task, *job);
     } else {

@@ -10,9 +10,8 @@ GC_SORT_OPERATIONS(GC_LAUNCHER)
 bool can_top(const gc_task *task, const gc_top_job *job);
 
 // These leave `starts` to their caller.
-void sort_short(gc_task *task, const gc_sort_job &job);
 void sort_in_passes(gc_task *task, const gc_sort_job &job);
-// For a job that is not bounded, and has no segments.
+// For a job that has no segments.
 void sort_tiles(gc_task *task, const gc_sort_job &job);
 
 // That are too long for shared memory.

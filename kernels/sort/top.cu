@@ -44,6 +44,18 @@ struct top_plan {
     }
 };
 
+// One instruction does it for each team in turn, which is sooner than shuffles unless they are
+// many.
+template <class Key>
+GC_DEVICE Key least_of_team(Key key, unsigned team, [[maybe_unused]] uint32_t fellows) {
+#if __CUDA_ARCH__ >= 800
+    if (sizeof(Key) == 4 && team >= tuning::top_reducing_team) {
+        return __reduce_min_sync(fellows, (uint32_t)key);
+    }
+#endif
+    return warp_min(key, team);
+}
+
 // Each team of the warp does segment `s`, if it `writes`. None has more than `longest` keys. Each
 // lane sorts its own, and the team merges those lists.
 template <class Key>
@@ -75,7 +87,7 @@ GC_DEVICE void top_by_teams(const top_plan &plan, unsigned team, unsigned longes
         uint32_t mine = UINT32_MAX;
 #pragma unroll 1
         for (unsigned rank = first; rank < min(first + team, min(k, longest)); rank++) {
-            const bool is_least = next.key == warp_min(next.key, team);
+            const bool is_least = next.key == least_of_team(next.key, team, fellows);
             const uint32_t tied = ballot(is_least) & fellows;
             const uint32_t place = ballot(tied & (tied - 1))
                                        ? warp_min(is_least ? next.place : UINT32_MAX, team)

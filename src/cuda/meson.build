@@ -2,7 +2,7 @@
 kernel_sources = []
 foreach name : [
   'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/products', 'scan/scan', 'scan/reduce',
-  'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_short', 'sort/sort_tiles',
+  'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_tiles',
   'sort/search', 'sort/sort',
   'rows/rows', 'segments/borders',
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select',
