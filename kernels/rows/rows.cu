@@ -18,7 +18,9 @@ template <class U> struct number_work {
     row_columns<plain_rows<U, 1>> column;
 
     GC_DEVICE void prefetch(uint64_t first, unsigned count) const {
-        lane_terms<U>::prefetch(column.job, first, count);
+        const gc_rows_job &job = column.job;
+        lane_terms<U>::prefetch(job, first, count);
+        prefetch_elements(job.in.data, gc_size(job.in.type), first, job.indices.type ? 0 : count);
     }
 
     GC_DEVICE lane_terms<U> request(const tile &to) const {
@@ -54,7 +56,7 @@ template <class U> struct number_work {
 };
 
 template <class U>
-__global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.totals_blocks) void numbers_kernel(
+__global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.rows_of_one_blocks) void numbers_kernel(
     GC_PARAMETER share_plan plan, GC_PARAMETER plain_rows<U, 1> math,
     GC_PARAMETER gc_rows_job job) {
     await_earlier_work();

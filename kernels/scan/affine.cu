@@ -149,10 +149,8 @@ __global__ __launch_bounds__((affine_work<U, T>::CREW.threads()),
                                                    exchange_memory memory) {
     await_earlier_work();
     affine_work<U, T> work = {plan};
+    check_while_drawing(work);
     scan_pipeline<affine_work<U, T>>::run(work, memory, gc_div_up(work.n, work.SIZE));
-    if (work.has_segments() && !plan.firsts) {
-        work.fault |= check_segments(gc_segments_of(&plan.job));
-    }
     gc_report(plan.faults, work.fault);
 }
 

@@ -64,15 +64,22 @@ template <class U, bool Segmented, bool Sum> struct scan_work {
     }
 };
 
+// A short scan checks its own offsets, while its workers would wait for their first ticket.
+template <class Work> GC_DEVICE void check_while_drawing(const Work &work) {
+    const auto &plan = work.plan;
+    if (Work::SEGMENTED && plan.job.segments.offsets.type && !plan.firsts) {
+        gc_report(plan.faults,
+                  check_segments(gc_segments_of(&plan.job), blockDim.x - 32 * Work::CREW.traders));
+    }
+}
+
 // The whole grid calls.
 template <class Work> GC_DEVICE void run_scan(Work &work, exchange_memory memory) {
     const auto &plan = work.plan;
     work.scan.close_if_empty();
+    check_while_drawing(work);
     scan_pipeline<Work>::run(work, memory,
                              gc_div_up(scan_positions(plan.job, work.scan.n), work.SIZE));
-    if (work.scan.has_segments() && !plan.firsts) {
-        work.fault |= check_segments(gc_segments_of(&plan.job));
-    }
     gc_report(plan.faults, work.fault);
 }
 

@@ -24,12 +24,14 @@ inline bool is_plain_sum(const gc_scan_job &job) {
     return job.op == GPUCOLL_OP_ADD && gc_is_plain(&job.in);
 }
 
-// The items of check_segments, within another kernel. The whole grid calls.
-GC_DEVICE gc_fault check_segments(const gc_segments_job &job) {
+// The items of check_segments, within another kernel. The whole grid calls, and each block's first
+// `threads` take part.
+GC_DEVICE gc_fault check_segments(const gc_segments_job &job, unsigned threads) {
     const uint64_t n = gc_length_now(&job.items.length);
     gc_fault fault = 0;
-    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i <= n && !job.segments.each;
-         i += (uint64_t)gridDim.x * blockDim.x) {
+    const bool takes_part = threadIdx.x < threads && !job.segments.each;
+    for (uint64_t i = (uint64_t)blockIdx.x * threads + threadIdx.x; i <= n && takes_part;
+         i += (uint64_t)gridDim.x * threads) {
         fault |= gc_check_segments_item(&job, i, n);
     }
     return fault;

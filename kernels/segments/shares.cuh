@@ -131,6 +131,11 @@ struct share_walk {
         return (unsigned)(tile.end - tile.begin);
     }
 
+    // Whether a segment ends in the tile.
+    GC_DEVICE bool has_ends() const {
+        return next < segments.end && offset_at(plan.segments, next + 1) - tile.begin <= valid();
+    }
+
     // What a lane learns of a segment.
     struct ending {
         uint64_t segment;

@@ -86,23 +86,28 @@ GC_DEVICE void total_segments(const share_plan &plan, const monoid<U> &math, con
     };
     walk.for_tiles<Tile::SIZE>(by_lanes, [&]() GC_IN_LINE {
         const Tile tile = {quads[warp()], walk.tile.begin, walk.valid()};
-        marks[warp()].clear();
+        __syncwarp();
         auto asked = work.request(tile);
         work.prefetch(walk.tile.end, walk.ahead(Tile::SIZE));
-        const uint64_t next = walk.visit_ends([&](share_walk::ending at) {
-            if (at.is_filled) {
-                marks[warp()].set(at.last);
-            } else if (at.is_empty) {
-                work.fill(at.segment);
-            }
-        });
+        uint64_t next = walk.next;
+        if (walk.has_ends()) {
+            marks[warp()].clear();
+            next = walk.visit_ends([&](share_walk::ending at) {
+                if (at.is_filled) {
+                    marks[warp()].set(at.last);
+                } else if (at.is_empty) {
+                    work.fill(at.segment);
+                }
+            });
+        }
         if (!tile.valid) {
             return next;
         }
         U x[Tile::PER_LANE];
         fault |= work.receive(tile, asked, x);
         __syncwarp();
-        carry = scan_to_ends(math, tile, marks[warp()].of_lane(lane()), carry, x);
+        carry = scan_to_ends(math, tile, next > walk.next ? marks[warp()].of_lane(lane()) : 0,
+                             carry, x);
         if (next > walk.next) {
             walk.visit_ends([&](share_walk::ending at) {
                 if (at.is_filled) {
