@@ -69,8 +69,10 @@ static void reuse_memory(void) {
 }
 
 START_TEST(work_on_earlier_streams_outlives_its_container) {
-    const gpucoll_span counts = ROOM(U64, 2);
+    const gpucoll_span counts = ROOM(U64, 3);
     gpucoll_bitset *set = full_set();
+    device_occupy(1, 3 * BUSY_MS, NULL);
+    OK(gpucoll_bitset_count(set, (uint64_t *)counts.data + 2));
     for (int k = 0; k < 2; k++) {
         cudaStream_t stream = NULL;
         CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -83,20 +85,22 @@ START_TEST(work_on_earlier_streams_outlives_its_container) {
     use_new_stream();
     reuse_memory();
     CUDA(cudaDeviceSynchronize());
-    EXPECT_HOLDS(counts, BITS, BITS);
+    EXPECT_HOLDS(counts, BITS, BITS, BITS);
 }
 END_TEST
 
 START_TEST(a_resize_follows_the_work_on_earlier_streams) {
-    uint64_t count = 0;
-    gpucoll_bitset *set = full_set();
-    device_occupy(1, BUSY_MS, use_new_stream());
-    OK(gpucoll_bitset_fill(set, 5, BITS, GPUCOLL_FILL_RESET));
-    use_new_stream();
-    OK(gpucoll_bitset_resize(set, 100));
-    OK(gpucoll_bitset_count(set, &count));
-    EXPECT_EQ(count, 5);
-    gpucoll_bitset_destroy(set);
+    for (int by_default = 1; by_default >= 0; by_default--) {
+        uint64_t count = 0;
+        gpucoll_bitset *set = full_set();
+        device_occupy(1, BUSY_MS, by_default ? NULL : use_new_stream());
+        OK(gpucoll_bitset_fill(set, 5, BITS, GPUCOLL_FILL_RESET));
+        use_new_stream();
+        OK(gpucoll_bitset_resize(set, 100));
+        OK(gpucoll_bitset_count(set, &count));
+        EXPECT_EQ(count, 5);
+        gpucoll_bitset_destroy(set);
+    }
 }
 END_TEST
 

@@ -43,8 +43,9 @@ typedef enum gc_purpose {
 
 /* Who may still be using a container's memory. */
 typedef struct gc_users {
-    struct gc_use *uses; /* the back end's record of the queued calls on it */
-    bool unknown;        /* a view, a span or a graph has had it, and so any stream may be */
+    struct gc_use *uses;    /* the back end's record of the queued calls on it */
+    bool by_default_stream; /* which has none there */
+    bool unknown;           /* a view, a span or a graph has had it, and so any stream may be */
 } gc_users;
 
 typedef struct gc_task {

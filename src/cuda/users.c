@@ -42,10 +42,7 @@ static gc_use *use_for(gc_users *users, unsigned long long stream) {
     return use;
 }
 
-void gc_cuda_note_use(gc_task *task, gc_users *users) {
-    if (are_unknown(users)) {
-        return;
-    }
+static void record_use(const gc_task *task, gc_users *users) {
     unsigned long long stream = 0;
     const gc_use *use = task->capture || gc_cuda_driver.stream_id(task->stream, &stream)
                             ? NULL
@@ -55,8 +52,45 @@ void gc_cuda_note_use(gc_task *task, gc_users *users) {
     }
 }
 
+static bool is_on_default_stream(const gc_task *task) {
+    return !task->stream || task->stream == cudaStreamLegacy;
+}
+
+void gc_cuda_note_use(gc_task *task, gc_users *users) {
+    if (is_on_default_stream(task)) {
+        users->by_default_stream = true;
+    } else if (!are_unknown(users)) {
+        record_use(task, users);
+    }
+}
+
+/* cudaFree waits for the device unless its memory is a pool's. Unlike cudaDeviceSynchronize, it
+ * leaves a capture intact. */
+static void wait_for_device(void) {
+    void *memory = NULL;
+    cudaMalloc(&memory, 1) ? cudaDeviceSynchronize() : cudaFree(memory);
+}
+
+/* While a blocking stream is being captured, the default one must not be touched. */
+static void record_default_stream(const gc_task *task, gc_users *users) {
+    if (!users->by_default_stream || gc_gpu_of(task)->lost) {
+        return;
+    }
+    users->by_default_stream = false;
+    gc_task on_default = *task;
+    on_default.stream = NULL;
+    if (gc_cuda_capture(&on_default)) {
+        wait_for_device();
+    } else if (cudaStreamQuery(NULL) == cudaErrorNotReady) {
+        record_use(&on_default, users);
+    }
+}
+
 /* A stream that is being captured cannot wait for work outside its graph. */
 void gc_cuda_follow(gc_task *task, gc_users *users) {
+    if (!is_on_default_stream(task)) {
+        record_default_stream(task, users);
+    }
     while (users->uses) {
         gc_use *use = users->uses;
         users->uses = use->next;
@@ -69,15 +103,9 @@ void gc_cuda_follow(gc_task *task, gc_users *users) {
     }
 }
 
-/* cudaFree waits for the device unless its memory is a pool's. Unlike cudaDeviceSynchronize, it
- * leaves a capture intact. */
-static void wait_for_device(void) {
-    void *memory = NULL;
-    cudaMalloc(&memory, 1) ? cudaDeviceSynchronize() : cudaFree(memory);
-}
-
 void gc_cuda_retire(gc_task *task, void *memory, uint64_t bytes, gc_users *users) {
     const gc_gpu *gpu = gc_gpu_of(task);
+    record_default_stream(task, users);
     if (are_unknown(users) && !gpu->lost) {
         wait_for_device();
     }

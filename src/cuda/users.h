@@ -2,7 +2,8 @@
  *
  * A program may destroy its streams before its containers, so each queued call leaves an event
  * behind, and nothing touches its stream later. A container whose events have not all come is freed
- * on a stream that waits for them. */
+ * on a stream that waits for them. The default stream outlasts every container, so its calls are
+ * spared the event until one is needed. */
 #ifndef GC_CUDA_USERS_H
 #define GC_CUDA_USERS_H
 
