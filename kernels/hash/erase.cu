@@ -61,8 +61,12 @@ __global__ __launch_bounds__(THREADS) void mend_kernel(GC_PARAMETER erase_plan p
 void cuda_erase(gc_task *task, const gc_hash_job *job) {
     const uint64_t n = job->length.bound;
     const uint64_t size = gc_min(n, tuning::hash_erased_keys);
+    auto *chores = scratch<uint64_t>(task, size + gc_div_up(size, 2));
+    if (!chores) {
+        return;
+    }
     erase_plan plan = {
-        *job, {0, scratch<uint32_t>(task, size), scratch<uint64_t>(task, size), nullptr}, size};
+        *job, {0, reinterpret_cast<uint32_t *>(chores + size), chores, nullptr}, size};
     const shape grid = {blocks_for(task, gc_div_up(size, THREADS), true)};
     with_zeros(task, job->ids.type ? size : 0, [&](zeros earlier) {
         plan.notes.earlier = earlier.words;
