@@ -18,9 +18,7 @@ template <class U> struct number_work {
     row_columns<plain_rows<U, 1>> column;
 
     GC_DEVICE void prefetch(uint64_t first, unsigned count) const {
-        const gc_rows_job &job = column.job;
-        lane_terms<U>::prefetch(job, first, count);
-        prefetch_elements(job.in.data, gc_size(job.in.type), first, job.indices.type ? 0 : count);
+        lane_terms<U>::prefetch(column.job, first, count);
     }
 
     GC_DEVICE lane_terms<U> request(const tile &to) const {
