@@ -240,7 +240,7 @@ struct tuning {
     // Words of 32 ids or positions that a thread counts.
     static constexpr int hash_ranked_words = 4;
     // An insert may go by slices if its table would fill L2 so many times, and L2 holds so many.
-    static constexpr unsigned hash_sliced_l2_fills = 4;
+    static constexpr unsigned hash_sliced_l2_fills = 2;
     static constexpr unsigned hash_slices_in_l2 = 6;
     // One key in this many goes in by one pass first, as a sample.
     static constexpr unsigned hash_sampled_share = 64;
