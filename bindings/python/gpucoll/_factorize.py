@@ -10,8 +10,8 @@ from ._keys import read_keys
 from ._library import NONE, lib
 from ._native import HOST, Cell
 
-_FEW_ON_A_GPU, _FEW_ON_THE_CPU = 1 << 21, 1 << 12
-"""Room for so many keys costs less than the steps by which a set grows."""
+_FIRST_ON_A_GPU, _FIRST_ON_THE_CPU = 1 << 21, 1 << 12
+"""The most that a set starts with. So much room costs less than the steps by which a set grows."""
 
 
 def factorize(keys: Array) -> tuple[Array, Array]:
@@ -25,11 +25,13 @@ def factorize(keys: Array) -> tuple[Array, Array]:
         raise TypeError("keys is a single value, and must be an array, a list or a table of keys")
     call, row, source = call_on(block), block.shape[1:], block.rows(1)
     element = require_keys(np.dtype((block.dtype, row)) if row else block.dtype)
-    are_few = source.size <= (_FEW_ON_THE_CPU if call.context.device == HOST else _FEW_ON_A_GPU)
+    capacity = min(
+        source.size, _FIRST_ON_THE_CPU if call.context.device == HOST else _FIRST_ON_A_GPU
+    )
     # A bare handle, since a HashSet's bookkeeping would double the time of a short call.
     ids, table = call.indices(block.shape[:1]), Cell(lib.gpucoll_hashset_destroy)
-    shape = element_type(element), source.size if are_few else 0
-    call.run(lib.gpucoll_hashset_create, call.handle, *shape, table)
-    insert = lib.gpucoll_hashset_insert_batch if are_few else lib.gpucoll_hashset_insert_growing
+    call.run(lib.gpucoll_hashset_create, call.handle, element_type(element), capacity, table)
+    is_sure = capacity == source.size
+    insert = lib.gpucoll_hashset_insert_batch if is_sure else lib.gpucoll_hashset_insert_growing
     call.run(insert, table, source, ids, NONE)
     return ids.holder, keys_by_id(call, table, element)

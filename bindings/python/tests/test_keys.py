@@ -25,7 +25,7 @@ def test_factorize(place, rng, dtype, shape):
 @pytest.mark.parametrize("kinds", [5, 150, 3000, 2**62])
 @pytest.mark.parametrize("ordered", [False, True])
 def test_factorize_finds_its_capacity(place, rng, monkeypatch, kinds, ordered):
-    monkeypatch.setattr(_factorize, "_FEW_ON_A_GPU", 100)
+    monkeypatch.setattr(_factorize, "_FIRST_ON_A_GPU", 100)
     keys = rng.integers(kinds, size=20_000)
     keys = np.sort(keys) if ordered else keys
     with gpucoll.queued():
@@ -35,7 +35,7 @@ def test_factorize_finds_its_capacity(place, rng, monkeypatch, kinds, ordered):
 
 
 def test_factorize_hides_no_earlier_fault(place, monkeypatch):
-    monkeypatch.setattr(_factorize, "_FEW_ON_A_GPU", 4)
+    monkeypatch.setattr(_factorize, "_FIRST_ON_A_GPU", 4)
     full, keys = (
         gpucoll.FixedVec("int64", 1, 0, device=place.device),
         place.put([1] * 4 + [2, 3] * 9),
