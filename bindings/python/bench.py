@@ -119,22 +119,22 @@ def top(x: Any, k: int) -> tuple[str, Work, Work]:
 
 
 def set_pairs(device: str) -> Iterator[tuple[str, Work, Work]]:
-    """Sorted arrays of keys and their ids lose the expired ones. Our time includes adding those
-    again, so that each round finds the same set."""
+    """Each call expires another hundredth. Sorted arrays hold the keys and their ids."""
     keys = torch.randperm(4_000_000, device=device) * 0x2545F4914F6CDD1D
-    expired = keys[torch.randperm(len(keys), device=device)[: len(keys) // 100].sort().values]
+    batches = keys[torch.randperm(len(keys), device=device)].chunk(100)
     table, (ordered, ids) = gpucoll.HashSet("int64", len(keys), device=device), keys.sort()
     table.insert(keys)
+    our_batches, their_batches = iter(batches), iter(batches)
 
     def ours() -> Any:
-        freed = table.erase(expired)
-        table.insert(expired)
-        return freed
+        return table.erase(next(our_batches))
 
     def theirs() -> Any:
-        at = torch.searchsorted(ordered, expired)
+        nonlocal ordered, ids
+        at = torch.searchsorted(ordered, next(their_batches))
         left = torch.ones_like(ordered, dtype=torch.bool).index_fill_(0, at, False).nonzero()[:, 0]
-        return (ordered[left], ids[left], ids[at])[-1]
+        freed, ordered, ids = ids[at], ordered[left], ids[left]
+        return freed
 
     yield "expire 1% of 4 million keys / sorted arrays", ours, theirs
 
@@ -185,7 +185,7 @@ def main() -> int:
     print(torch.cuda.get_device_name() if on_gpu else "CPU", "with PyTorch", torch.__version__)
     torch.manual_seed(0)
     right = not on_gpu or compare("top of rows", top_pairs(options.device), finish, 10)
-    right &= compare("hash sets", set_pairs(options.device), finish, 10)
+    right &= compare("hash sets", set_pairs(options.device), finish, 1)
     for size, calls in ((1 << options.log_size, 1), (SMALL, 200)):
         rows = chain(pairs(size, options.device), ordered_pairs(size, options.device))
         right &= compare(f"{size} elements", rows, finish, calls)
