@@ -1,9 +1,10 @@
 /* The hash set's queued calls on a batch of keys or ids. */
 #include "hashset.h"
 
-void gc_hashset_take_batch(gc_call *call, const gpucoll_hashset *set, const gpucoll_span *keys,
-                           const gpucoll_span *ids, unsigned rules, gc_input *source,
-                           gc_hash_job *job) {
+/* Takes a batch's keys and its ids, which follow `rules`. */
+static void take_batch(gc_call *call, const gpucoll_hashset *set, const gpucoll_span *keys,
+                       const gpucoll_span *ids, unsigned rules, gc_input *source,
+                       gc_hash_job *job) {
     *job = (gc_hash_job){
         .view = gc_hashset_view(set), .gaps = gc_hashset_gaps(set), .length = GC_ANY_LENGTH};
     gc_take_input(call, "keys", keys, 0, &job->length, source);
@@ -12,10 +13,17 @@ void gc_hashset_take_batch(gc_call *call, const gpucoll_hashset *set, const gpuc
     gc_require_reach(call, "ids", ids->type, set->capacity);
 }
 
-void gc_hashset_take_flags(gc_call *call, const char *name, const gpucoll_span *span,
-                           gc_length *length, gc_array *flags) {
+static void take_flags(gc_call *call, const char *name, const gpucoll_span *span, gc_length *length,
+                       gc_array *flags) {
     gc_take_output(call, name, span, GC_OPTIONAL, gc_one_each(length), flags);
     gc_require_type(call, name, span->type, GPUCOLL_U8);
+}
+
+void gc_hashset_take_insert(gc_call *call, const gpucoll_hashset *set, const gpucoll_span *keys,
+                            const gpucoll_span *ids, const gpucoll_span *fresh, gc_input *source,
+                            gc_array *flags, gc_hash_job *job) {
+    take_batch(call, set, keys, ids, GC_OPTIONAL, source, job);
+    take_flags(call, "fresh", fresh, &job->length, flags);
 }
 
 /* Starts the call, and returns whether it has keys. */
@@ -36,8 +44,7 @@ gpucoll_status gpucoll_hashset_insert_batch(gpucoll_hashset *set, gpucoll_span k
     gc_hash_job job;
     gc_input source;
     gc_array flags;
-    gc_hashset_take_batch(&call, set, &keys, &ids, GC_OPTIONAL, &source, &job);
-    gc_hashset_take_flags(&call, "fresh", &fresh, &job.length, &flags);
+    gc_hashset_take_insert(&call, set, &keys, &ids, &fresh, &source, &flags, &job);
     if (start_batch(&call, &source, &job)) {
         job.fresh = flags.data;
         /* A graph may be replayed after an erase that is still to come. */
@@ -58,7 +65,7 @@ gpucoll_status gpucoll_hashset_find_batch(const gpucoll_hashset *set, gpucoll_sp
     }
     gc_hash_job job;
     gc_input source;
-    gc_hashset_take_batch(&call, set, &keys, &ids, 0, &source, &job);
+    take_batch(&call, set, &keys, &ids, 0, &source, &job);
     if (start_batch(&call, &source, &job)) {
         GC_DO(&call, hash->find, &job);
     }
@@ -73,7 +80,7 @@ gpucoll_status gpucoll_hashset_erase_batch(gpucoll_hashset *set, gpucoll_span ke
     }
     gc_hash_job job;
     gc_input source;
-    gc_hashset_take_batch(&call, set, &keys, &ids, GC_OPTIONAL, &source, &job);
+    take_batch(&call, set, &keys, &ids, GC_OPTIONAL, &source, &job);
     if (start_batch(&call, &source, &job)) {
         set->may_have_gaps = true;
         GC_DO(&call, hash->erase, &job);
@@ -100,7 +107,7 @@ gpucoll_status gpucoll_hashset_keys_batch(const gpucoll_hashset *set, gpucoll_sp
     gc_take_input(&call, "ids", &ids, GC_INDICES, &length, &chosen);
     gc_take_output(&call, "keys", &keys, GC_OPTIONAL, gc_one_each(&length), &out);
     gc_require_type(&call, "keys", keys.type, set->type);
-    gc_hashset_take_flags(&call, "held", &held, &length, &flags);
+    take_flags(&call, "held", &held, &length, &flags);
     if (gc_start(&call)) {
         const uint32_t unit = (uint32_t)gc_min(gc_unit(gc_size(set->type), out.data, NULL), 8);
         const gc_keys_job job = {.items = {length, out.type ? gc_size(set->type) / unit : 1, 0},

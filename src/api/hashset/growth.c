@@ -150,8 +150,7 @@ gpucoll_status gpucoll_hashset_insert_growing(gpucoll_hashset *set, gpucoll_span
     gc_hash_job job;
     gc_input source;
     gc_array flags;
-    gc_hashset_take_batch(&call, set, &keys, &ids, GC_OPTIONAL, &source, &job);
-    gc_hashset_take_flags(&call, "fresh", &fresh, &job.length, &flags);
+    gc_hashset_take_insert(&call, set, &keys, &ids, &fresh, &source, &flags, &job);
     if (gc_start_waiting(&call) && (job.length.bound = read_length(&call, job.length))) {
         job.length = gc_fixed(job.length.bound);
         job.keys = gc_plain(&call, &source, job.length).data;

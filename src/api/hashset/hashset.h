@@ -37,11 +37,10 @@ gpucoll_hashset gc_hashset_rebuilt(gc_call *call, const gc_call *source, const g
 /* As gc_store_replace. */
 void gc_hashset_replace(gc_call *call, gpucoll_hashset *set, const gpucoll_hashset *fresh);
 
-/* Takes a batch's keys and its ids, which follow `rules`. */
-void gc_hashset_take_batch(gc_call *call, const gpucoll_hashset *set, const gpucoll_span *keys,
-                           const gpucoll_span *ids, unsigned rules, gc_input *source,
-                           gc_hash_job *job);
-void gc_hashset_take_flags(gc_call *call, const char *name, const gpucoll_span *span,
-                           gc_length *length, gc_array *flags);
+/* Takes an insert's arguments. Once the call has started, `source` and `flags` give the job's
+ * `keys` and `fresh`. */
+void gc_hashset_take_insert(gc_call *call, const gpucoll_hashset *set, const gpucoll_span *keys,
+                            const gpucoll_span *ids, const gpucoll_span *fresh, gc_input *source,
+                            gc_array *flags, gc_hash_job *job);
 
 #endif
