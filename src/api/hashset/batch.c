@@ -90,8 +90,7 @@ gpucoll_status gpucoll_hashset_erase_batch(gpucoll_hashset *set, gpucoll_span ke
 
 /* Whether `count` ids are 0, 1, 2 and so on, and so need not be written out. */
 static bool is_identity(const gc_input *ids, uint64_t count) {
-    return ids->source == GC_SOURCE_COUNTING && !ids->steps && !ids->first && !ids->value[0] &&
-           ids->value[1] == 1 && count <= gc_largest_number(ids->type);
+    return gc_step_from_zero(ids) == 1 && count <= gc_largest_number(ids->type);
 }
 
 gpucoll_status gpucoll_hashset_keys_batch(const gpucoll_hashset *set, gpucoll_span ids,

@@ -92,6 +92,13 @@ gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length) {
     return array;
 }
 
+uint64_t gc_step_from_zero(const gc_input *in) {
+    const uint64_t step = in->value[1];
+    const bool counts =
+        in->source == GC_SOURCE_COUNTING && !in->steps && in->value[0] + in->first * step == 0;
+    return counts ? step : 0;
+}
+
 bool gc_may_fault(const gc_input *in) {
     for (const gc_step *step = in->step; step < in->step + in->steps; step++) {
         if (step->kind == GC_STEP_LOOKUP && step->rule != GPUCOLL_BOUNDS_ZERO &&

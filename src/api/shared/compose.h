@@ -23,6 +23,8 @@ void gc_do_first_copy(gc_call *call, const gc_input *in, gc_length length, void 
 void gc_do_select(gc_call *call, struct gc_select_job *job);
 /* The input as an array: its own, or scratch that it is written out to. */
 gc_array gc_plain(gc_call *call, const gc_input *in, gc_length length);
+/* The step of an input that counts from 0, or else 0. Its type may be too narrow for the count. */
+uint64_t gc_step_from_zero(const gc_input *in);
 bool gc_may_fault(const gc_input *in);
 /* gc_plain with its faults thrown away, for a call that needs only some of the elements. */
 gc_array gc_plain_quietly(gc_call *call, const gc_input *in, gc_length length);

@@ -17,10 +17,8 @@ gc_extent gc_take_offsets(gc_call *call, const gpucoll_span *offsets, unsigned r
 /* The step of offsets that count from 0 to the input's end, or else 0. */
 static uint64_t equal_length(const gc_input *in, const gc_length *offsets,
                              const gc_length *length) {
-    const uint64_t step = in->value[1];
-    const bool counts =
-        in->source == GC_SOURCE_COUNTING && !in->steps && in->value[0] + in->first * step == 0;
-    return counts && !gc_is_live(offsets) && !gc_is_live(length) && offsets->bound > 1 &&
+    const uint64_t step = gc_step_from_zero(in);
+    return !gc_is_live(offsets) && !gc_is_live(length) && offsets->bound > 1 &&
                    gc_saturating(offsets->bound - 1, step, 0) == length->bound &&
                    length->bound <= gc_largest_number(in->type)
                ? step
