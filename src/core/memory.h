@@ -21,6 +21,10 @@ typedef struct gc_allocator {
 
 enum { GC_ALIGNMENT = 256, GC_MAX_SCRATCH = 128 };
 
+static inline uint64_t gc_padded(uint64_t bytes) {
+    return gc_div_up(bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
+}
+
 /* A call's allocator, and the scratch that the call holds. */
 typedef struct gc_memory {
     gc_allocator *allocator;

@@ -138,7 +138,7 @@ static void multiply_rows(gc_task *task, reducing *self) {
     const gc_rows_job *job = self->job;
     self->threads = gc_cpu_threads(self->n * (self->row_bytes + TERM_COST));
     /* Threads must not share a cache line of their sums. */
-    self->row_bytes = gc_div_up(self->row_bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
+    self->row_bytes = gc_padded(self->row_bytes);
     self->spares = gc_scratch(task, self->threads, self->row_bytes);
     if (has_good_offsets(task, job, self->n)) {
         gc_cpu_team(task, self->threads, multiply_piece, self);

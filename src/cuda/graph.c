@@ -145,7 +145,7 @@ void *gc_cuda_lease(gc_task *task, uint64_t bytes) {
     if (!gpu->leasing) {
         return NULL;
     }
-    bytes = bytes > GC_MAX_BYTES ? bytes : gc_div_up(bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
+    bytes = bytes > GC_MAX_BYTES ? bytes : gc_padded(bytes);
     piece *tightest = NULL;
     for (piece *each = gpu->leasing->pieces; each; each = each->next) {
         const uint64_t room = each->bytes - each->used;

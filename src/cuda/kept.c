@@ -74,7 +74,7 @@ void *gc_cuda_take_kept(gc_task *task, uint64_t bytes) {
         return NULL;
     }
     void *memory = kept->memory[place].scratch + kept->used;
-    kept->used += gc_div_up(bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
+    kept->used += gc_padded(bytes);
     kept->pieces++;
     return memory;
 }

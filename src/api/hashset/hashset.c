@@ -26,33 +26,29 @@ static uint64_t slot_count(const gpucoll_hashset *set) {
     return set->capacity * 5 / 2 + 1;
 }
 
-static uint64_t padded(uint64_t bytes) {
-    return gc_div_up(bytes, GC_ALIGNMENT) * GC_ALIGNMENT;
-}
-
 static uint64_t bits_offset(const gpucoll_hashset *set) {
-    return padded(sizeof(header)) +
-           padded((slot_count(set) + 1) * (form_of(set) == GPUCOLL_DETAIL_NARROW ? 8 : 16));
+    return gc_padded(sizeof(header)) +
+           gc_padded((slot_count(set) + 1) * (form_of(set) == GPUCOLL_DETAIL_NARROW ? 8 : 16));
 }
 
 static uint64_t pages_offset(const gpucoll_hashset *set) {
-    return bits_offset(set) + padded(gc_div_up(set->capacity, 8));
+    return bits_offset(set) + gc_padded(gc_div_up(set->capacity, 8));
 }
 
 static uint64_t keys_offset(const gpucoll_hashset *set) {
-    return pages_offset(set) + padded(gc_div_up(set->capacity, GC_PAGE_IDS));
+    return pages_offset(set) + gc_padded(gc_div_up(set->capacity, GC_PAGE_IDS));
 }
 
 static uint64_t bytes_to_ask(const gpucoll_hashset *set) {
     return set->capacity <= GC_MOST_KEYS
-               ? keys_offset(set) + padded(set->capacity * gc_size(set->type))
+               ? keys_offset(set) + gc_padded(set->capacity * gc_size(set->type))
                : UINT64_MAX;
 }
 
 gpucoll_hashset_view gc_hashset_view(const gpucoll_hashset *set) {
     char *memory = set->store.memory;
     return (gpucoll_hashset_view){.state = set->store.memory,
-                                  .slots = memory + padded(sizeof(header)),
+                                  .slots = memory + gc_padded(sizeof(header)),
                                   .keys = memory + keys_offset(set),
                                   .slot_count = slot_count(set),
                                   .capacity = set->capacity,
