@@ -159,6 +159,21 @@ START_TEST(bad_types_and_values) {
     REFUSED("`values` U32 F32", gpucoll_top(ctx, floats, NONE, 1, GPUCOLL_ASCENDING, out, NONE));
     REFUSED("`in` U16", gpucoll_scatter_reduce_rows(ctx, shorts, 1, in, ADD, ROOM(U16, 3)));
     REFUSED("`out` F32 U32", gpucoll_scatter_reduce_rows(ctx, in, 1, in, ADD, float_out));
+    REFUSED("`op` MIN MAX", gpucoll_arg_rows(ctx, in, 1, NONE, in, ADD, NONE, out));
+    REFUSED("`a` U32 float", gpucoll_dot_rows(ctx, in, NONE, in, NONE, 1, 1, out));
+    REFUSED("`b` U32 F32", gpucoll_dot_rows(ctx, floats, NONE, in, NONE, 1, 1, float_out));
+    REFUSED("`out` U32 F32", gpucoll_dot_rows(ctx, floats, NONE, floats, NONE, 1, 1, out));
+    REFUSED("`heads` 2 `width` 3",
+            gpucoll_dot_rows(ctx, floats, NONE, floats, NONE, 3, 2, float_out));
+    REFUSED("`a` 1 `b_indices` 3",
+            gpucoll_dot_rows(ctx, floats, NONE, floats, in, 3, 1, float_out));
+    REFUSED("`b` U32 float", gpucoll_scan_affine_rows(ctx, in, in, 1, NONE, NONE, 0, out));
+    REFUSED("`a` 2 3",
+            gpucoll_scan_affine_rows(ctx, SPAN(F32, 1, 2), floats, 1, NONE, NONE, 0, float_out));
+    REFUSED("`init` 3 2 segment",
+            gpucoll_scan_affine_rows(ctx, floats, floats, 1, in, in, 0, float_out));
+    REFUSED("`a` overlaps", gpucoll_scan_affine_rows(ctx, gpucoll_slice(float_out, 0, 1), floats, 1,
+                                                     NONE, NONE, 0, float_out));
     REFUSED("`op` `weights`", gpucoll_reduce_rows(ctx, in, 1, NONE, in, in, GPUCOLL_OP_MAX, out));
     REFUSED("`in` live `indices`",
             gpucoll_reduce_rows(ctx, gpucoll_live(in, wide.data), 1, in, NONE, in, ADD, out));
@@ -206,6 +221,7 @@ START_TEST(bad_lengths) {
     REFUSED("`width` 0", gpucoll_reduce_rows(ctx, in, 0, NONE, NONE, two, ADD, out));
     REFUSED("`in` 3 `width` 2", gpucoll_reduce_rows(ctx, in, 2, NONE, NONE, two, ADD, small));
     REFUSED("`weights` 2 3", gpucoll_reduce_rows(ctx, in, 1, NONE, two, two, ADD, out));
+    REFUSED("`weights` 2 `width` 3", gpucoll_reduce_rows(ctx, in, 3, NONE, two, two, ADD, out));
     REFUSED("`out` 2 4", gpucoll_reduce_rows(ctx, two, 2, NONE, NONE, in, ADD, small));
     REFUSED("`out` 3 `width` 2", gpucoll_scatter_reduce_rows(ctx, two, 2, SPAN(U32, 0), ADD, out));
     REFUSED("`indices` 2 1", gpucoll_scatter_reduce_rows(ctx, two, 2, two, ADD, small));

@@ -229,6 +229,14 @@ static void check_recurrence(int pattern) {
     OK(gpucoll_scan_affine(ctx, gpucoll_slice(factors, 1, N - 1), gpucoll_slice(terms, 1, N - 1),
                            offsets, init, out));
     expect_near("from an init", out, want + 1, 1, tolerance);
+    const gpucoll_span backwards =
+        gpucoll_counting(GPUCOLL_I32, &(int32_t){N - 1}, &(int32_t){-1}, N);
+    const gpucoll_span mirrored = filled(0, N), straight = filled(0, N);
+    OK(gpucoll_scan_affine_rows(ctx, gpucoll_lookup(factors, backwards, GPUCOLL_BOUNDS_REPORT),
+                                gpucoll_lookup(terms, backwards, GPUCOLL_BOUNDS_REPORT), 1, NONE,
+                                NONE, GPUCOLL_DESCENDING, mirrored));
+    OK(gpucoll_gather(ctx, mirrored, backwards, GPUCOLL_BOUNDS_REPORT, straight));
+    expect_near("as rows", straight, want, 1, tolerance);
     OK(gpucoll_scan_affine(ctx, factors, terms, NONE, NONE, terms));
     expect_near("in place", terms, want, 1, tolerance);
 }
@@ -254,6 +262,11 @@ static void check_long_sum(int pattern) {
     upload_arrays();
     OK(gpucoll_reduce_rows(ctx, in, width, zeros, NONE, offsets, ADD, row));
     expect_near("reduce_rows", row, &want, 0, tolerance);
+    const gpucoll_span all_ones =
+        gpucoll_cast(gpucoll_constant(GPUCOLL_U8, &(uint8_t){1}, in.count), type);
+    const double whole = want * (double)width;
+    OK(gpucoll_dot_rows(ctx, in, NONE, all_ones, NONE, in.count, 1, row));
+    expect_near("dot_rows", gpucoll_slice(row, 0, 1), &whole, 0, tolerance);
     OK(gpucoll_scatter_reduce_rows(ctx, in, width, zeros, ADD, out));
     expect_near("scatter_reduce_rows", gpucoll_slice(out, 0, width), &want, 0, tolerance);
     OK(gpucoll_scatter_reduce(ctx, gpucoll_slice(in, 0, terms), zeros, ADD, other));

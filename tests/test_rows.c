@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <string.h>
 
 #define NONE GPUCOLL_NONE
 #define ADD GPUCOLL_OP_ADD
@@ -11,6 +12,51 @@ START_TEST(rows_are_weighted_and_summed) {
     CALL(gpucoll_reduce_rows(ctx, SPAN(F32, 1, 2, 10, 20), 2, SPAN(I32, 1, 0, -1, 0),
                              SPAN(U8, 2, 1, 9, 3), SPAN(U32, 0, 3, 3, 4), ADD, out->span));
     WANT(out, 21, 42, 0, 0, 3, 6);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(each_head_has_its_weight) {
+    struct array *out = blank(GPUCOLL_F32, 4);
+    CALL(gpucoll_reduce_rows(ctx, SPAN(F32, 1, 2, 3, 4, 10, 20, 30, 40), 4, NONE,
+                             SPAN(F32, 1, 0, 2, -1), SPAN(U32, 0, 2), ADD, out->span));
+    WANT(out, 21, 42, -30, -40);
+    VERIFY();
+}
+END_TEST
+
+/* The identity can win too, and a skipped term cannot. */
+START_TEST(the_first_of_tied_extremes_wins) {
+    struct array *out = blank(GPUCOLL_F32, 12), *places = blank(GPUCOLL_I32, 12);
+    const gpucoll_span in = SPAN(F32, 1, 5, -0.0, -INFINITY, NAN, 5, 0, -INFINITY);
+    CALL(gpucoll_arg_rows(ctx, in, 4, SPAN(I64, -1, 0, 1, 1, -1), SPAN(U32, 0, 4, 4, 5),
+                          GPUCOLL_OP_MAX, out->span, places->span));
+    WANT(out, NAN, 5, -0.0, -INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY,
+         -INFINITY, -INFINITY, -INFINITY);
+    WANT(places, 2, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1, -1);
+    VERIFY();
+}
+END_TEST
+
+START_TEST(a_bad_index_gives_a_dot_product_of_zero) {
+    struct array *out = blank(GPUCOLL_F32, 6);
+    CALL(gpucoll_dot_rows(ctx, SPAN(F16, 1, 2, 3, 4, NAN, 0, 0, 0), SPAN(I32, 0, 1, 1),
+                          SPAN(F16, 5, 6, 7, 8), SPAN(U64, 0, -1, 1), 4, 2, out->span));
+    WANT(out, 17, 53, 0, 0, 0, 0);
+    VERIFY_FAULT(OUT_OF_RANGE);
+    EXPECT(strstr(gpucoll_last_error(), "`b_indices`"));
+}
+END_TEST
+
+START_TEST(recurrences_go_down_and_up) {
+    const gpucoll_span a = SPAN(F64, 2, 10), b = SPAN(F64, 1, 1, 0, 2, 5, 3);
+    struct array *down = blank(GPUCOLL_F64, 6), *up = blank(GPUCOLL_F64, 6);
+    CALL(gpucoll_scan_affine_rows(ctx, a, b, 2, NONE, NONE, GPUCOLL_ASCENDING, down->span));
+    WANT(down, 1, 1, 2, 12, 9, 123);
+    VERIFY();
+    CALL(gpucoll_scan_affine_rows(ctx, a, b, 2, SPAN(U32, 0, 2, 2, 3), SPAN(U8, 1, 0, 9, 9, 0, 1),
+                                  GPUCOLL_DESCENDING, up->span));
+    WANT(up, 5, 21, 2, 2, 5, 13);
     VERIFY();
 }
 END_TEST
@@ -55,6 +101,10 @@ START_TEST(short_batches_have_every_operator_and_type) {
             check_scatter_rows(type, op, 1 + pick(one_in(3) ? 300 : 8), pick(1000));
             start_over();
             check_reduce_rows(type, op, 1, pick(3000));
+            if (op == GPUCOLL_OP_MIN || op == GPUCOLL_OP_MAX) {
+                start_over();
+                check_arg_rows(type, op, 1 + pick(9), pick(3000));
+            }
         }
     }
 }
@@ -125,6 +175,8 @@ START_TEST(float_sums_are_close_and_repeat) {
 }
 END_TEST
 
-MODULE_SUITE(rows, rows_are_weighted_and_summed, halves_are_rounded_once,
+MODULE_SUITE(rows, rows_are_weighted_and_summed, each_head_has_its_weight,
+             the_first_of_tied_extremes_wins, a_bad_index_gives_a_dot_product_of_zero,
+             recurrences_go_down_and_up, halves_are_rounded_once,
              a_row_that_no_index_names_keeps_its_bits, rows_have_every_operator_and_type,
              short_batches_have_every_operator_and_type, float_sums_are_close_and_repeat)

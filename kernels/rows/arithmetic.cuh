@@ -10,15 +10,15 @@ namespace gc {
 // Terms whose loads are in flight together. A set of them is a byte.
 constexpr int BATCH = 8;
 
-// Each kind has a `row`, which is made `of` a lane's V cells and turned back by `cells_of`.
-// with(body) calls body(op), where op(earlier, later) combines two.
+// Each kind has a `row`, which is made `of` a lane's V cells of a term and turned back by
+// `cells_of`. with_rows(body) calls body(op), where op(earlier, later) combines two.
 template <class Unit, int Cells> struct plain_rows : monoid<Unit> {
     using U = Unit;
     static constexpr int V = Cells;
     using row = lane_cells<U, V, 1>;
     using monoid<U>::monoid;
 
-    static GC_DEVICE row of(row cells) { return cells; }
+    static GC_DEVICE row of(row cells, uint64_t = 0) { return cells; }
     static GC_DEVICE row cells_of(row sum) { return sum; }
 
     template <class Body> GC_DEVICE void with_rows(Body body) const {
@@ -40,13 +40,74 @@ template <class Unit> struct scaled_rows : monoid<Unit> {
     using row = scaled<Float>;
     using monoid<U>::monoid;
 
-    static GC_DEVICE row of(lane_cells<U, 1, 1> cell) { return row::of(bits_as<Float>(cell)); }
+    static GC_DEVICE row of(lane_cells<U, 1, 1> cell, uint64_t = 0) {
+        return row::of(bits_as<Float>(cell));
+    }
     static GC_DEVICE lane_cells<U, 1, 1> cells_of(row sum) { return {bits_as<U>(sum.value())}; }
 
     template <class Body> GC_DEVICE void with_rows(Body body) const {
         body(typename row::multiply{});
     }
 };
+
+// For a MIN or a MAX that also finds the first term with its result. `Place` holds their numbers.
+template <class Unit, int Cells, class Place> struct placed_rows : monoid<Unit> {
+    using U = Unit;
+    static constexpr int V = Cells;
+    static constexpr Place NOWHERE = ~Place{0};
+    using monoid<U>::monoid;
+
+    struct __attribute__((packed, aligned(4))) row {
+        U x[V];
+        Place at[V];
+    };
+
+    static GC_DEVICE row of(lane_cells<U, V, 1> cells, uint64_t term = GC_NO_INDEX) {
+        row made;
+        cells.for_each([&](int, int v) { made.x[v] = cells.x[0][v], made.at[v] = (Place)term; });
+        return made;
+    }
+
+    static GC_DEVICE lane_cells<U, V, 1> cells_of(row best) {
+        lane_cells<U, V, 1> cells;
+        cells.for_each([&](int, int v) { cells.x[0][v] = best.x[v]; });
+        return cells;
+    }
+
+    static GC_DEVICE void store_places(row best, const gc_array &to, const columns &at,
+                                       uint64_t start) {
+        lane_cells<uint64_t, V, 1> places;
+        places.for_each(
+            [&](int, int v) { places.x[0][v] = best.at[v] == NOWHERE ? GC_NO_INDEX : best.at[v]; });
+        GC_IS_WIDE_INDEX(to.type)
+        ? places.store_as(static_cast<uint64_t *>(to.data), at, &start, at.count > 0)
+        : places.store_as(static_cast<uint32_t *>(to.data), at, &start, at.count > 0);
+    }
+
+    template <class Body> GC_DEVICE void with_rows(Body body) const {
+        const auto with_order = [&](auto number) {
+            body([=, flip = this->flip](row earlier, row later) {
+#pragma unroll
+                for (int v = 0; v < V; v++) {
+                    const auto old = number(earlier.x[v] ^ flip);
+                    const bool stays = (old <= number(later.x[v] ^ flip) || old != old) &&
+                                       earlier.at[v] != NOWHERE;
+                    later.x[v] = stays ? earlier.x[v] : later.x[v];
+                    later.at[v] = stays ? earlier.at[v] : later.at[v];
+                }
+                return later;
+            });
+        };
+        if (gc_is_float(this->type)) {
+            with_order([](U bits) { return bits_as<typename monoid<U>::Float>(bits); });
+        } else {
+            with_order([](U bits) { return bits; });
+        }
+    }
+};
+
+template <class Math> constexpr bool HAS_PLACES = false;
+template <class U, int V, class Place> constexpr bool HAS_PLACES<placed_rows<U, V, Place>> = true;
 
 // A lane's columns of a job.
 template <class Math> struct row_columns {
@@ -73,12 +134,12 @@ template <class Math> struct row_columns {
         using Float = typename Math::Float;
         batch terms;
         terms.load(job.in, at, starts, ((1U << count) - 1) & ~missed);
-        if (job.weights && gc_is_float(job.in.type)) {
+        if (!HAS_PLACES<Math> && job.weights && gc_is_float(job.in.type)) {
             terms.for_each([&](int k, int c) {
                 terms.x[k][c] =
                     bits_as<U>(bits_as<Float>(weights[k]) * bits_as<Float>(terms.x[k][c]));
             });
-        } else if (job.weights) {
+        } else if (!HAS_PLACES<Math> && job.weights) {
             terms.for_each([&](int k, int c) { terms.x[k][c] *= weights[k]; });
         }
         if (missed) {
@@ -89,21 +150,50 @@ template <class Math> struct row_columns {
         return terms;
     }
 
-    // Both take a row of `out`.
+    // The weights of this lane's head, for `count` terms from `first` on.
+    GC_DEVICE group<U, BATCH> head_weights(uint64_t first, unsigned count) const {
+        const U *from = static_cast<const U *>(job.weights) + first * job.heads + at.head;
+        group<U, BATCH> weights;
+#pragma unroll
+        for (int k = 0; k < BATCH; k++) {
+            weights.at[k] = k < count && at.count ? from[k * job.heads] : 0;
+        }
+        return weights;
+    }
+
+    GC_DEVICE void store(uint64_t start, row sum) const {
+        if constexpr (HAS_PLACES<Math>) {
+            Math::store_places(sum, job.places, at, start);
+        }
+        Math::cells_of(sum).store(job.out, at, &start, !HAS_PLACES<Math> || job.out.type);
+    }
+
+    // These three take rows of `out`.
     GC_DEVICE void finish(uint64_t target, row sum) const {
         const uint64_t start = target * at.width;
-        if (job.updates) {
+        if (!HAS_PLACES<Math> && job.updates) {
             cells old;
             old.load(job.out, at, &start, 1);
             sum = (*this)(Math::of(old), sum);
         }
-        Math::cells_of(sum).store(job.out, at, &start, 1);
+        store(start, sum);
+    }
+
+    // All at once, those of a batch whose bits are set. The job has no `updates` or `places`.
+    GC_DEVICE void finish_many(const uint64_t *targets, const row (&sums)[BATCH],
+                               uint32_t wanted) const {
+        batch results;
+        uint64_t starts[BATCH];
+        results.for_each([&](int k, int c) {
+            results.x[k][c] = Math::cells_of(sums[k]).x[0][c];
+            starts[k] = targets[k] * at.width;
+        });
+        results.store(job.out, at, starts, wanted);
     }
 
     GC_DEVICE void fill(uint64_t target) const {
-        const uint64_t start = target * at.width;
         if (!job.updates) {
-            cells::filled(math.identity).store(job.out, at, &start, 1);
+            store(target * at.width, Math::of(cells::filled(math.identity)));
         }
     }
 };

@@ -13,11 +13,26 @@ struct columns {
     uint64_t width;
     uint64_t first;
     unsigned count;
+    bool are_whole; // in every lane, they are as many as fit, and start at a multiple of that
+    unsigned head = 0;
 
     // Those of the lane that is this far along a row, where each has up to V.
     template <int V> static GC_DEVICE columns of(uint64_t width, uint64_t lanes_before) {
         const uint64_t first = lanes_before * V;
-        return {width, first, (unsigned)gc_min(width - gc_min(width, first), V)};
+        return {width, first, (unsigned)gc_min(width - gc_min(width, first), V), width % V == 0};
+    }
+
+    // Likewise where each head's part of the row starts in a new lane.
+    template <int V>
+    static GC_DEVICE columns of_heads(uint64_t width, uint64_t heads, uint64_t lanes_before) {
+        if (heads <= 1) {
+            return of<V>(width, lanes_before);
+        }
+        const uint64_t part = width / heads, lanes = gc_div_up(part, V);
+        const uint64_t head = lanes_before / lanes;
+        const columns own = of<V>(part, lanes_before - head * lanes);
+        return {width, head * part + own.first, head < heads ? own.count : 0, own.are_whole,
+                (unsigned)head};
     }
 };
 
@@ -26,7 +41,7 @@ template <class U, int V, int N> struct alignas(V *N > 1 ? sizeof(uint4) : sizeo
     U x[N][V];
 
     template <class Cell> static GC_DEVICE bool move_together(const Cell *data, const columns &at) {
-        return V == 1 || (at.width % V == 0 && is_aligned(data, sizeof(group<Cell, V>)));
+        return V == 1 || (at.are_whole && is_aligned(data, sizeof(group<Cell, V>)));
     }
 
     template <class Cell>

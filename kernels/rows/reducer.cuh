@@ -8,6 +8,9 @@
 #include "segments/parts.cuh"
 #include "terms.cuh"
 
+#ifndef PREFETCH
+#define PREFETCH 1
+#endif
 namespace gc {
 
 // It lives in shared memory, and the whole warp calls each function.
@@ -81,6 +84,18 @@ template <class Math> struct alignas(uint4) row_reducer {
         }
     }
 
+    // Where the warp holds one row, it asks for the batch from `first` on, a line for each lane.
+    GC_DEVICE void prefetch_terms(const row_columns<Math> &mine, unsigned team, unsigned first,
+                                  unsigned valid) const {
+        const gc_array &in = mine.job.in;
+        const unsigned k = lane() % BATCH;
+        if (team == 32 && PREFETCH && first + k < valid && mine.at.count &&
+            !(missed[first / BATCH] >> k & 1)) {
+            prefetch_line(static_cast<const char *>(in.data) +
+                          (starts[first / BATCH].at[k] + mine.at.first) * gc_size(in.type));
+        }
+    }
+
     // What the teams below this one have left since the last of them that ended a segment.
     static GC_DEVICE row carry(const row_columns<Math> &mine, unsigned team, row rest,
                                uint32_t enders) {
@@ -94,7 +109,8 @@ template <class Math> struct alignas(uint4) row_reducer {
         return lane() < team ? mine.neutral() : rest;
     }
 
-    GC_DEVICE void reduce_tile(const row_columns<Math> &mine, unsigned team, unsigned valid) {
+    GC_DEVICE void reduce_tile(const row_columns<Math> &mine, unsigned team, uint64_t base,
+                               unsigned valid) {
         const unsigned length = (valid * team + TILE - 1) / TILE * BATCH;
         const unsigned begin = (lane() >> top_bit(team)) * length;
         row rest = open[~TAIL][lane()], head = mine.neutral();
@@ -105,16 +121,28 @@ template <class Math> struct alignas(uint4) row_reducer {
         for (unsigned first = begin; first < min(begin + length, valid); first += BATCH) {
             const uint32_t own_ends = ends.of_lane(first / BATCH);
             prefetch_targets(mine, first, own_ends);
-            const auto terms = mine.terms(starts[first / BATCH].at, weights[first / BATCH].at,
-                                          min(valid - first, BATCH), missed[first / BATCH]);
+            prefetch_terms(mine, team, first + BATCH, valid);
+            const unsigned count = min(valid - first, BATCH);
+            const uint32_t skipped = missed[first / BATCH];
+            const auto factors = !HAS_PLACES<Math> && mine.job.heads > 1
+                                     ? mine.head_weights(base + first, count)
+                                     : weights[first / BATCH];
+            const auto terms = mine.terms(starts[first / BATCH].at, factors.at, count, skipped);
             row sums[BATCH];
             mine.math.with_rows([&](auto op) {
 #pragma unroll
                 for (int k = 0; k < BATCH; k++) {
-                    sums[k] = op(rest, Math::of(terms.row_at(k)));
+                    sums[k] = op(rest, Math::of(terms.row_at(k),
+                                                skipped >> k & 1 ? GC_NO_INDEX : base + first + k));
                     rest = choose(own_ends >> k & 1, mine.neutral(), sums[k]);
                 }
             });
+            // A team's first end and the tile's last may belong to longer segments.
+            if (!HAS_PLACES<Math> && !mine.job.updates && head_end < TILE &&
+                first + BATCH < valid && __popc(own_ends) >= tuning::rows_many_ends) {
+                mine.finish_many(targets + first, sums, own_ends);
+                continue;
+            }
 #pragma unroll 1
             for (uint32_t left = own_ends; left; left &= left - 1) {
                 const unsigned end = __ffs((int)left) - 1;
@@ -149,7 +177,7 @@ template <class Math> struct alignas(uint4) row_reducer {
                                  fault |= look_up(mine.job, walk.tile.begin, walk.valid());
                                  const uint64_t next = walk.visit_ends(
                                      [&](share_walk::ending at) { mark(mine, team, at); });
-                                 reduce_tile(mine, team, walk.valid());
+                                 reduce_tile(mine, team, walk.tile.begin, walk.valid());
                                  return next;
                              });
         __syncwarp();
@@ -160,5 +188,38 @@ template <class Math> struct alignas(uint4) row_reducer {
         return fault | walk.fault;
     }
 };
+
+template <class Math>
+__global__
+__launch_bounds__(32 * SHARE_WARPS,
+                  HAS_PLACES<Math>
+                      ? COMPILED.arg_rows_blocks
+                      : COMPILED.rows_blocks) void rows_kernel(GC_PARAMETER share_plan plan,
+                                                               GC_PARAMETER Math math,
+                                                               GC_PARAMETER gc_rows_job job,
+                                                               unsigned team) {
+    await_earlier_work();
+    __shared__ row_reducer<Math> reducers[SHARE_WARPS];
+    plan.arrivals.tidy();
+    const unsigned unit = blockIdx.x * SHARE_WARPS + warp(), chunk = unit % plan.chunks;
+    share_walk walk(plan, unit / plan.chunks);
+    const columns mine =
+        columns::of_heads<Math::V>(job.width, job.heads, chunk * 32ULL + (lane() & (team - 1)));
+    gc_report(plan.faults, reducers[warp()].run(walk, {job, math, mine}, chunk, team));
+}
+
+template <class Math> void reduce_rows_by(gc_task *task, const gc_rows_job &job) {
+    const uint64_t heads = gc_max(job.heads, 1);
+    const uint64_t lanes = heads * gc_div_up(job.width / heads, Math::V);
+    const auto team = (unsigned)gc_min(gc_power_above(lanes), 32);
+    const auto least = (uint32_t)gc_max(TERM_TILE / team, tuning::rows_least_share);
+    with_parts(
+        task,
+        {task, job.segments, job.length, least, tuning::rows_share_growth, gc_div_up(lanes, 32)},
+        team * sizeof(typename Math::row), [&](const share_plan &plan, shape grid) {
+            launch(task, rows_kernel<Math>, grid, plan, Math(job.op, gc_work_type(job.in.type)),
+                   job, team);
+        });
+}
 
 } // namespace gc

@@ -2,9 +2,11 @@
 //
 // Warps share out the terms by merge path (segments/shares.cuh). Where a row is one number, they
 // gather the terms and total those as a scan would (segments/totals.cuh). Wider rows, and products
-// of floats, go through reducer.cuh. A short scatter needs no segments (scatter_few.cuh).
+// of floats, go through reducer.cuh, as do extremes with their places (arg.cu). A short scatter
+// needs no segments (scatter_few.cuh). dot.cu and affine_rows.cu have methods of their own.
 #include "items.cuh"
 #include "reducer.cuh"
+#include "rows.cuh"
 #include "scatter_few.cuh"
 #include "segments/totals.cuh"
 
@@ -58,35 +60,7 @@ __global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.rows_of_one_blocks) void
     GC_PARAMETER share_plan plan, GC_PARAMETER plain_rows<U, 1> math,
     GC_PARAMETER gc_rows_job job) {
     await_earlier_work();
-    total_segments<U>(plan, math, number_work<U>{{job, math, {1, 0, 1}}});
-}
-
-template <class Math>
-__global__ __launch_bounds__(32 * SHARE_WARPS,
-                             COMPILED.rows_blocks) void rows_kernel(GC_PARAMETER share_plan plan,
-                                                                    GC_PARAMETER Math math,
-                                                                    GC_PARAMETER gc_rows_job job,
-                                                                    unsigned team) {
-    await_earlier_work();
-    __shared__ row_reducer<Math> reducers[SHARE_WARPS];
-    plan.arrivals.tidy();
-    const unsigned unit = blockIdx.x * SHARE_WARPS + warp(), chunk = unit % plan.chunks;
-    share_walk walk(plan, unit / plan.chunks);
-    const columns mine = columns::of<Math::V>(job.width, chunk * 32ULL + (lane() & (team - 1)));
-    gc_report(plan.faults, reducers[warp()].run(walk, {job, math, mine}, chunk, team));
-}
-
-template <class Math> void reduce_rows_by(gc_task *task, const gc_rows_job &job) {
-    const uint64_t lanes = gc_div_up(job.width, Math::V);
-    const auto team = (unsigned)gc_min(gc_power_above(lanes), 32);
-    const auto least = (uint32_t)gc_max(TERM_TILE / team, tuning::rows_least_share);
-    with_parts(
-        task,
-        {task, job.segments, job.length, least, tuning::rows_share_growth, gc_div_up(lanes, 32)},
-        team * sizeof(typename Math::row), [&](const share_plan &plan, shape grid) {
-            launch(task, rows_kernel<Math>, grid, plan, Math(job.op, gc_work_type(job.in.type)),
-                   job, team);
-        });
+    total_segments<U>(plan, math, number_work<U>{{job, math, {1, 0, 1, true}}});
 }
 
 template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
@@ -104,21 +78,11 @@ template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
     }
 }
 
-void cuda_reduce_rows(gc_task *task, const gc_rows_job *job) {
-    gc_size(job->in.type) == 8 ? reduce_rows_of<uint64_t>(task, *job)
-                               : reduce_rows_of<uint32_t>(task, *job);
-}
-
 template <class U> void scatter_rows_of(gc_task *task, const gc_rows_job &job) {
     const uint64_t chunks = few_rows<U>::chunks(job.width);
     launch(task, few_rows_kernel<U>, {job.length.bound * chunks}, job,
            monoid<U>(job.op, gc_work_type(job.in.type)), (unsigned)chunks,
            job.out.count / job.width, task->faults);
-}
-
-void cuda_scatter_rows(gc_task *task, const gc_rows_job *job) {
-    gc_size(job->in.type) == 8 ? scatter_rows_of<uint64_t>(task, *job)
-                               : scatter_rows_of<uint32_t>(task, *job);
 }
 
 bool can_scatter(const gc_rows_job *job) {
@@ -129,6 +93,17 @@ bool can_scatter(const gc_rows_job *job) {
 }
 
 } // namespace
+
+void cuda_reduce_rows(gc_task *task, const gc_rows_job *job) {
+    gc_size(job->in.type) == 8 ? reduce_rows_of<uint64_t>(task, *job)
+                               : reduce_rows_of<uint32_t>(task, *job);
+}
+
+void cuda_scatter_rows(gc_task *task, const gc_rows_job *job) {
+    gc_size(job->in.type) == 8 ? scatter_rows_of<uint64_t>(task, *job)
+                               : scatter_rows_of<uint32_t>(task, *job);
+}
+
 } // namespace gc
 
 extern "C" const gc_rows_ops gc_cuda_rows_ops = {GC_ROWS_OPERATIONS(GC_LAUNCHER_ENTRY)

@@ -47,7 +47,7 @@ template <class U> struct lane_terms {
                 rows[k] = first + k;
             }
         }
-        if (job.weights) {
+        if (job.weights && job.heads <= 1) {
             read<U>(job.weights, first, weights);
         }
     }
@@ -74,7 +74,7 @@ template <class U> struct lane_terms {
     static GC_DEVICE void prefetch(const gc_rows_job &job, uint64_t first, unsigned terms) {
         prefetch_elements(job.indices.data, GC_IS_WIDE_INDEX(job.indices.type) ? 8 : 4, first,
                           job.indices.type ? terms : 0);
-        prefetch_elements(job.weights, sizeof(U), first, job.weights ? terms : 0);
+        prefetch_elements(job.weights, sizeof(U), first, job.weights && job.heads <= 1 ? terms : 0);
     }
 };
 

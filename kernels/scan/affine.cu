@@ -1,6 +1,6 @@
 // Linear recurrences, as a scan of the maps x -> a * x + b under composition. A worker's room in
 // the pipeline holds half a warp tile of each input.
-#include "float_map.cuh"
+#include "common/float_map.cuh"
 #include "many_blocks.cuh"
 
 namespace gc {
@@ -87,7 +87,7 @@ template <class U, class T> struct affine_work {
         return value;
     }
 
-    // The map of the lane's elements. Plain floats mostly serve for so few.
+    // The map of the lane's elements.
     GC_DEVICE state map_of(const half_tile &factors, const half_tile &terms, uint32_t heads) const {
         U a[PER_LANE], x[PER_LANE];
         factors.read(a);
@@ -101,16 +101,10 @@ template <class U, class T> struct affine_work {
             }
             return {product, b};
         } else {
-            const plain_product<T> product(a);
-            if (heads || (product.is_sound() && is_finite(b))) {
-                return state::of(scaled<T>::of_normal(product.value), b);
-            }
-            state map = neutral();
-#pragma unroll 1
-            for (unsigned i = lane() * PER_LANE; i < (lane() + 1) * PER_LANE; i++) {
-                map = compose{}(map, state::of_step(bits_as<T>(factors[i]), bits_as<T>(terms[i])));
-            }
-            return map;
+            return state::of_steps(a, b, heads, [&](unsigned k) {
+                const unsigned i = lane() * PER_LANE + k;
+                return state::of_step(bits_as<T>(factors[i]), bits_as<T>(terms[i]));
+            });
         }
     }
 

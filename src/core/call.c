@@ -42,8 +42,8 @@ void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char 
     }
 }
 
-void gc_explain_indices(gc_call *call, const char *argument, uint64_t count) {
-    gc_explain(call, GC_BAD_INDEX, argument, "holds a value that is negative or not below", count);
+void gc_explain_indices_as(gc_call *call, gc_fault fault, const char *argument, uint64_t count) {
+    gc_explain(call, fault, argument, "holds a value that is negative or not below", count);
 }
 
 void gc_explain_room(gc_call *call, const char *argument, uint64_t room) {

@@ -62,7 +62,10 @@ static inline bool gc_next_lookup(gc_call *call) {
 void gc_explain(gc_call *call, gc_fault fault, const char *argument, const char *phrase,
                 uint64_t limit);
 /* The commonest causes. */
-void gc_explain_indices(gc_call *call, const char *argument, uint64_t count);
+void gc_explain_indices_as(gc_call *call, gc_fault fault, const char *argument, uint64_t count);
+static inline void gc_explain_indices(gc_call *call, const char *argument, uint64_t count) {
+    gc_explain_indices_as(call, GC_BAD_INDEX, argument, count);
+}
 void gc_explain_room(gc_call *call, const char *argument, uint64_t room);
 /* For an output of an index type, which may have been left out. */
 void gc_explain_narrow(gc_call *call, const char *argument, gpucoll_type type);

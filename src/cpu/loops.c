@@ -1,6 +1,7 @@
 /* The build names the table in GC_LOOPS, and gives the width of its vectors in GC_VECTOR_BYTES. */
 #include "loops.h"
 
+#include "loops/dots.h"
 #include "loops/evaluate.h"
 #include "loops/list.h"
 #include "loops/minima.h"
@@ -20,6 +21,8 @@ const gc_loops GC_LOOPS = {
     .minima = find_minima,
     .first_least = find_first_least,
     .sum_segments = sum_segments,
+    .dot_pieces = dot_pieces,
+    .affine_strip = affine_strip,
     .of_operator = of_operator,
     .steps = GC_STEPS,
 };

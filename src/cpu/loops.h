@@ -11,7 +11,12 @@
 #include "words.h"
 
 struct gc_combine_job;
-struct gc_rows_job;
+
+/* The most columns in a strip. */
+enum { GC_STRIP_COLUMNS = 1024 };
+
+/* Does some columns of segment s, which has these rows. */
+typedef gc_fault gc_strip_work(const void *job, uint64_t s, gc_range rows, gc_range columns);
 
 /* The elements of an iterator that are evaluated at a time. */
 enum { GC_TILE = 512 };
@@ -53,6 +58,7 @@ typedef struct gc_operator_loops {
     gc_fault (*reduce_terms)(const struct gc_rows_job *job, gc_range terms, void *sums,
                              uint64_t target);
     gc_scatter_terms *scatter_terms;
+    gc_strip_work *arg_strip; /* takes a gc_rows_job */
 } gc_operator_loops;
 
 /* A list of the set bits in `words` masks, which stops at `limit`, no more than their number. */
@@ -91,6 +97,9 @@ typedef struct gc_loops {
      * and returns the first that has a bad index, has more than GC_MOST_IN_TURN terms, or reaches
      * term `end`, which lies past s's start. */
     uint64_t (*sum_segments)(const struct gc_rows_job *job, uint64_t s, uint64_t end);
+
+    gc_range_work *dot_pieces;   /* takes a gc_dot_job, and places in its output */
+    gc_strip_work *affine_strip; /* takes a gc_affine_rows_job */
 
     const gc_operator_loops *(*of_operator)(gpucoll_op op, gpucoll_type type);
     gc_machine_step *const *steps;

@@ -25,8 +25,8 @@ cpu_dep = declare_dependency(
   sources: files(
     'affine.c', 'backend.c', 'bitset.c', 'hash/erase.c', 'hash/hash.c', 'hash/insert.c',
     'helpers.c', 'listing.c', 'locate.c',
-    'look_back.c', 'machine.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'runs.c',
-    'scan.c', 'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c',
+    'look_back.c', 'machine.c', 'memory.c', 'move.c', 'radix.c', 'repeat.c', 'rows.c', 'row_pieces.c',
+    'runs.c', 'scan.c', 'scatter.c', 'search.c', 'segments.c', 'select.c', 'sort.c', 'sort_segments.c',
     'spills.c', 'threads.c', 'top.c', 'vectors.c',
   ),
   link_with: cpu_loops,

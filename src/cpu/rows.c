@@ -3,6 +3,7 @@
  * Products of floats are not cut into pieces, so they are exactly a loop's. */
 #include "ops/jobs/rows.h"
 #include "family.h"
+#include "row_pieces.h"
 #include "segments.h"
 
 /* A piece leaves two rows, which one thread then joins. */
@@ -229,5 +230,9 @@ static bool can_scatter(const gc_rows_job *job) {
 
 GC_ROWS_ITEMS(GC_CPU_ITEMS)
 
-const gc_rows_ops gc_cpu_rows_ops = {
-    GC_ROWS_OPERATIONS(GC_CPU_ENTRY) GC_ROWS_ITEMS(GC_CPU_ENTRY).can_scatter = can_scatter};
+const gc_rows_ops gc_cpu_rows_ops = {.reduce_rows = cpu_reduce_rows,
+                                     .arg_rows = gc_cpu_arg_rows,
+                                     .scatter_rows = cpu_scatter_rows,
+                                     .dot_rows = gc_cpu_dot_rows,
+                                     .affine_rows = gc_cpu_affine_rows,
+                                     GC_ROWS_ITEMS(GC_CPU_ENTRY).can_scatter = can_scatter};

@@ -4,7 +4,7 @@ foreach name : [
   'scan/scan_segments', 'scan/scan_whole', 'scan/affine', 'scan/products', 'scan/scan', 'scan/reduce',
   'sort/sort_passes', 'sort/sort_segments', 'sort/top', 'sort/sort_tiles',
   'sort/search', 'sort/sort',
-  'rows/rows', 'segments/borders',
+  'rows/rows', 'rows/arg', 'rows/affine_rows', 'rows/dot', 'segments/borders',
   'select/select_tiles', 'select/select_own', 'select/select_bits', 'select/select',
   'move/accumulate', 'move/elementwise', 'move/gather', 'move/records', 'move/scatter',
   'move/scatter_slices', 'move/slices', 'move/move',

@@ -74,7 +74,7 @@ operator_trial check_zip, check_scatter_reduce, check_scan, check_groups, check_
 /* Runs one for the types from `first` on and the operators up to `last`, where they go together. */
 void for_each_operator(gpucoll_type first, gpucoll_op last, operator_trial *trial);
 typedef void rows_trial(gpucoll_type type, gpucoll_op op, uint64_t width, uint64_t n);
-rows_trial check_reduce_rows, check_scatter_rows;
+rows_trial check_reduce_rows, check_arg_rows, check_scatter_rows;
 /* Finds the first k keys of each of these segments, or sorts them if k is 0. */
 void check_order_of(gpucoll_type type, void *keys, uint64_t *offsets, uint64_t segments,
                     uint64_t k);

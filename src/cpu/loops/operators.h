@@ -3,6 +3,7 @@
 #define GC_CPU_LOOPS_OPERATORS_H
 
 #include "rows.h"
+#include "strips.h"
 #include "sweep.h"
 
 /* Only MIN and MAX tell signed integers from unsigned ones. */
@@ -27,12 +28,17 @@
     SPECIALIZED gc_fault scatter_terms_##op##_##type(const gc_rows_job *job, gc_range owned,       \
                                                      gc_spills *spills) {                          \
         return scatter_terms(GPUCOLL_OP_##op, GPUCOLL_##type, job, owned, spills);                 \
+    }                                                                                              \
+    SPECIALIZED gc_fault arg_strip_##op##_##type(const void *job, uint64_t s, gc_range terms,      \
+                                                 gc_range columns) {                               \
+        return arg_strip(GPUCOLL_OP_##op, GPUCOLL_##type, job, s, terms, columns);                 \
     }
 EACH_OPERATOR(DEFINE_OPERATOR)
 
 #define OPERATOR_ENTRY(op, type)                                                                   \
     [GPUCOLL_OP_##op][GPUCOLL_##type] = {sweep_##op##_##type, fold_##op##_##type,                  \
-                                         reduce_terms_##op##_##type, scatter_terms_##op##_##type},
+                                         reduce_terms_##op##_##type, scatter_terms_##op##_##type,  \
+                                         arg_strip_##op##_##type},
 
 static const gc_operator_loops *of_operator(gpucoll_op op, gpucoll_type type) {
     static const gc_operator_loops table[GC_OP_CODES][GC_TYPE_CODES] = {

@@ -31,9 +31,19 @@ GC_INLINE void add_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, co
     }
 }
 
+GC_INLINE void add_heads(gpucoll_type type, gpucoll_type stored, const gc_rows_job *job, uint64_t j,
+                         const char *row, char *sums) {
+    const uint64_t part = job->width / job->heads;
+    for (uint64_t h = 0; h < job->heads; h++) {
+        add_row(GPUCOLL_OP_ADD, type, stored, row + h * part * gc_size(stored),
+                value_at(type, job->weights, j * job->heads + h), part,
+                sums + h * part * gc_size(type));
+    }
+}
+
 GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stored,
                                   const gc_rows_job *job, gc_range terms, uint64_t width,
-                                  void *sums) {
+                                  bool has_heads, void *sums) {
     const uint64_t bytes = width * gc_size(stored);
     const uint64_t n = gc_length_now(&job->length);
     gc_fault fault = 0;
@@ -43,7 +53,9 @@ GC_INLINE gc_fault add_wide_terms(gpucoll_op op, gpucoll_type type, gpucoll_type
         fetch_row((const void *)((uintptr_t)job->in.data +
                                  gc_index(&job->indices, gc_min(j + TERMS_AHEAD, n - 1)) * bytes),
                   bytes);
-        if (row < job->rows) {
+        if (row < job->rows && has_heads) {
+            add_heads(type, stored, job, j, (const char *)job->in.data + row * bytes, sums);
+        } else if (row < job->rows) {
             add_row(op, type, stored, (const char *)job->in.data + row * bytes,
                     job->weights ? value_at(type, job->weights, j)
                                  : gc_neutral(GPUCOLL_OP_MUL, type),
@@ -89,7 +101,8 @@ GC_INLINE gc_fault add_short_terms(gpucoll_type type, const gc_rows_job *job, gc
                                    uint64_t width, void *sums) {
     uint64_t own[4];
     gc_fill_sized(gc_size(type), gc_neutral(GPUCOLL_OP_ADD, type), width, own);
-    const gc_fault fault = add_wide_terms(GPUCOLL_OP_ADD, type, type, job, terms, width, own);
+    const gc_fault fault =
+        add_wide_terms(GPUCOLL_OP_ADD, type, type, job, terms, width, false, own);
     memcpy(sums, own, width * gc_size(type));
     return fault;
 }
@@ -110,13 +123,15 @@ GC_INLINE gc_fault add_terms(gpucoll_op op, gpucoll_type type, gpucoll_type stor
         start_sums(op, type, stored, first, 1, sums);
         return add_narrow_terms(op, type, stored, job, terms, sums);
     }
-    if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->width <= 4) {
+    const bool has_heads = op == GPUCOLL_OP_ADD && job->heads > 1;
+    if (op == GPUCOLL_OP_ADD && gc_is_float(type) && stored == type && job->width <= 4 &&
+        !has_heads) {
         return job->width == 2   ? add_short_terms(type, job, terms, 2, sums)
                : job->width == 3 ? add_short_terms(type, job, terms, 3, sums)
                                  : add_short_terms(type, job, terms, 4, sums);
     }
     start_sums(op, type, stored, first, job->width, sums);
-    return add_wide_terms(op, type, stored, job, terms, job->width, sums);
+    return add_wide_terms(op, type, stored, job, terms, job->width, has_heads, sums);
 }
 
 /* out = sums, or out op= sums. */
@@ -132,16 +147,16 @@ GC_INLINE void put_row(gpucoll_op op, gpucoll_type type, gpucoll_type stored, bo
 }
 
 /* Calls function(op, type, stored, ...) with `stored` as a constant. */
-#define BY_STORAGE(function, stored, ...)                                                          \
-    (type != GPUCOLL_F32 || (stored) == type ? function(op, type, type, __VA_ARGS__)               \
-     : (stored) == GPUCOLL_F16               ? function(op, type, GPUCOLL_F16, __VA_ARGS__)        \
-                                             : function(op, type, GPUCOLL_BF16, __VA_ARGS__))
+#define BY_STORAGE(function, op, type, stored, ...)                                                \
+    ((type) != GPUCOLL_F32 || (stored) == (type) ? function(op, type, type, __VA_ARGS__)           \
+     : (stored) == GPUCOLL_F16                   ? function(op, type, GPUCOLL_F16, __VA_ARGS__)    \
+                                                 : function(op, type, GPUCOLL_BF16, __VA_ARGS__))
 
 static inline gc_fault reduce_terms(gpucoll_op op, gpucoll_type type, const gc_rows_job *job,
                                     gc_range terms, void *sums, uint64_t target) {
     const uint64_t start = target * job->width * gc_size(job->out.type);
     const bool starts_from_row = gc_is_float_product(op, type) && job->updates;
-    const gc_fault fault = BY_STORAGE(add_terms, job->in.type, job, terms,
+    const gc_fault fault = BY_STORAGE(add_terms, op, type, job->in.type, job, terms,
                                       starts_from_row ? (char *)job->out.data + start : NULL, sums);
     if (target == GC_NO_INDEX) {
         return fault;
@@ -149,9 +164,9 @@ static inline gc_fault reduce_terms(gpucoll_op op, gpucoll_type type, const gc_r
     const bool updates = job->updates && !starts_from_row;
     void *out = (char *)job->out.data + start;
     if (job->width == 1) {
-        BY_STORAGE(put_row, job->out.type, updates, sums, 1, out);
+        BY_STORAGE(put_row, op, type, job->out.type, updates, sums, 1, out);
     } else {
-        BY_STORAGE(put_row, job->out.type, updates, sums, job->width, out);
+        BY_STORAGE(put_row, op, type, job->out.type, updates, sums, job->width, out);
     }
     return fault;
 }

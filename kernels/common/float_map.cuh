@@ -1,7 +1,7 @@
 // What some steps of a float recurrence do to the value before them: x -> a * x + b.
 #pragma once
 
-#include "common/scaled.cuh"
+#include "scaled.cuh"
 
 namespace gc {
 
@@ -24,8 +24,28 @@ template <class F> struct __attribute__((packed, aligned(4))) float_map {
                                         : of(scaled<F>::of(a), b);
     }
 
-    GC_DEVICE scaled<F> a() const { return {fraction, scale - (int32_t)(kind() << KIND_SHIFT)}; }
-    GC_DEVICE uint32_t kind() const { return (scale + (1 << (KIND_SHIFT - 1))) >> KIND_SHIFT; }
+    // Of a few steps, which take 0 to `b`. Plain floats mostly serve for so few, and always where
+    // the map `restarts`. step(k) gives the map of one.
+    template <class Bits, int N, class Step>
+    static GC_DEVICE float_map of_steps(const Bits (&factors)[N], F b, bool restarts, Step step) {
+        const plain_product<F> product(factors);
+        if (restarts || (product.is_sound() && is_finite(b))) {
+            return of(scaled<F>::of_normal(product.value), b);
+        }
+        float_map map = {1, -F(0)};
+#pragma unroll 1
+        for (unsigned k = 0; k < N; k++) {
+            map = compose{}(map, step(k));
+        }
+        return map;
+    }
+
+    GC_DEVICE scaled<F> a() const {
+        return {fraction, scale - (int32_t)(kind() << KIND_SHIFT)};
+    }
+    GC_DEVICE uint32_t kind() const {
+        return (scale + (1 << (KIND_SHIFT - 1))) >> KIND_SHIFT;
+    }
 
     // The result of a map that starts from a known value. Steps that overflowed from 0 may have
     // cancelled against that value.
@@ -33,8 +53,12 @@ template <class F> struct __attribute__((packed, aligned(4))) float_map {
         return kind() && (b != 0 || kind() != OVERFLOWS) ? b * scaled<F>::limits::infinity() : b;
     }
 
-    GC_DEVICE bool is_rare() const { return plain_a().is_rare() || !is_finite(b); }
-    GC_DEVICE float_map settled() const { return of(plain_a().settled(), b); }
+    GC_DEVICE bool is_rare() const {
+        return plain_a().is_rare() || !is_finite(b);
+    }
+    GC_DEVICE float_map settled() const {
+        return of(plain_a().settled(), b);
+    }
 
     // The operator; see at_best_speed.
     struct compose {
@@ -65,7 +89,9 @@ template <class F> struct __attribute__((packed, aligned(4))) float_map {
 
   private:
     // For a map of no kind. For any other, the number is rare.
-    GC_DEVICE scaled<F> plain_a() const { return {fraction, scale}; }
+    GC_DEVICE scaled<F> plain_a() const {
+        return {fraction, scale};
+    }
 
     GC_DEVICE float_map then_unbounded(float_map later, F sum) const {
         const bool is_ordinary =
