@@ -41,6 +41,7 @@ int main(int argc, char **argv) try {
     sort_segment_rows(bench);
     top_rows(bench);
     row_sum_rows(bench);
+    row_layer_rows(bench);
     hash_rows(bench);
     hash_life_rows(bench);
     run_rows(bench);

@@ -16,8 +16,8 @@ if have_cuda and get_option('examples')
     'affine.cu', 'bitset.cu', 'bitset_queries.cu', 'bitset_words.cu', 'elementwise.cu', 'gather.cu',
     'gpu.cu', 'harness.cu', 'hash.cu', 'hash_life.cu', 'loop_jobs.cu', 'loops.cu', 'memory.cu',
     'order.cu', 'peers_move.cu', 'peers_scan.cu',
-    'peers_sort.cu', 'records.cu', 'reduce.cu', 'row_sums.cu', 'runs.cu', 'scan.cu', 'scatter.cu',
-    'search.cu', 'select.cu', 'sharing.cu', 'sort_segments.cu', 'top.cu', 'vector_moves.cu',
+    'peers_sort.cu', 'records.cu', 'reduce.cu', 'row_layers.cu', 'row_sums.cu', 'runs.cu', 'scan.cu',
+    'scatter.cu', 'search.cu', 'select.cu', 'sharing.cu', 'sort_segments.cu', 'top.cu', 'vector_moves.cu',
     'vectors.cu', 'views.cu',
   )
   bench_args = ['--extended-lambda', '-I' + meson.project_source_root() / 'examples']

@@ -1,32 +1,29 @@
 // Rows for reduce_rows and scatter_reduce_rows. A size counts the numbers that are summed.
+#include "cells.cuh"
 #include "peers.cuh"
 #include "rows.cuh"
-#include <cuda_bf16.h>
-
-template <> inline constexpr gpucoll_type type_of<__nv_bfloat16> = GPUCOLL_BF16;
 
 namespace {
 
 // The peers' way: a thread takes V neighbouring columns of every Team-th term of a row of `out`.
 template <class T, int V, int Team>
 __global__ void sum_by_teams(const T *in, u32 width, const u32 *indices, const float *weights,
-                             const u32 *offsets, u64 rows, bool updates, T *out) {
-    struct alignas(V * sizeof(T)) cells {
-        T at[V];
-    };
+                             u32 heads, const u32 *offsets, u64 rows, bool updates, T *out) {
+    using quad = cells<T, V>;
     const u64 thread = u64(blockIdx.x) * blockDim.x + threadIdx.x;
     const u32 lanes = width / V, unit = u32(min(thread / Team, rows * lanes - 1));
     const u32 row = unit / lanes, lane = unit % lanes, end = offsets[row + 1];
+    const u32 head = heads > 1 ? lane / (lanes / heads) : 0;
     float sums[V] = {};
 #pragma unroll 4
     for (u32 j = offsets[row] + thread % Team; j < end; j += Team) {
-        const cells term =
-            reinterpret_cast<const cells *>(in)[u64(indices ? indices[j] : j) * lanes + lane];
+        const quad term =
+            reinterpret_cast<const quad *>(in)[u64(indices ? indices[j] : j) * lanes + lane];
         for (int v = 0; v < V; v++) {
-            sums[v] += (weights ? weights[j] : 1) * float(term.at[v]);
+            sums[v] += (weights ? weights[j * heads + head] : 1) * float(term.at[v]);
         }
     }
-    cells result = updates ? reinterpret_cast<cells *>(out)[unit] : cells{};
+    quad result = updates ? reinterpret_cast<quad *>(out)[unit] : quad{};
     for (int v = 0; v < V; v++) {
         for (int distance = 1; distance < Team; distance *= 2) {
             sums[v] += __shfl_xor_sync(~0U, sums[v], distance);
@@ -34,36 +31,40 @@ __global__ void sum_by_teams(const T *in, u32 width, const u32 *indices, const f
         result.at[v] = T(sums[v] + float(result.at[v]));
     }
     if (thread == u64(unit) * Team) {
-        reinterpret_cast<cells *>(out)[unit] = result;
+        reinterpret_cast<quad *>(out)[unit] = result;
     }
 }
 
 template <class T>
-void sum_by_hand(const T *in, u32 width, const u32 *indices, const float *weights,
+void sum_by_hand(const T *in, u32 width, const u32 *indices, const float *weights, u32 heads,
                  const u32 *offsets, u64 rows, bool updates, T *out) {
     constexpr int V = 16 / sizeof(T);
     const u64 threads = rows * (width == 1 ? 4 : width % V ? width : width / V);
     const auto kernel = width == 1  ? sum_by_teams<T, 1, 4>
                         : width % V ? sum_by_teams<T, 1, 1>
                                     : sum_by_teams<T, V, 1>;
-    kernel<<<(threads + 255) / 256, 256>>>(in, width, indices, weights, offsets, rows, updates,
-                                           out);
+    kernel<<<(threads + 255) / 256, 256>>>(in, width, indices, weights, heads, offsets, rows,
+                                           updates, out);
 }
 
-// Small whole numbers, whose sums are exact in any order.
-template <class T> void fill_cells(const buffer<T> &cells) {
-    fill(cells.data(), cells.size(),
-         [] __device__(u64 i) { return T(float(random_at(~i) % 5) - 2); });
-}
+struct bags {
+    u32 width;
+    u32 heads = 1;
+    u32 terms = 16;      // in a segment
+    u32 terms_each = 16; // for a row of the table
+};
 
-// Segments of 16 terms, which name random rows of a table with as many rows as the output.
-bench_row sum_segments(harness &bench, const layout &at, u32 width) {
-    const u64 n = at.count / width, rows = (n + 15) / 16;
-    const buffer<float> table(rows * width), weights(at.room / width, at.input_skew),
-        out(rows * width, at.output_skew), expected(rows * width);
-    const index_array indices(at, weights.size(),
-                              [=] __device__(u64 i) { return u32(random_at(i) % rows); });
-    const index_array offsets(at, rows + 1, [=] __device__(u64 s) { return u32(min(16 * s, n)); });
+// Segments of terms that name random rows of a table.
+template <class T> bench_row sum_segments(harness &bench, const layout &at, bags shape) {
+    const u32 width = shape.width, terms = shape.terms;
+    const u64 n = at.count / width, rows = (n + terms - 1) / terms;
+    const u64 named = (n + shape.terms_each - 1) / shape.terms_each;
+    const buffer<T> table(named * width), out(rows * width, at.output_skew), expected(rows * width);
+    const buffer<float> weights(at.room / width * shape.heads, at.input_skew);
+    const index_array indices(at, at.room / width,
+                              [=] __device__(u64 i) { return u32(random_at(i) % named); });
+    const index_array offsets(at, rows + 1,
+                              [=] __device__(u64 s) { return u32(min(terms * s, n)); });
     fill_cells(table);
     fill_cells(weights);
     const action ours = [&] {
@@ -71,14 +72,17 @@ bench_row sum_segments(harness &bench, const layout &at, u32 width) {
                                  weights.span(), offsets.span(), GPUCOLL_OP_ADD, out.span()));
     };
     const action peer = [&] {
-        sum_by_hand(table.data(), width, indices.data(), weights.data(), offsets.data(), rows,
-                    false, expected.data());
+        sum_by_hand(table.data(), width, indices.data(), weights.data(), shape.heads,
+                    offsets.data(), rows, false, expected.data());
     };
-    return bench.measure({(at.index_bytes() + 4) * n + (8.0 * width + at.index_bytes()) * rows,
+    const T *got = out.data(), *want = expected.data();
+    const auto is_right = [=] __device__(u64 i) { return float(got[i]) == float(want[i]); };
+    return bench.measure({(at.index_bytes() + 4 * shape.heads) * n + at.index_bytes() * rows +
+                              sizeof(T) * double(table.size() + out.size()),
                           "by hand",
                           {ours},
                           {peer},
-                          [&] { return same(out.data(), expected.data(), out.size()); }});
+                          [&] { return for_all(out.size(), is_right); }});
 }
 
 // The product of a vector and the matrix of a cube's 7-point stencil, beside a thread for each row.
@@ -118,7 +122,7 @@ bench_row stencil(harness &bench, const layout &, u32 side) {
     };
     const action peer = [&] {
         sum_by_teams<float, 1, 1><<<(rows + 255) / 256, 256>>>(
-            table.data(), 1, columns, weights.data(), starts, rows, false, expected.data());
+            table.data(), 1, columns, weights.data(), 1, starts, rows, false, expected.data());
     };
     return bench.measure({8.0 * n + 12.0 * rows, "by hand", {ours}, {peer}, [&] {
                               return same(out.data(), expected.data(), rows);
@@ -171,7 +175,7 @@ template <class T> bench_row scatter_rows(harness &bench, const layout &at, u32 
     const action peer = [&] {
         sorted.sort(indices.data(), carried, bits);
         sum_by_hand(rides ? reinterpret_cast<const T *>(sorted.values.data()) : in.data(), width,
-                    rides ? nullptr : sorted.values.data(), nullptr, sorted.starts.data(), rows,
+                    rides ? nullptr : sorted.values.data(), nullptr, 1, sorted.starts.data(), rows,
                     true, expected.data());
     };
     // On a long segment, that peer is too slow to count.
@@ -191,15 +195,21 @@ template <class T> bench_row scatter_rows(harness &bench, const layout &at, u32 
 } // namespace
 
 void row_sum_rows(harness &bench) {
-    bench.row("reduce_rows of 1, weighted", 26, RULE, with(sum_segments, 1),
+    bench.row("reduce_rows of 1, weighted", 26, RULE, with(sum_segments<float>, bags{1}),
               GENERAL | WIDE | SIZES);
     bench.row("reduce_rows of a stencil, 160^3", 25, 0.9, with(stencil, 160));
     bench.row("reduce_rows of a stencil, 32^3", 18, RULE, with(stencil, 32));
     bench.row("reduce_rows of 16 long rows, with an empty segment", 26, 0.6, with_an_empty_segment);
     for (const u32 width : {3, 64, 4096}) {
         bench.row("reduce_rows of " + std::to_string(width) + ", weighted", 28, RULE,
-                  with(sum_segments, width));
+                  with(sum_segments<float>, bags{width}));
     }
+    bench.row("reduce_rows of 4 heads of 32, weighted", 28, RULE,
+              with(sum_segments<float>, bags{128, 4}));
+    bench.row("reduce_rows of 4096 BF16, 8 terms each", 28, RULE,
+              with(sum_segments<__nv_bfloat16>, bags{4096, 1, 8, 1}));
+    bench.row("reduce_rows of 4096 BF16, 1 term each", 28, RULE,
+              with(sum_segments<__nv_bfloat16>, bags{4096, 1, 1, 8}));
     for (const u32 width : {1, 3, 64, 4096}) {
         const std::string name = "scatter_reduce_rows of " + std::to_string(width);
         const int size = width < 64 ? 26 : 28;

@@ -17,6 +17,7 @@ void order_rows(harness &bench);
 void sort_segment_rows(harness &bench);
 void top_rows(harness &bench);
 void row_sum_rows(harness &bench);
+void row_layer_rows(harness &bench);
 void hash_rows(harness &bench);
 void hash_life_rows(harness &bench);
 void run_rows(harness &bench);
