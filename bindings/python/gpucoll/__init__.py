@@ -7,32 +7,59 @@ if _find_spec("._native", __name__) is None:
 
     __path__.append(_build_extension())
 
+from . import (
+    _affine,
+    _context,
+    _elementwise,
+    _factorize,
+    _faults,
+    _loop,
+    _move,
+    _order,
+    _rows,
+    _runs,
+    _scan,
+)
 from ._bitset import Bitset
 from ._container import Usage
-from ._context import trim
-from ._elementwise import cast, map, zip
-from ._factorize import factorize
-from ._faults import check, queued
+from ._entry import public as _public
+from ._faults import queued
 from ._hashset import HashSet
 from ._headers import get_include
 from ._library import lib as _lib
-from ._loop import for_each
 from ._memory import Memory
-from ._move import gather, nonzero, scatter, scatter_reduce, select
-from ._order import partition, search, sort, top
-from ._rows import reduce_rows
-from ._runs import repeat, runs
-from ._scan import (
-    reduce,
-    reduce_groups,
-    reduce_segments,
-    scan,
-    scan_affine,
-    scan_groups,
-    scan_segments,
-    vote_groups,
-)
 from ._vectors import FixedVec, VecArray
+
+cast = _public(_elementwise.cast, is_traced=True)
+gather = _public(_move.gather, is_traced=True)
+nonzero = _public(_move.nonzero, is_traced=True)
+scatter_reduce = _public(_move.scatter_reduce, is_traced=True)
+select = _public(_move.select, is_traced=True)
+partition = _public(_order.partition, is_traced=True)
+search = _public(_order.search, is_traced=True)
+sort = _public(_order.sort, is_traced=True)
+top = _public(_order.top, is_traced=True)
+dot_rows = _public(_rows.dot_rows, is_traced=True)
+reduce_rows = _public(_rows.reduce_rows, is_traced=True)
+softmax_segments = _public(_rows.softmax_segments, is_traced=True)
+repeat = _public(_runs.repeat, is_traced=True)
+reduce = _public(_scan.reduce, is_traced=True)
+reduce_groups = _public(_scan.reduce_groups, is_traced=True)
+reduce_segments = _public(_scan.reduce_segments, is_traced=True)
+scan = _public(_scan.scan, is_traced=True)
+scan_groups = _public(_scan.scan_groups, is_traced=True)
+scan_segments = _public(_scan.scan_segments, is_traced=True)
+scan_affine = _public(_affine.scan_affine, is_traced=True)
+
+check = _public(_faults.check)
+factorize = _public(_factorize.factorize)
+for_each = _public(_loop.for_each)
+map = _public(_elementwise.map)
+runs = _public(_runs.runs)
+scatter = _public(_move.scatter)
+trim = _public(_context.trim)
+vote_groups = _public(_scan.vote_groups)
+zip = _public(_elementwise.zip)
 
 __all__ = [
     "Bitset",
@@ -43,6 +70,7 @@ __all__ = [
     "VecArray",
     "cast",
     "check",
+    "dot_rows",
     "factorize",
     "for_each",
     "gather",
@@ -65,6 +93,7 @@ __all__ = [
     "scatter_reduce",
     "search",
     "select",
+    "softmax_segments",
     "sort",
     "top",
     "trim",

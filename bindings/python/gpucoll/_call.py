@@ -7,10 +7,11 @@ import numpy as np
 
 from . import _dtypes, _faults, _literals
 from ._context import Context, context_for, device_name
-from ._dtypes import FLOAT32, HALVES, INT64, UINT8, UINT64, DType, Shape
+from ._dtypes import INT32, INT64, UINT8, DType, Shape
 from ._frameworks import NUMPY, OTHER, Array, Framework
+from ._inputs import constant
 from ._library import NONE, STATUSES, error, lib
-from ._native import HOST, BaseCall, Block, Cell, Span, address_of
+from ._native import HOST, BaseCall, Block, Cell, Span, address_of, pack_bindings
 
 ROOM_BYTES = 1 << 24
 """Up to here, room for the longest result costs less than a pass to find its length."""
@@ -48,13 +49,16 @@ class Call(BaseCall):
     def _context_of(framework: Framework, device: int) -> Context | None:
         """For arrays that are all alike. With None, they count as a mix."""
         framework.refuse_tracing()
-        return None if framework is OTHER else context_for(device)
+        return context_for(device) if framework.runs_at_once else None
 
     @staticmethod
     def _on_a_mix(blocks: tuple[Block | None, ...]) -> "Call":
         first = leader(blocks)
         if first is None:
             return Call(context_for(HOST), NUMPY, HOST)
+        own: Call | None = first.framework.own_call()
+        if own is not None:
+            return own
         call = Call(context_for(first.device), *results_like(first))
         call.admit(blocks)
         return call
@@ -88,27 +92,47 @@ class Call(BaseCall):
         self.made = block.holder
         return block
 
-    def index_dtype(self, dtype: Any = None) -> DType:
-        return self.framework.widest(INT64) if dtype is None else _dtypes.parse(dtype)
+    def filled(self, shape: Shape, dtype: DType, number: int) -> Block:
+        """An `empty` of numbers, with this one in every place."""
+        out = self.empty(shape, dtype)
+        self.run(
+            lib.gpucoll_copy, self.handle, constant("the filling", number, dtype, out.size), out
+        )
+        return out
 
-    def total_dtype(self, dtype: DType, op: str) -> DType:
-        """What a scan of `dtype` is worked out in, unless the caller says otherwise."""
-        if dtype in HALVES:
-            return FLOAT32
-        grows = op in ("add", "mul")
-        if dtype.kind == "f" or dtype.itemsize >= (8 if grows else 4):
-            return dtype
-        signed = self.framework.widest(INT64)
-        # Offsets and counts serve best signed, so a narrow sum is wherever it is sure to fit.
-        fits = op == "add" and dtype.itemsize < 4 and signed == INT64
-        if grows and dtype.kind == "u" and self.framework.sums_unsigned and not fits:
-            return self.framework.widest(UINT64)
-        return signed
+    def temporary(self, count: int, dtype: DType, shape: Shape | None = None) -> Block:
+        """Room for the call's own use, in any dtype. `shape` is for one that is not flat."""
+        made, room = self.made, self.empty((count * dtype.itemsize,), UINT8)
+        self.made = made
+        return Block(
+            room.framework, room.holder, room.address, room.device, dtype, shape or (count,)
+        )
+
+    def positions(self, count: int, limit: int) -> Block:
+        """A `temporary` for indices below `limit`."""
+        return self.temporary(count, INT32 if limit < 1 << 31 else INT64)
+
+    def loop(self, count: int, body: bytes, /, **spans: Span) -> None:
+        """A `for_each` of the package's own."""
+        named = [part for name, span in spans.items() for part in (name.encode(), span)]
+        bindings = self.bindings(*named)
+        self.run(lib.gpucoll_for_each, self.handle, count, body, bindings, len(spans), faults=True)
+
+    def pointer(self, block: Block) -> int:
+        """To where the library writes a count."""
+        return block.address
+
+    def bindings(self, *names_and_spans: bytes | Span) -> object:
+        return pack_bindings(*names_and_spans)
 
     def require_fit(self, name: str, block: Block, dtype: DType) -> None:
         """For an argument that the library casts to `dtype`. If that may change it, this waits."""
-        own = FLOAT32 if block.dtype in HALVES else block.dtype
-        if own == dtype or np.can_cast(own, dtype) or (dtype.kind == "f" and block.device != HOST):
+        own = _dtypes.work_dtype(block.dtype)
+        if own != dtype and not np.can_cast(own, dtype):
+            self.require_values_fit(name, block, own, dtype)
+
+    def require_values_fit(self, name: str, block: Block, own: DType, dtype: DType) -> None:
+        if dtype.kind == "f" and block.device != HOST:
             return
         values = np.empty(block.size, own)
         target = Span(_dtypes.number_type(name, own), block.size, address_of(values))
@@ -116,7 +140,7 @@ class Call(BaseCall):
         _literals.to_array(name, values, dtype)
 
     def indices(self, shape: Shape, dtype: Any = None) -> Block:
-        return self.empty(shape, self.index_dtype(dtype))
+        return self.empty(shape, self.framework.index_dtype(dtype))
 
     def output(self, out: Block | None, shape: Shape, dtype: DType) -> Block:
         """The caller's `out` if there is one, or else a new array."""
@@ -185,6 +209,12 @@ class Call(BaseCall):
         count = Cell()
         self.run(function, *arguments, count)
         return count.value
+
+    def count_array(self, count: Block) -> Array:
+        """A result of no axes, from a count that the library has left beside the arrays."""
+        out = self.indices(())
+        self.run(lib.gpucoll_copy, self.handle, lib.gpucoll_cast(count, out.type), out)
+        return out.holder
 
     def first_rows(self, block: Block, count: int) -> Array:
         """The start of an array that `empty` made; a copy if that would leave much unused."""

@@ -14,6 +14,7 @@ from ._call import Call, leader, results_like
 from ._columns import MOVED
 from ._context import Context, context_for, device_name, parse_device
 from ._dtypes import DType, Shape
+from ._entry import enter_methods
 from ._frameworks import DEFAULT_STREAM, NUMPY, Array, Stream, named
 from ._inputs import read, read_inert
 from ._library import lib
@@ -47,6 +48,9 @@ class Container:
     _contents: ClassVar[tuple[str, ...]]
     """The names of its own fields there."""
     _element: DType
+
+    def __init_subclass__(cls) -> None:
+        enter_methods(cls)
 
     def __init__(self, context: Context, *arguments: int) -> None:
         self._context = context
@@ -228,6 +232,9 @@ class Container:
             elif self._context.device != HOST:
                 self._context.wait(call.stream)
             other._call().run(self._function("copy"), other._handle, self._handle)
+
+
+enter_methods(Container)
 
 
 class Usage(NamedTuple):

@@ -2,19 +2,21 @@
 
 import os
 import re
+import sys
 import threading
 
 from . import _frameworks
 from ._frameworks import DEFAULT_STREAM, Stream
 from ._library import BACKENDS, ENUMS, check, lib, natural
-from ._native import HOST, Cell
+from ._native import HOST, Cell, on_xla_context
 
 _UNKNOWN_STREAM: Stream = (-1, None)
 _UNKNOWN_CHANNEL = -1
 
-# The library keeps the faults of graphs in the first channel. The second is for the call that holds
-# the lock, and the rest are lent to blocks of `queued`.
-GRAPHS, _OWN = 0, 1
+# The library keeps the faults of graphs in the first channel, and those of compiled code join them.
+# Nobody reads the second. The third is for the call that holds the lock, and the rest are lent to
+# blocks of `queued`.
+GRAPHS, UNREAD, _OWN = 0, 1, 2
 
 
 class Context:
@@ -172,6 +174,14 @@ def gpus_in_use(device: object) -> list[Context]:
     return [context for context in list(_gpus.values()) if wanted in (None, context.device)]
 
 
+def on_xla_contexts(function: bytes, device: object) -> None:
+    """Waits for JAX's compiled code, and calls a function on the GPU contexts that it has used."""
+    if jax_ops := sys.modules.get(f"{__package__}.jax_ops"):
+        wanted = None if device is None else parse_device(device)
+        for gpu in jax_ops._drain_gpus():
+            check(on_xla_context(function, gpu) if wanted in (None, gpu) else 0)
+
+
 def trim(device: object = None) -> None:
     """Gives back the memory that the package keeps for later calls, on `device` or on every GPU.
 
@@ -179,3 +189,4 @@ def trim(device: object = None) -> None:
     """
     for context in gpus_in_use(device):
         context.trim()
+    on_xla_contexts(b"gpucoll_context_trim", device)

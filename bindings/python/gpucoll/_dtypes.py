@@ -48,6 +48,11 @@ def is_float(dtype: DType) -> bool:
     return dtype.kind == "f" or dtype == BFLOAT16
 
 
+def work_dtype(dtype: DType) -> DType:
+    """What arithmetic on `dtype` is done in."""
+    return FLOAT32 if dtype in HALVES else dtype
+
+
 def from_numpy(dtype: DType) -> DType:
     """Our dtype for that of a NumPy or CuPy array, which may be one of ml_dtypes'."""
     return STAND_INS.get(dtype.type.__name__, dtype)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import ParamSpec, TypeVar
 
-from ._context import GRAPHS, Context, gpus_in_use
+from ._context import GRAPHS, UNREAD, Context, gpus_in_use, on_xla_contexts
 from ._frameworks import DEFAULT_STREAM, Framework, Stream
 from ._library import error, lib
 
@@ -84,12 +84,35 @@ _blocks: contextvars.ContextVar[tuple[_Block, ...]] = contextvars.ContextVar("qu
 """Of this thread or task, the innermost first. They may end in any order."""
 
 
+_channel: contextvars.ContextVar[int | None] = contextvars.ContextVar("unwaited", default=None)
+
+
+class unwaited:
+    """Calls in here wait for no fault. It goes to `channel`, but for GRAPHS, to any open block."""
+
+    __slots__ = ("_channel", "_token")
+
+    def __init__(self, channel: int) -> None:
+        self._channel = channel
+
+    def __enter__(self) -> None:
+        self._token = _channel.set(self._channel)
+
+    def __exit__(self, *_: object) -> None:
+        _channel.reset(self._token)
+
+
 def is_deferred(context: Context, framework: Framework, stream: Stream) -> bool:
-    """Whether a block will collect the next call's fault. The caller holds the lock."""
-    for block in _blocks.get():
+    """Whether the next call leaves its fault for later. The caller holds the lock."""
+    channel = _channel.get()
+    for block in _blocks.get() if channel != UNREAD else ():
         if block.is_running():
-            return block.take(context, framework, stream)
-    return False
+            if block.take(context, framework, stream):
+                return True
+            break
+    if channel is not None:
+        context.use_channel(channel)
+    return channel is not None
 
 
 def is_queued() -> bool:
@@ -131,7 +154,8 @@ def queued() -> _Queued:
 def check(device: object = None) -> None:
     """Waits for `device`, or for every GPU, and raises the earliest fault that nothing has raised.
 
-    That is one of a CUDA graph's replay, or else of the `queued` blocks that the caller is in.
+    That is one of a CUDA graph's replay or of compiled code, or else of the `queued` blocks that
+    the caller is in.
     """
     for context in gpus_in_use(device):
         context.drain()
@@ -139,3 +163,4 @@ def check(device: object = None) -> None:
         for channel in (GRAPHS, *(use[0] for use in uses if use)):
             if failure := _collect(context, channel, [DEFAULT_STREAM]):
                 raise failure
+    on_xla_contexts(b"gpucoll_context_sync", device)

@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _dtypes, _native
-from ._dtypes import STAND_INS, DType, Shape
+from ._dtypes import FLOAT32, HALVES, INT64, STAND_INS, UINT64, DType, Shape
 from ._native import HOST, NUMBERS, Block, address_of, describe
 
 Array: TypeAlias = Any
@@ -21,8 +21,26 @@ Stream: TypeAlias = tuple[int, object]
 DEFAULT_STREAM: Stream = _native.DEFAULT_STREAM
 
 
+class Diverted(Exception):
+    """A call cannot run at once on these arrays. `divert` in `module` takes those that it can."""
+
+    module: str
+
+
 class Tracked(ValueError):
-    """An array's derivatives would be lost."""
+    """A tensor's derivatives would be lost."""
+
+
+class RequiresGrad(Diverted, Tracked):
+    module = "._autograd"
+
+
+class TracedByTorch(Diverted, TypeError):
+    module = "._autograd"
+
+
+class TracedByJax(Diverted, TypeError):
+    module = ".jax_ops"
 
 
 def _stride_of(array: Array) -> int:
@@ -40,8 +58,14 @@ class Framework:
     has_streams = False
     """Whether it orders work and frees memory on a stream that we can share."""
     mutable = True
+    runs_at_once = True
+    """Whether a call on its arrays alone takes the context of their device."""
     sums_unsigned = True
     """Whether its own sum of unsigned integers is unsigned."""
+
+    def reader(self, kind: type) -> Callable[[str, Array], Block]:
+        """What reads arrays of this type."""
+        return self.read
 
     def read(self, name: str, array: Array) -> Block:
         """`array` itself if it is contiguous or has one stride, or else a copy."""
@@ -84,6 +108,33 @@ class Framework:
         """For a type of 64 bits, the widest type of that kind that a result can have."""
         return dtype
 
+    def index_dtype(self, dtype: Any = None) -> DType:
+        """None and `index` mean the usual one."""
+        return (
+            self.widest(INT64) if dtype is None or str(dtype) == "index" else _dtypes.parse(dtype)
+        )
+
+    def own_dtype(self, dtype: DType) -> DType:
+        """NumPy's, for a result."""
+        return _dtypes.to_numpy(dtype)
+
+    def total_dtype(self, dtype: DType, op: str) -> DType:
+        """What a scan of `dtype` is worked out in, unless the caller says otherwise."""
+        if dtype in HALVES:
+            return FLOAT32
+        grows = op in ("add", "mul")
+        if dtype.kind == "f" or dtype.itemsize >= (8 if grows else 4):
+            return dtype
+        signed = self.widest(INT64)
+        # Offsets and counts serve best signed, so a narrow sum is wherever it is sure to fit.
+        fits = op == "add" and dtype.itemsize < 4 and signed == INT64
+        if grows and dtype.kind == "u" and self.sums_unsigned and not fits:
+            return self.widest(UINT64)
+        return signed
+
+    def own_call(self) -> Any:
+        """The `Call` on its arrays, unless that is the usual one."""
+
     def stream(self, device: int) -> Stream:
         return DEFAULT_STREAM
 
@@ -106,6 +157,9 @@ class Framework:
     def is_out_of_memory(self, failure: Exception) -> bool:
         return isinstance(failure, MemoryError)
 
+    def broadcast(self, array: Array, shape: Shape) -> Array:
+        return np.broadcast_to(array, shape)
+
     def stack(self, columns: list[Array]) -> Array:
         """One row for each place in the columns."""
         return np.stack(columns, 1)
@@ -115,6 +169,12 @@ class Framework:
         if block is None or block.stride:
             raise ValueError(f"{name} has strides; make it contiguous first")
         return block
+
+
+def makes_torch_graph() -> bool:
+    """As `torch.export` and `make_fx` do, and the stages of `torch.compile` after Dynamo."""
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return proxies is not None and proxies.get_proxy_mode() is not None
 
 
 class _Torch(Framework):
@@ -134,6 +194,15 @@ class _Torch(Framework):
         self._unpack_dual = torch.autograd.forward_ad.unpack_dual
         self._options: dict[tuple[DType, int], tuple[Any, Any]] = {}
 
+    def reader(self, kind: type) -> Callable[[str, Array], Block]:
+        is_plain = kind in (self._torch.Tensor, self._torch.nn.Parameter)
+        return self.read if is_plain else self._read_subclass
+
+    def _read_subclass(self, name: str, array: Array) -> Block:
+        """To ask a tracer's tensor for its sizes would fix them."""
+        self.refuse_tracing()
+        return self.read(name, array)
+
     def read(self, name: str, array: Array) -> Block:
         try:
             block = describe(self, array, self._exchange or self._torch.to_dlpack(array))
@@ -145,11 +214,13 @@ class _Torch(Framework):
         if block.address < self._OFFSETS_END:
             self._require_memory(name, array)
         if block.dtype in self._MAY_BE_LAZY:
-            if array.requires_grad and self._torch.is_grad_enabled():
-                raise Tracked(f"{name} requires grad, which gpucoll does not track; use .detach()")
             if self._unpack_dual(array)[1] is not None:
                 raise Tracked(
                     f"{name} has a forward-mode tangent, which gpucoll would drop; use .detach()"
+                )
+            if array.requires_grad and self._torch.is_grad_enabled():
+                raise RequiresGrad(
+                    f"{name} requires grad, and this call has no gradient; use .detach()"
                 )
             if array.is_neg() or (not block.type and array.is_conj()):
                 return self.read(name, array.resolve_neg().resolve_conj())
@@ -172,7 +243,9 @@ class _Torch(Framework):
             return TypeError(f"{name} is a quantized tensor; pass its .dequantize()")
         if not (array.is_cpu or array.is_cuda):
             return BufferError(f"{name} is on {array.device}, neither the CPU nor a CUDA GPU")
-        return TypeError(f"{name} is a {type(array).__name__} with no memory of its own")
+        return TypeError(
+            f"{name} is a {type(array).__name__} with no memory of its own, as under torch.func"
+        )
 
     def read_dense(self, block: Block) -> Block:
         return self.read("the array", block.holder.contiguous())
@@ -181,9 +254,10 @@ class _Torch(Framework):
         return True
 
     def refuse_tracing(self) -> None:
-        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-        if self._is_tracing() or (proxies and proxies.get_proxy_mode()):
-            raise TypeError("PyTorch is tracing, and cannot record a call of gpucoll")
+        if self._is_tracing():
+            raise TypeError("PyTorch is tracing for TorchScript, which cannot record gpucoll")
+        if makes_torch_graph():
+            raise TracedByTorch("PyTorch is tracing, and cannot record this call of gpucoll")
 
     def announce_write(self, array: Array) -> None:
         self._torch.autograd.graph.increment_version(array)
@@ -238,6 +312,9 @@ class _Torch(Framework):
 
     def is_out_of_memory(self, failure: Exception) -> bool:
         return isinstance(failure, self._torch.cuda.OutOfMemoryError)
+
+    def broadcast(self, array: Array, shape: Shape) -> Array:
+        return array.expand(shape)
 
     def stack(self, columns: list[Array]) -> Array:
         return self._torch.stack(columns, 1)
@@ -316,7 +393,9 @@ class _Jax(Framework):
 
     def read(self, name: str, array: Array) -> Block:
         if isinstance(array, self._jax.core.Tracer):
-            raise TypeError(f"{name} is being traced; call gpucoll outside jit, grad and vmap")
+            raise TracedByJax(
+                f"{name} is being traced, and this call works only outside jit, grad and vmap"
+            )
         place, *others = array.devices()
         if others:
             raise ValueError(f"{name} is spread over {len(others) + 1} devices; pass one shard")
@@ -329,11 +408,15 @@ class _Jax(Framework):
         # The memory must be JAX's own: it may release a borrowed buffer while its kernels still
         # read it. A compiled function's result is new, and we fill it before anyone sees it. A
         # check for NaNs would see it, and keep a copy of the zeros.
-        jax, own = self._jax, _dtypes.to_numpy(dtype)
-        if jax.dtypes.canonicalize_dtype(own) != own:
-            raise TypeError(f"JAX holds no {own} without its option jax_enable_x64")
+        jax, own = self._jax, self.own_dtype(dtype)
         with jax.debug_nans(False), jax.debug_infs(False), jax.disable_jit(False):
-            return self.read("the call", self._zeros(shape, own))
+            return self.read("the result", self._zeros(shape, own))
+
+    def own_dtype(self, dtype: DType) -> DType:
+        own = _dtypes.to_numpy(dtype)
+        if self._jax.dtypes.canonicalize_dtype(own) != own:
+            raise TypeError(f"JAX holds no {own} without its option jax_enable_x64")
+        return own
 
     def widest(self, dtype: DType) -> DType:
         return dtype if self._jax.config.jax_enable_x64 else np.dtype(f"{dtype.kind}4")
@@ -345,6 +428,9 @@ class _Jax(Framework):
     def is_out_of_memory(self, failure: Exception) -> bool:
         return "RESOURCE_EXHAUSTED" in str(failure)
 
+    def broadcast(self, array: Array, shape: Shape) -> Array:
+        return self._jax.numpy.broadcast_to(array, shape)
+
     def stack(self, columns: list[Array]) -> Array:
         return self._jax.numpy.stack(columns, 1)
 
@@ -354,6 +440,7 @@ _jax_on = functools.cache(_Jax)
 NUMPY = Framework()
 OTHER = Framework()
 """Of whatever is no framework's array. It never decides the kind of a result."""
+OTHER.runs_at_once = False
 
 KNOWN = {"torch": ("Tensor", _Torch), "cupy": ("ndarray", _CuPy), "jax": ("Array", _Jax)}
 """For each module, its type of array and our class."""

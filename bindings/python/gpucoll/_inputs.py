@@ -48,6 +48,10 @@ def framework_of(array: Array) -> Framework:
     return found
 
 
+def admit_type(kind: type, framework: Framework) -> None:
+    _frameworks_by_type[kind] = framework
+
+
 def _has_buffer(value: object) -> bool:
     try:
         memoryview(value)  # type: ignore[arg-type]
@@ -111,7 +115,7 @@ def _read_cuda_interface(name: str, array: Array) -> Block:
 
 def _read_other(name: str, array: Array, dtype: DType | None, use: Use) -> Block:
     if (framework := framework_of(array)) is not OTHER:
-        return _readers.setdefault(type(array), framework.read)(name, array)
+        return _readers.setdefault(type(array), framework.reader(type(array)))(name, array)
     if hasattr(type(array), "_as_input"):
         block: Block = array._as_input()
         return block
@@ -218,7 +222,7 @@ def read_output(array: Array) -> Block:
     framework = framework_of(array)
     if framework is OTHER or not framework.is_writable(array):
         raise ValueError("out must be a writable NumPy, PyTorch or CuPy array")
-    block = framework.read("out", array)
+    block = read("out", array)
     if block.holder is not array or block.stride:
         raise ValueError("out must be contiguous, aligned and in native byte order")
     framework.announce_write(array)

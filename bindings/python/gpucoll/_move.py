@@ -5,14 +5,16 @@ import functools
 import math
 from typing import Any
 
+import numpy as np
+
 from . import _dtypes
 from ._call import ROOM_BYTES, Call, call_on
 from ._columns import MOVED
-from ._dtypes import HALVES, INT64, DType, Shape
+from ._dtypes import HALVES, INT32, INT64, UINT8, UINT64, DType, Shape
 from ._frameworks import Array
-from ._inputs import framework_of, read, read_inert, read_output
-from ._library import BOUNDS, choice, lib
-from ._native import Block, Cell, Span
+from ._inputs import constant, framework_of, read, read_inert, read_output
+from ._library import BOUNDS, choice, lib, natural
+from ._native import NUMBERS, Block, Cell, Span
 from ._operators import op_code
 
 
@@ -41,22 +43,67 @@ def _select(call: Call, source: Span, flags: Block, row: Shape, dtype: DType) ->
     return call.first_rows(out, count)
 
 
-def select(x: Array, flags: Array) -> Array:
-    """`x[flags != 0]`: the elements or rows whose flag is true, in order."""
+def _list_flags(call: Call, flags: Block, dtype: DType) -> tuple[Block, Block]:
+    """The positions of the true flags, and their count. To cut them short here would be a fault."""
+    listed, count = call.temporary(flags.size, dtype), call.temporary(1, UINT64)
+    arguments = _positions(dtype, flags.size), flags.numbers("flags"), listed, call.pointer(count)
+    call.run(lib.gpucoll_select, call.handle, *arguments)
+    return listed, count
+
+
+def _first(listed: Block, count: Block, size: int) -> Span:
+    span: Span = lib.gpucoll_live(
+        lib.gpucoll_slice(listed, 0, min(size, listed.size)), count.address
+    )
+    return span
+
+
+def select(x: Array, flags: Array, *, size: int | None = None) -> Array:
+    """`x[flags != 0]`: the elements or rows whose flag is true, in order.
+
+    With `size`, they are cut or padded with zeros to that length, and their full count comes
+    second, as an array. The call then does not wait.
+    """
     values, chosen = read("x", x, None, MOVED), read_inert("flags", flags)
     axes = len(chosen.shape)
     if values.shape[:axes] != chosen.shape:
         raise ValueError(f"flags has shape {chosen.shape}, and x has {values.shape}")
-    call = call_on(values, chosen)
-    return _select(call, values.rows(axes), chosen, values.shape[axes:], values.dtype)
+    call, source = call_on(values, chosen), values.rows(axes)
+    if size is None:
+        return _select(call, source, chosen, values.shape[axes:], values.dtype)
+    size = natural("size", size, 62)
+    listed, count = _list_flags(call, chosen, INT32 if chosen.size < 1 << 31 else INT64)
+    out = call.empty((size, *values.shape[axes:]), values.dtype)
+    room = Span(NUMBERS[UINT8], out.size * out.dtype.itemsize, out.address)
+    call.run(lib.gpucoll_copy, call.handle, constant("zero", 0, UINT8, room.size), room)
+    call.run(
+        lib.gpucoll_gather,
+        call.handle,
+        source,
+        _first(listed, count, size),
+        BOUNDS["zero"],
+        out.rows(1),
+    )
+    return out.holder, call.count_array(count)
 
 
-def nonzero(flags: Array, *, dtype: Any = None) -> Array:
-    """The positions of the true flags, counted in row-major order."""
+def nonzero(flags: Array, *, size: int | None = None, dtype: Any = None) -> Array:
+    """The positions of the true flags, counted in row-major order.
+
+    With `size`, they are cut or padded with -1 to that length, and their full count comes second,
+    as an array. The call then does not wait.
+    """
     chosen = read_inert("flags", flags)
     call = call_on(chosen)
-    own = call.index_dtype(dtype)
-    return _select(call, _positions(own, chosen.size), chosen, (), own)
+    own = call.framework.index_dtype(dtype)
+    if size is None:
+        return _select(call, _positions(own, chosen.size), chosen, (), own)
+    listed, count = _list_flags(call, chosen, own)
+    out = call.filled(
+        (natural("size", size, 62),), own, -1 if own.kind == "i" else np.iinfo(own).max
+    )
+    call.run(lib.gpucoll_copy, call.handle, _first(listed, count, size), out)
+    return out.holder, call.count_array(count)
 
 
 def gather(
@@ -83,9 +130,11 @@ def gather(
     return target.holder
 
 
-def _begin_scatter(values: Array, indices: Array, out: Array) -> tuple[Call, Block, Block, Block]:
+def _begin_scatter(
+    values: Array, indices: Array, out: Array, in_place: bool = True
+) -> tuple[Call, Block, Block, Block]:
     """The call, and the values, indices and array to change."""
-    mutable = framework_of(out).mutable
+    mutable = in_place and framework_of(out).mutable
     target = read_output(out) if mutable else read("out", out)
     source, places = read("values", values, target.dtype), read("indices", indices)
     if source.shape != (expected := places.shape + target.shape[1:]):
@@ -117,7 +166,13 @@ def scatter_reduce(
     It takes floats, and integers of 32 or 64 bits. Float sums vary from run to run, except with
     `repeatable`, for rows, and in half precision.
     """
-    call, source, places, target = _begin_scatter(values, indices, out)
+    return accumulate_into(values, indices, out, op, repeatable, True)
+
+
+def accumulate_into(
+    values: Array, indices: Array, out: Array, op: str, repeatable: bool, in_place: bool
+) -> Array:
+    call, source, places, target = _begin_scatter(values, indices, out, in_place)
     terms, row = source.numbers("values"), target.shape[1:]
     rest = places.numbers("indices"), op_code(op, target.dtype), target
     if repeatable or row or target.dtype in HALVES:

@@ -26,6 +26,7 @@ class Span:
     size: int
     address: int
     def __init__(self, type: int = 0, size: int = 0, address: int = 0, /) -> None: ...
+    def __bytes__(self) -> bytes: ...
 
 class Block(Span):
     """The memory of one array, which `holder` keeps alive."""
@@ -98,6 +99,12 @@ def relabel(capsule: object, address: int | None, device: int, code: int | None,
 
 def pack_bindings(*names_and_spans: bytes | Span) -> bytes:
     """An array of gpucoll_binding. The names, which alternate with the spans, must outlive it."""
+
+def xla_handlers() -> dict[str, object]:
+    """Capsules of the handlers that replay a recording, by XLA's name for their platform."""
+
+def on_xla_context(name: bytes, gpu: int, /) -> int:
+    """Calls a function on the context of a GPU's handler, if that has one. Gives its status."""
 
 def address_of(array: Any, /) -> int:
     """Where a NumPy array starts."""

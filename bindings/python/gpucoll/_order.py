@@ -4,7 +4,7 @@ import math
 
 from ._call import Call, call_on, optional
 from ._frameworks import Array
-from ._inputs import constant, read, read_compared, read_optional
+from ._inputs import read, read_compared, read_optional
 from ._library import ENUMS, OPS, TYPES, lib, natural, no_such
 from ._native import Block
 from ._segments import segments
@@ -91,10 +91,7 @@ def partition(bins: Array, count: int) -> tuple[Array, Array, Array]:
     block = read("bins", bins)
     source, call = block.numbers("bins"), call_on(block)
     offsets = call.indices((natural("count", count, 62) + 1,))
-    order, places = call.indices((block.size,)), call.indices(block.shape)
-    call.run(
-        lib.gpucoll_copy, call.handle, constant("no index", -1, order.dtype, order.size), order
-    )
+    order, places = call.filled((block.size,), offsets.dtype, -1), call.indices(block.shape)
     call.made = order.holder, places.holder, offsets.holder
     call.run(lib.gpucoll_partition, call.handle, source, order, places, offsets, faults=True)
     return order.holder, places.holder, offsets.holder

@@ -1,12 +1,14 @@
 """From runs of equal elements to their lengths, and back."""
 
-from . import _dtypes
-from ._call import ROOM_BYTES, call_on, optional
+from . import _dtypes, _faults
+from ._call import ROOM_BYTES, Call, call_on, optional
 from ._columns import MOVED
+from ._context import GRAPHS
+from ._dtypes import INT64, UINT64
 from ._frameworks import Array
-from ._inputs import read
-from ._library import NONE, lib
-from ._native import Cell
+from ._inputs import constant, read
+from ._library import NONE, OPS, lib, natural
+from ._native import Block, Cell
 
 
 def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
@@ -41,13 +43,39 @@ def runs(x: Array, *, owners: bool = False) -> tuple[Array, ...]:
     return results if whose is None else (*results, whose.holder)
 
 
-def repeat(sizes: Array, *, ranks: bool = False) -> Array:
+def _repeat_within(call: Call, sizes: Block, size: int, ranks: bool) -> tuple[Array, ...]:
+    """The sizes are cut to fit, since results that do not are a fault to the library."""
+    count, cut = call.temporary(1, UINT64), call.temporary(sizes.size, INT64)
+    with _faults.unwaited(GRAPHS):
+        call.run(
+            lib.gpucoll_repeat, call.handle, sizes, NONE, NONE, call.pointer(count), faults=True
+        )
+        limit = constant("size", size, INT64)
+        call.loop(
+            cut.size, b"cut[i] = n[i] > 0 ? min(n[i], size) : 0", cut=cut, n=sizes, size=limit
+        )
+        starts = call.temporary(sizes.size, INT64)
+        call.run(lib.gpucoll_scan, call.handle, cut, OPS["add"], 1, NONE, starts, NONE)
+        body = b"cut[i] = min(cut[i], max(size - start[i], 0))"
+        call.loop(cut.size, body, cut=cut, start=starts, size=limit)
+    results = [
+        call.filled((size,), call.framework.index_dtype(), -1) for _ in range(2 if ranks else 1)
+    ]
+    call.run(lib.gpucoll_repeat, call.handle, cut, results[0], results[1] if ranks else NONE, None)
+    return (*(result.holder for result in results), call.count_array(count))
+
+
+def repeat(sizes: Array, *, ranks: bool = False, size: int | None = None) -> Array:
     """Each position i of the flattened `sizes`, `sizes[i]` times; a size of -1 counts as 0.
 
-    With `ranks`, also each repeat's number, from 0 to `sizes[i] - 1`.
+    With `ranks`, also each repeat's number, from 0 to `sizes[i] - 1`. With `size`, these are cut or
+    padded with -1 to that length, and their full count comes last, as an array. The call then does
+    not wait, and on a GPU a negative size is left for `queued` or `check` to raise.
     """
     block = read("sizes", sizes)
     call, source = call_on(block), block.numbers("sizes")
+    if size is not None:
+        return _repeat_within(call, block, natural("size", size, 62), ranks)
     total = call.count(lib.gpucoll_repeat, call.handle, source, NONE, NONE)
     if total >> 60:
         raise MemoryError(f"the sizes add up to at least {total}")

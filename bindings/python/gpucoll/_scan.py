@@ -6,9 +6,9 @@ import numpy as np
 
 from . import _dtypes
 from ._call import Call, call_on
-from ._dtypes import BOOL, FLOAT32, FLOAT64, HALVES, INT64, DType, Shape
+from ._dtypes import BOOL, FLOAT32, HALVES, DType, Shape
 from ._frameworks import OTHER, Array
-from ._inputs import constant, framework_of, read, read_inert, read_optional, read_output
+from ._inputs import constant, framework_of, read, read_inert, read_output
 from ._library import NONE, VOTES, choice, lib, natural
 from ._native import Block, Span
 from ._operators import narrow_identity, op_code
@@ -22,29 +22,30 @@ def _read_init(init: Any) -> Block | None:
     return None if init is None or framework_of(init) is OTHER else read("init", init)
 
 
-def _init_span(call: Call, init: Any, block: Block | None, work: DType) -> Span:
+def init_span(call: Call, init: Any, block: Block | None, work: DType, count: int = 1) -> Span:
+    """A number comes `count` times."""
     if block is None:
-        return NONE if init is None else constant("init", init, work)
+        return NONE if init is None else constant("init", init, work, count)
     span = block.numbers("init")
     call.require_fit("init", block, work)
     return span
 
 
-def _asked_dtype(dtype: Any, out: Block | None) -> DType | None:
+def asked_dtype(dtype: Any, out: Block | None) -> DType | None:
     return _dtypes.parse(dtype) if dtype is not None else None if out is None else out.dtype
 
 
-def _rounded(call: Call, sums: Block, target: Block) -> None:
+def rounded(call: Call, sums: Block, target: Block) -> None:
     """Results in half precision are worked out in float32."""
     call.run(lib.gpucoll_copy, call.handle, lib.gpucoll_cast(sums, target.type), target)
 
 
-def _group_count(size: int, width: int) -> int:
+def group_count(size: int, width: int) -> int:
     # The library refuses a width of 0, in its own words.
-    return -(-size // max(width, 1))
+    return (size + max(width, 1) - 1) // max(width, 1)
 
 
-def _scan(
+def scan_any(
     x: Array,
     op: str,
     exclusive: bool,
@@ -62,12 +63,12 @@ def _scan(
     target = None if out is None else read_output(out)
     start = None if init is None else _read_init(init)
     call = call_on(values, offsets, start, target)
-    result = _asked_dtype(dtype, target)
+    result = asked_dtype(dtype, target)
     if result is None:
         if values.dtype in HALVES and not totals:
             name = _dtypes.name_of(values.dtype)
             raise TypeError(f"x has dtype {name}; convert it, or pass dtype='float32' or '{name}'")
-        result = call.total_dtype(values.dtype, op)
+        result = call.framework.total_dtype(values.dtype, op)
         if init is None and result is not values.dtype:
             init = narrow_identity(op, values.dtype)
 
@@ -75,7 +76,7 @@ def _scan(
     cut: tuple[Span | int, ...] = ()
     leading: Shape = ()
     if width is not None:
-        leading = (_group_count(values.size, width),)
+        leading = (group_count(values.size, width),)
         function, cut = lib.gpucoll_scan_groups, (width,)
     elif offsets is not None or axis is not None:
         borders, leading = segments(values, offsets, axis)
@@ -97,13 +98,13 @@ def _scan(
             *cut,
             code,
             1 if exclusive else 0,
-            _init_span(call, init, start, sums.dtype),
+            init_span(call, init, start, sums.dtype),
             NONE if totals else written,
             written if totals else NONE,
             faults=offsets is not None,
         )
     if sums is not target:
-        _rounded(call, sums, target)
+        rounded(call, sums, target)
     return target.holder
 
 
@@ -126,7 +127,7 @@ def scan(
     widen to int64, and sums and products of 32 bits as the framework's own do. Halves are summed in
     float32, and since their totals soon outgrow them, they have no default `dtype`.
     """
-    return _scan(x, op, exclusive, init, dtype, out, False, None, None, axis)
+    return scan_any(x, op, exclusive, init, dtype, out, False, None, None, axis)
 
 
 def scan_groups(
@@ -140,7 +141,7 @@ def scan_groups(
     out: Array | None = None,
 ) -> Array:
     """A `scan` that starts again every `width` elements, a power of two up to 1024."""
-    return _scan(x, op, exclusive, init, dtype, out, False, natural("width", width, 32))
+    return scan_any(x, op, exclusive, init, dtype, out, False, natural("width", width, 32))
 
 
 def scan_segments(
@@ -154,7 +155,7 @@ def scan_segments(
     out: Array | None = None,
 ) -> Array:
     """A `scan` of each `x[offsets[k]:offsets[k + 1]]`. Offsets run from 0 to the size of `x`."""
-    return _scan(x, op, exclusive, init, dtype, out, False, None, read("offsets", offsets))
+    return scan_any(x, op, exclusive, init, dtype, out, False, None, read("offsets", offsets))
 
 
 def reduce(
@@ -164,7 +165,7 @@ def reduce(
 
     With `axis=-1`, the total of each row. Halves give float32, unless `dtype` says otherwise.
     """
-    total = _scan(x, op, False, init, dtype, None, True, None, None, axis)
+    total = scan_any(x, op, False, init, dtype, None, True, None, None, axis)
     return total[()] if isinstance(total, np.ndarray) and not total.shape else total
 
 
@@ -172,76 +173,21 @@ def reduce_groups(
     x: Array, width: int, op: str = "add", *, init: Any = None, dtype: Any = None
 ) -> Array:
     """The total of each run of `scan_groups`."""
-    return _scan(x, op, False, init, dtype, None, True, natural("width", width, 32))
+    return scan_any(x, op, False, init, dtype, None, True, natural("width", width, 32))
 
 
 def reduce_segments(
     x: Array, offsets: Array, op: str = "add", *, init: Any = None, dtype: Any = None
 ) -> Array:
     """The total of each run of `scan_segments`; an empty one's is `init`, or the identity."""
-    return _scan(x, op, False, init, dtype, None, True, None, read("offsets", offsets))
-
-
-def _common_dtype(call: Call, blocks: list[Block], numbers: list[Any]) -> DType:
-    dtypes = [block.dtype for block in blocks]
-    if floats := [call.total_dtype(dtype, "add") for dtype in dtypes if _dtypes.is_float(dtype)]:
-        return np.result_type(*floats)
-    if any(isinstance(number, float | np.floating) for number in numbers):
-        return call.framework.widest(FLOAT64)
-    if any(number < 0 for number in numbers):
-        dtypes.append(call.framework.widest(INT64))
-    common = np.result_type(*dtypes)
-    if common.kind == "f":
-        raise TypeError("no integer type holds both uint64 and signed values; pass a dtype")
-    return call.total_dtype(common, "add")
-
-
-def scan_affine(
-    a: Array,
-    b: Array,
-    *,
-    offsets: Array | None = None,
-    axis: int | None = None,
-    init: Any = None,
-    dtype: Any = None,
-    out: Array | None = None,
-) -> Array:
-    """The recurrence `h[i] = a[i] * h[i - 1] + b[i]`, which starts from `init`, or else from 0.
-
-    `a` and `b` have one shape, or either is a number. With `offsets` or `axis=-1` it starts again
-    in each segment or row. `dtype` and `out` are as in `scan`; by default the result has the wider
-    type of the two, widened as a sum's is.
-    """
-    given = {"a": a, "b": b}
-    blocks = {name: read(name, value) for name, value in given.items() if not np.isscalar(value)}
-    first, *others = arrays = list(blocks.values()) or [read("b", b)]
-    if others and others[0].shape != first.shape:
-        raise ValueError(f"a has shape {first.shape}, and b has {others[0].shape}")
-    spans = {name: block.numbers(name) for name, block in blocks.items()}
-    edges, start = read_optional("offsets", offsets), _read_init(init)
-    target = None if out is None else read_output(out)
-    call, (borders, _) = call_on(*arrays, edges, start, target), segments(first, edges, axis)
-    result = _asked_dtype(dtype, target)
-    if result is None:
-        numbers = [value for value in (a, b, init) if isinstance(value, int | float | np.number)]
-        result = _common_dtype(call, arrays if start is None else [*arrays, start], numbers)
-    target = call.output(target, first.shape, result)
-    sums = call.empty(first.shape, FLOAT32) if result in HALVES else target
-    for name in given.keys() - blocks.keys():
-        spans[name] = constant(name, given[name], sums.dtype, first.size)
-    rest = borders, _init_span(call, init, start, sums.dtype), sums.numbers("the result")
-    faults = edges is not None
-    call.run(lib.gpucoll_scan_affine, call.handle, spans["a"], spans["b"], *rest, faults=faults)
-    if sums is not target:
-        _rounded(call, sums, target)
-    return target.holder
+    return scan_any(x, op, False, init, dtype, None, True, None, read("offsets", offsets))
 
 
 def vote_groups(flags: Array, width: int, vote: str = "any") -> Array:
     """Whether `any` or `all` flags are true in each run of `width`."""
     block, width = read_inert("flags", flags), natural("width", width, 32)
     call = call_on(block)
-    out = call.empty((_group_count(block.size, width),), BOOL)
+    out = call.empty((group_count(block.size, width),), BOOL)
     arguments = block.numbers("flags"), width, choice("vote", vote, VOTES), out
     call.run(lib.gpucoll_vote_groups, call.handle, *arguments)
     return out.holder

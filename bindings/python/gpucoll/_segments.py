@@ -4,8 +4,9 @@ import math
 import operator
 import struct
 
+from ._call import Call
 from ._dtypes import Shape
-from ._library import NONE, TYPES, lib
+from ._library import NONE, OPS, TYPES, lib
 from ._native import Block, Span
 
 
@@ -24,5 +25,23 @@ def segments(x: Block, offsets: Block | None, axis: int | None) -> tuple[Span, S
     rows = math.prod(leading)
     if rows == 1:
         return NONE, leading
-    step = struct.pack("q", x.shape[-1])
-    return lib.gpucoll_counting(TYPES["int64"], None, step, rows + 1), leading
+    return equal_segments(rows, x.shape[-1]), leading
+
+
+def equal_segments(count: int, length: int) -> Span:
+    offsets: Span = lib.gpucoll_counting(TYPES["int64"], None, struct.pack("q", length), count + 1)
+    return offsets
+
+
+def lengths_of(call: Call, offsets: Block) -> Block:
+    """A temporary."""
+    lengths = call.temporary(max(offsets.size - 1, 0), offsets.dtype)
+    ends, starts = (lib.gpucoll_slice(offsets, first, lengths.size) for first in (1, 0))
+    call.run(lib.gpucoll_zip, call.handle, ends, OPS["sub"], starts, lengths)
+    return lengths
+
+
+def find_owners(call: Call, offsets: Block, owners: Block) -> None:
+    """Writes the segment of each element."""
+    arguments = lengths_of(call, offsets), owners, NONE, None
+    call.run(lib.gpucoll_repeat, call.handle, *arguments, faults=True)

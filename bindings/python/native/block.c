@@ -131,6 +131,14 @@ static PyObject *block_rows(PyObject *self, PyObject *leading) {
                            block->stride));
 }
 
+static PyObject *span_bytes(PyObject *self, PyObject *unused) {
+    (void)unused;
+    return PyBytes_FromStringAndSize((const char *)&((span_object *)self)->span,
+                                     sizeof(gpucoll_span));
+}
+
+static PyMethodDef span_methods[] = {{"__bytes__", span_bytes, METH_NOARGS, NULL}, {0}};
+
 static PyMemberDef span_members[] = {
     {"type", T_UINT, offsetof(span_object, span.type), READONLY, 0},
     {"kind", T_UINT, offsetof(span_object, span.kind), READONLY, 0},
@@ -151,10 +159,13 @@ static PyMemberDef block_members[] = {
 static PyMethodDef block_methods[] = {
     {"numbers", block_numbers, METH_O, NULL}, {"rows", block_rows, METH_O, NULL}, {0}};
 
-PyType_Spec span_spec = {
-    "gpucoll._native.Span", sizeof(span_object), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    (PyType_Slot[]){
-        {Py_tp_new, span_new}, {Py_tp_dealloc, free_object}, {Py_tp_members, span_members}, {0}}};
+PyType_Spec span_spec = {"gpucoll._native.Span", sizeof(span_object), 0,
+                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                         (PyType_Slot[]){{Py_tp_new, span_new},
+                                         {Py_tp_dealloc, free_object},
+                                         {Py_tp_members, span_members},
+                                         {Py_tp_methods, span_methods},
+                                         {0}}};
 
 PyType_Spec block_spec = {"gpucoll._native.Block", sizeof(block_object), 0, Py_TPFLAGS_DEFAULT,
                           (PyType_Slot[]){{Py_tp_new, block_new},

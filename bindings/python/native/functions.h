@@ -3,7 +3,7 @@
  *
  * Results:    STATUS and NOTHING, which release the GIL; NUMBER, TEXT, SPAN, and a VIEW's bytes
  * Arguments:  N a number; S a Span; P a pointer, as None, an address, bytes or a Cell's value;
- *             W a Cell for the library to write, or None */
+ *             W a Cell or an address for the library to write, or None */
 #ifndef GPUCOLL_NATIVE_FUNCTIONS_H
 #define GPUCOLL_NATIVE_FUNCTIONS_H
 
@@ -37,6 +37,7 @@
     X(NUMBER, type_size, N(0))                                                                     \
     X(SPAN, strided, N(0), P(1), N(2), N(3))                                                       \
     X(SPAN, slice, S(0), N(1), N(2))                                                               \
+    X(SPAN, live, S(0), P(1))                                                                      \
     X(SPAN, constant, N(0), P(1), N(2))                                                            \
     X(SPAN, counting, N(0), P(1), P(2), N(3))                                                      \
     X(SPAN, map, S(0), N(1), P(2))                                                                 \
@@ -65,6 +66,9 @@
     X(STATUS, runs, P(0), S(1), S(2), S(3), S(4), W(5))                                            \
     X(STATUS, repeat, P(0), S(1), S(2), S(3), W(4))                                                \
     X(STATUS, reduce_rows, P(0), S(1), N(2), S(3), S(4), S(5), N(6), S(7))                         \
+    X(STATUS, arg_rows, P(0), S(1), N(2), S(3), S(4), N(5), S(6), S(7))                            \
+    X(STATUS, dot_rows, P(0), S(1), S(2), S(3), S(4), N(5), N(6), S(7))                            \
+    X(STATUS, scan_affine_rows, P(0), S(1), S(2), N(3), S(4), S(5), N(6), S(7))                    \
     X(STATUS, scatter_reduce_rows, P(0), S(1), N(2), S(3), N(4), S(5))                             \
                                                                                                    \
     CONTAINER_FUNCTIONS(X, bitset)                                                                 \

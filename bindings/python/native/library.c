@@ -6,17 +6,10 @@
 #include <gpucoll/gpucoll.h>
 #include <gpucoll/view.h>
 
-enum { MOST_ARGUMENTS = 8 };
-
-typedef union argument {
-    uint64_t number;
-    void *pointer;
-    const gpucoll_span *span;
-} argument;
-
 typedef struct entry {
     PyMethodDef method;
-    PyObject *(*call)(void *function, const argument *arguments);
+    /* Given `bare`, a function that returns a status stores it there, and touches no Python. */
+    PyObject *(*call)(void *function, const argument *arguments, gpucoll_status *bare);
     char kinds[MOST_ARGUMENTS + 1]; /* a letter for each argument */
     int count;
     void *function;
@@ -27,15 +20,22 @@ typedef struct entry {
 #define W(i) arguments[i].pointer
 #define S(i) *arguments[i].span
 
-#define WITHOUT_GIL(statement)                                                                     \
-    PyThreadState *thread = PyEval_SaveThread();                                                   \
-    statement;                                                                                     \
-    PyEval_RestoreThread(thread)
+static PyObject *hand_over(gpucoll_status status, gpucoll_status *bare, PyThreadState *thread) {
+    if (bare) {
+        *bare = status;
+        return NULL;
+    }
+    PyEval_RestoreThread(thread);
+    return PyLong_FromLong(status);
+}
+
 #define RETURN_STATUS(call)                                                                        \
-    WITHOUT_GIL(const gpucoll_status status = call);                                               \
-    return PyLong_FromLong(status)
+    PyThreadState *thread = bare ? NULL : PyEval_SaveThread();                                     \
+    return hand_over(call, bare, thread)
 #define RETURN_NOTHING(call)                                                                       \
-    WITHOUT_GIL(call);                                                                             \
+    PyThreadState *thread = PyEval_SaveThread();                                                   \
+    call;                                                                                          \
+    PyEval_RestoreThread(thread);                                                                  \
     return Py_NewRef(Py_None)
 #define RETURN_NUMBER(call) return PyLong_FromLongLong((long long)call)
 #define RETURN_TEXT(call) return PyBytes_FromString(call)
@@ -45,8 +45,9 @@ typedef struct entry {
     return PyBytes_FromStringAndSize((const char *)&view, sizeof view)
 
 #define DEFINE_CALL(result, name, ...)                                                             \
-    static PyObject *call_##name(void *function, const argument *arguments) {                      \
-        (void)arguments;                                                                           \
+    static PyObject *call_##name(void *function, const argument *arguments,                        \
+                                 gpucoll_status *bare) {                                           \
+        (void)arguments, (void)bare;                                                               \
         RETURN_##result(((__typeof__(&gpucoll_##name))function)(__VA_ARGS__));                     \
     }
 FUNCTIONS(DEFINE_CALL)
@@ -76,11 +77,11 @@ static bool convert(char kind, PyObject *value, argument *out) {
         out->pointer = kind == 'W' ? word : (void *)*word;
     } else if (kind == 'P' && PyBytes_CheckExact(value)) {
         out->pointer = PyBytes_AsString(value);
-    } else if (kind == 'P' || kind == 'N') {
+    } else if (kind != 'S') {
         out->number = PyLong_AsUnsignedLongLong(value);
         return out->number != UINT64_MAX || !PyErr_Occurred();
     } else {
-        PyErr_Format(PyExc_TypeError, "%R is no %s", value, points ? "Cell" : "Span");
+        PyErr_Format(PyExc_TypeError, "%R is no Span", value);
         return false;
     }
     return true;
@@ -98,7 +99,26 @@ static PyObject *dispatch(PyObject *self, PyObject *const *args, Py_ssize_t coun
             return NULL;
         }
     }
-    return called->call(called->function, arguments);
+    return called->call(called->function, arguments, NULL);
+}
+
+static const entry *entry_named(const char *name) {
+    const entry *found = entries;
+    while (strcmp(found->method.ml_name, name) != 0) {
+        found++;
+    }
+    return found;
+}
+
+void *find_function(const char *name) {
+    return entry_named(name)->function;
+}
+
+gpucoll_status run_function(const char *name, const argument *arguments) {
+    const entry *called = entry_named(name);
+    gpucoll_status status = GPUCOLL_OK;
+    called->call(called->function, arguments, &status);
+    return status;
 }
 
 static bool add_function(PyObject *functions, void *library, size_t number) {
@@ -133,7 +153,7 @@ NATIVE_FUNCTION(load_library) {
         }
     }
     if (functions) {
-        make_strided = (__typeof__(make_strided))dlsym(library, "gpucoll_strided");
+        make_strided = (__typeof__(make_strided))find_function("gpucoll_strided");
     }
     return functions;
 }

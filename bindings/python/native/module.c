@@ -19,6 +19,8 @@ PyMODINIT_FUNC PyInit__native(void) {
         NATIVE_METHOD("relabel", relabel_capsule),
         NATIVE_METHOD("address_of", address_of_array),
         NATIVE_METHOD("pack_bindings", pack_bindings),
+        NATIVE_METHOD("xla_handlers", xla_handlers),
+        NATIVE_METHOD("on_xla_context", on_xla_context),
         {0},
     };
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gpucoll._native",

@@ -50,6 +50,19 @@ extern PyObject *numbers, *dlpack_dtypes;
 PyObject *new_span(gpucoll_span span);
 PyObject *new_block(PyObject *framework, PyObject *holder, void *address, int device,
                     PyObject *dtype, PyObject *shape, uint64_t stride);
+
+enum { MOST_ARGUMENTS = 8 };
+
+typedef union argument {
+    uint64_t number;
+    void *pointer;
+    const gpucoll_span *span;
+} argument;
+
+/* These take the C name of a function in functions.h, and need no GIL. */
+void *find_function(const char *name);
+gpucoll_status run_function(const char *name, const argument *arguments);
+
 /* The loaded library's gpucoll_strided. */
 extern __typeof__(&gpucoll_strided) make_strided;
 
@@ -76,5 +89,7 @@ NATIVE_FUNCTION(describe_tensor);
 NATIVE_FUNCTION(current_stream);
 NATIVE_FUNCTION(relabel_capsule);
 NATIVE_FUNCTION(address_of_array);
+NATIVE_FUNCTION(xla_handlers);
+NATIVE_FUNCTION(on_xla_context);
 
 #endif

@@ -17,6 +17,11 @@ def place(request):
     return Place(request.param)
 
 
+@pytest.fixture(params=["torch-cpu", "torch-cuda"])
+def torch_place(request):
+    return Place(request.param)
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     try:

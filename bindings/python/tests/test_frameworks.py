@@ -7,11 +7,6 @@ from gpucoll import _context
 from places import Place, run_python
 
 
-@pytest.fixture(params=["torch-cpu", "torch-cuda"])
-def torch_place(request):
-    return Place(request.param)
-
-
 def test_a_tangent_is_not_dropped(torch_place):
     torch, x = torch_place.module, torch_place.put([1.0, 2, 3])
     forward = torch.autograd.forward_ad
@@ -62,9 +57,9 @@ def test_a_tracer_is_refused(torch_place):
     b = gpucoll.Bitset(3, device=torch_place.device)
     b.assign(x)
     for function in (
-        lambda x: gpucoll.scan(x) + x,
-        lambda x: gpucoll.scan(x, out=x) + x,
-        lambda x: gpucoll.gather(x, [0]) + x,
+        lambda x: gpucoll.runs(x)[0] + x,
+        lambda x: gpucoll.zip(x, "add", 1, out=x) + x,
+        lambda x: gpucoll.nonzero(x) + x,
         lambda x: b.to_flags() + x,
     ):
         with pytest.raises(TypeError, match="PyTorch is tracing"):
@@ -73,13 +68,6 @@ def test_a_tracer_is_refused(torch_place):
             with pytest.raises(TypeError, match="PyTorch is tracing"):
                 torch.jit.trace(function, x)
     torch_place.check(gpucoll.scan(x), [1, 3, 6])
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_a_compiled_function_is_right_on_new_data(torch_place):
-    compiled = torch_place.module.compile(lambda x: gpucoll.scan(x * 2) + x, backend="aot_eager")
-    for x in ([1, 2, 3], [4, 5, 6], [7, 8]):
-        torch_place.check(compiled(torch_place.put(x)), 2 * np.cumsum(x) + x)
 
 
 @pytest.mark.parametrize("name", ["jax-cpu", "jax-cuda"])

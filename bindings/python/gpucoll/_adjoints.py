@@ -1,0 +1,153 @@
+"""The calls that only gradients need. They trust `_rules.py` to give them fitting shapes."""
+
+import math
+
+from . import _dtypes
+from ._affine import borders_along
+from ._call import call_on, optional
+from ._dtypes import INT64, UINT64
+from ._frameworks import Array
+from ._inputs import constant, read, read_optional
+from ._library import BOUNDS, NONE, OPS, lib
+from ._move import gather
+from ._rows import write_shares
+from ._segments import equal_segments, find_owners
+
+_FEW_TERMS = 1024
+"""A GPU scatters so many rows in one launch."""
+_NARROW_BYTES = 64
+"""Shorter rows cost less to clear and update than the offsets that would spare that."""
+
+
+def place(values: Array, indices: Array, rows: int) -> Array:
+    """Zeros, with `values` at `indices`, which differ unless they are -1."""
+    source, places = read("values", values), read("indices", indices)
+    call = call_on(source, places)
+    out = call.filled((rows, *source.shape[1:]), source.dtype, 0)
+    call.run(lib.gpucoll_scatter, call.handle, source.rows(1), places, out.rows(1), faults=True)
+    return out.holder
+
+
+def accumulate(
+    x: Array, weights: Array | None, sources: Array | None, targets: Array | None, rows: int
+) -> Array:
+    """Zeros, to which `out[targets[j]] += weights[j] * x[sources[j]]` adds in a fixed order.
+
+    Without its indices, a side's row is j. `weights` may have several for each term, as heads do.
+    """
+    table, factors = read("x", x), read_optional("weights", weights)
+    origins, places = read_optional("sources", sources), read_optional("targets", targets)
+    call = call_on(table, factors, origins, places)
+    shape, width = (rows, *table.shape[1:]), math.prod(table.shape[1:])
+    terms = table.shape[0] if origins is None else origins.size
+    if origins and not (places or factors):
+        return gather(x, sources, "zero")
+    if not terms or (
+        places
+        and not (origins or factors)
+        and (terms <= _FEW_TERMS or width * table.dtype.itemsize < _NARROW_BYTES)
+    ):
+        out = call.filled(shape, table.dtype, 0)
+        if terms:
+            arguments = table, width, places, OPS["add"], out
+            call.run(lib.gpucoll_scatter_reduce_rows, call.handle, *arguments, faults=True)
+        return out.holder
+    chosen, scales = optional("sources", origins), optional("weights", factors)
+    borders = equal_segments(terms, 1)
+    if places is not None:
+        order, borders = call.positions(terms, terms), call.temporary(rows + 1, UINT64)
+        call.run(lib.gpucoll_partition, call.handle, places, order, NONE, borders, faults=True)
+        chosen = lib.gpucoll_live(order, borders.address + 8 * rows)
+        if factors is not None:
+            scales = moved = call.temporary(
+                factors.size, factors.dtype, (terms, factors.size // terms)
+            )
+            arguments = factors.rows(1), chosen, BOUNDS["zero"], moved.rows(1)
+            call.run(lib.gpucoll_gather, call.handle, *arguments)
+        if origins is not None:
+            call.loop(terms, b"order[i] = source[order[i]]", order=chosen, source=origins)
+    out = call.empty(shape, table.dtype)
+    arguments = table, width, chosen, scales, borders, OPS["add"], out
+    call.run(lib.gpucoll_reduce_rows, call.handle, *arguments, faults=True)
+    return out.holder
+
+
+def owners(offsets: Array, terms: int, dtype: str) -> Array:
+    """The segment of each term."""
+    edges = read("offsets", offsets)
+    call = call_on(edges)
+    out = call.indices((terms,), dtype)
+    find_owners(call, edges, out)
+    return out.holder
+
+
+def shares(offsets: Array, indices: Array | None, terms: int, dtype: str) -> Array:
+    """Each term's weight in its segment's mean."""
+    edges, chosen = read("offsets", offsets), read_optional("indices", indices)
+    call = call_on(edges, chosen)
+    out = call.empty((terms, 1), _dtypes.parse(dtype))
+    write_shares(call, edges, chosen, out)
+    return out.holder
+
+
+def cells(places: Array, indices: Array | None, dtype: str) -> Array:
+    """Where the winners that `reduce_rows` names lie in its flattened input, or -1."""
+    winners, chosen = read("places", places), read_optional("indices", indices)
+    call = call_on(winners, chosen)
+    out, width = call.indices((winners.size,), dtype), math.prod(winners.shape[1:])
+    row = b"place[i]" if chosen is None else b"index[place[i]]"
+    body = b"cell[i] = place[i] < 0 ? -1 : " + row + b" * width + i % width"
+    names = {} if chosen is None else {"index": chosen}
+    call.loop(
+        out.size, body, cell=out, place=winners, width=constant("width", width, INT64), **names
+    )
+    return out.holder
+
+
+_FIRST_ROWS = b"""
+    auto s = i / width; int64_t begin = offset[s]; int64_t end = offset[s + 1];
+    auto k = (reverse ? end - 1 : begin) * width + (i - s * width);
+    if (begin < end) y[k] = factor[k] * init[i];"""
+
+
+def shift(
+    x: Array,
+    factors: Array | None,
+    init: Array | None,
+    offsets: Array | None,
+    axis: int | None,
+    reverse: bool,
+) -> Array:
+    """`factors[t] * x[t - 1]`, in the steps of a `scan_affine`. Halves give float32.
+
+    Before a segment's first step comes its row of `init`, or else 0.
+    """
+    values, scales = read("x", x), read_optional("factors", factors)
+    starts, edges = read_optional("init", init), read_optional("offsets", offsets)
+    call, work = call_on(values, scales, starts, edges), _dtypes.work_dtype(values.dtype)
+    out = call.empty(values.shape, work)
+    if not out.size:
+        return out.holder
+    borders, width = borders_along(values.shape, axis, edges)
+    borders = equal_segments(1, out.size // width) if borders is NONE else borders
+    factor, count = scales or constant("factors", 1, work, out.size), out.size - width
+    later, earlier = (0, width) if reverse else (width, 0)
+    call.loop(
+        count,
+        b"y[i] = factor[i] * x[i]",
+        y=lib.gpucoll_slice(out, later, count),
+        factor=lib.gpucoll_slice(factor, later, count),
+        x=lib.gpucoll_slice(values, earlier, count),
+    )
+    count = (borders.size - 1) * width
+    call.loop(
+        count,
+        _FIRST_ROWS,
+        y=out,
+        factor=factor,
+        init=starts or constant("init", 0, work, count),
+        offset=borders,
+        width=constant("width", width, INT64),
+        reverse=constant("reverse", reverse, INT64),
+    )
+    return out.holder

@@ -1,0 +1,212 @@
+"""The operators on rows, with their gradients. Those are made of the same few operators again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _adjoints, _dtypes, _move, _rows
+from ._frameworks import Array, Framework
+from ._graph import Gradients, Graph, Like, Operator, narrow_index, no_gradient, size_of
+
+
+class Take(Operator):
+    """A gather through indices that differ, unless they are -1."""
+
+    name = "take"
+    schema = "Tensor table, Tensor indices"
+
+    @staticmethod
+    def run(table: Array, indices: Array) -> Array:
+        return _move.gather(table, indices, "zero")
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((*c.indices.shape, *c.table.shape[1:]), c.table.dtype)]
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        return [graph(Place, g, c.indices, c.table.shape[0])]
+
+
+class Place(Operator):
+    name = "place"
+    schema = "Tensor values, Tensor indices, SymInt rows"
+    run = _adjoints.place
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((c.rows, *c.values.shape[1:]), c.values.dtype)]
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        return [graph(Take, g, c.indices)]
+
+
+def _pull_terms(
+    graph: Graph, c: Any, g: Array, weights: Array, sources: Array, targets: Array
+) -> Gradients:
+    """Of `x` and the `weights`, of `(terms, heads)`, in `out[targets] += weights * x[sources]`."""
+    dx = dw = None
+    if "x" in c.needs:
+        dx = graph(Accumulate, g, weights, targets, sources, c.x.shape[0])
+    if "weights" in c.needs:
+        heads = weights.shape[1]
+        parts = [a.reshape(a.shape[0], heads, size_of(a.shape[1:]) // heads) for a in (g, c.x)]
+        dtype = graph.dtype_name(graph.work_dtype(g))
+        dw = graph(DotRows, *parts, targets, sources, dtype).reshape(c.weights.shape)
+    return [dx, dw]
+
+
+def _keep_factors(c: Any) -> Sequence[str]:
+    return ("x", "weights") if "weights" in c.needs else ("weights",)
+
+
+class Accumulate(Operator):
+    name = "accumulate"
+    schema = "Tensor x, Tensor? weights, Tensor? sources, Tensor? targets, SymInt rows"
+    run = _adjoints.accumulate
+    keeps = staticmethod(_keep_factors)
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((c.rows, *c.x.shape[1:]), c.x.dtype)]
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        return _pull_terms(graph, c, g, c.weights, c.sources, c.targets)
+
+
+class Owners(Operator):
+    name = "owners"
+    schema = "Tensor offsets, SymInt terms, str dtype"
+    run = _adjoints.owners
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((c.terms,), framework.index_dtype(c.dtype))]
+
+
+def owners_of(graph: Graph, offsets: Array, terms: int) -> Array:
+    return graph(Owners, offsets, terms, narrow_index(size_of(offsets.shape)))
+
+
+def spread(graph: Graph, rows: Array, owners: Array) -> Array:
+    """Each segment's row, for each of its terms."""
+    return graph(Accumulate, rows, None, owners, None, owners.shape[0])
+
+
+class Shares(Operator):
+    name = "shares"
+    schema = "Tensor offsets, Tensor? indices, SymInt terms, str dtype"
+    run = _adjoints.shares
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((c.terms, 1), _dtypes.parse(c.dtype))]
+
+
+class Cells(Operator):
+    name = "cells"
+    schema = "Tensor places, Tensor? indices, str dtype"
+    run = _adjoints.cells
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [Like((size_of(c.places.shape),), framework.index_dtype(c.dtype))]
+
+
+class ReduceRows(Operator):
+    name = "reduce_rows"
+    schema = (
+        "Tensor x, Tensor? weights, Tensor offsets, Tensor? indices, str op, str? places, "
+        "str? dtype"
+    )
+    run = _rows.reduce_with_places
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        shape = (size_of(c.offsets.shape) - 1, *c.x.shape[1:])
+        if c.dtype is None:
+            dtype = _rows.result_dtype(framework, c.x.dtype, c.op, c.weights and c.weights.dtype)
+        else:
+            dtype = _dtypes.parse(c.dtype)
+        places = [Like(shape, framework.index_dtype(c.places))] if c.places else []
+        return [Like(shape, dtype), *places]
+
+    @staticmethod
+    def keeps(c: Any) -> Sequence[str]:
+        if c.op not in ("add", "mean") and not c.places:
+            raise no_gradient("reduce_rows", c.op)
+        return _keep_factors(c)
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        terms = c.x.shape[0] if c.indices is None else size_of(c.indices.shape)
+        indices = None if c.indices is None else c.indices.reshape(terms)
+        if c.places:
+            size, flat = size_of(c.x.shape), g.reshape(size_of(g.shape))
+            cells = graph(Cells, c.second, indices, narrow_index(size))
+            if indices is None:
+                return [graph(Place, flat, cells, size).reshape(c.x.shape)]
+            return [graph(Accumulate, flat, None, None, cells, size).reshape(c.x.shape)]
+        weights = c.weights
+        if c.op == "mean":
+            dtype = graph.dtype_name(graph.work_dtype(g))
+            weights = graph(Shares, c.offsets, indices, terms, dtype)
+        elif weights is not None:
+            count = size_of(weights.shape)
+            weights = weights.reshape(terms, 1 if count == terms else count // terms)
+        return _pull_terms(graph, c, g, weights, indices, owners_of(graph, c.offsets, terms))
+
+
+class DotRows(Operator):
+    name = "dot_rows"
+    schema = "Tensor a, Tensor b, Tensor? a_indices, Tensor? b_indices, str? dtype"
+
+    @staticmethod
+    def run(a: Array, b: Array, a_indices: Array, b_indices: Array, dtype: str | None) -> Array:
+        return _rows.dot_rows(a, b, a_indices, b_indices, dtype=dtype)
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        terms = c.a.shape[0] if c.a_indices is None else size_of(c.a_indices.shape)
+        dtype = _dtypes.parse(c.dtype) if c.dtype else _rows.common_float(c.a.dtype, c.b.dtype)
+        return [Like((terms, *c.a.shape[1:-1]), dtype)]
+
+    @staticmethod
+    def keeps(c: Any) -> Sequence[str]:
+        return [other for own, other in ("ab", "ba") if own in c.needs]
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        terms = g.shape[0]
+        weights = g.reshape(terms, size_of(g.shape[1:]))
+        at_a, at_b = (at if at is None else at.reshape(terms) for at in (c.a_indices, c.b_indices))
+
+        def pull_side(own: Any, other: Array, targets: Array, sources: Array) -> Array:
+            other = graph.cast(other, graph.xp.promote_types(own.dtype, other.dtype))
+            return graph(Accumulate, other, weights, sources, targets, own.shape[0])
+
+        return [
+            pull_side(c.a, c.b, at_a, at_b) if "a" in c.needs else None,
+            pull_side(c.b, c.a, at_b, at_a) if "b" in c.needs else None,
+        ]
+
+
+class SoftmaxSegments(Operator):
+    name = "softmax_segments"
+    schema = "Tensor x, Tensor offsets"
+    run = _rows.softmax_segments
+
+    @staticmethod
+    def describe(framework: Framework, c: Any) -> Sequence[Like]:
+        return [c.x]
+
+    @staticmethod
+    def keeps(c: Any) -> Sequence[str]:
+        return ("result",)
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        g = graph.cast(g, graph.work_dtype(g))
+        means = graph(ReduceRows, g * c.result, None, c.offsets, None, "add", None, None)
+        return [(g - spread(graph, means, owners_of(graph, c.offsets, g.shape[0]))) * c.result]
