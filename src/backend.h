@@ -12,6 +12,7 @@ typedef enum gc_place { GC_PLACE_OURS, GC_PLACE_HOST, GC_PLACE_OTHER_GPU } gc_pl
 /* A function that fails says so through gc_fail. */
 typedef struct gc_backend {
     gpucoll_backend kind;
+    int (*count_devices)(gc_task *task); /* only where there are GPUs to count */
     /* `device` comes with the number that was asked for. */
     void (*open)(gc_task *task, gc_device *device);
     void (*close)(gc_task *task, gc_device *device);

@@ -35,6 +35,18 @@ START_TEST(cpu_ignores_device_and_stream) {
 }
 END_TEST
 
+START_TEST(the_counted_gpus_are_those_that_open) {
+    const int count = gpucoll_device_count();
+    gpucoll_context *last = NULL;
+    FAILS(NO_DEVICE, "", gpucoll_context_create(GPUCOLL_BACKEND_CUDA, count, &last));
+    if (place != ON_CPU) {
+        OK(gpucoll_context_create(GPUCOLL_BACKEND_CUDA, count - 1, &last));
+        EXPECT_EQ(gpucoll_context_device(last), count - 1);
+        gpucoll_context_destroy(last);
+    }
+}
+END_TEST
+
 static void expect_auto_to_choose(const char *setting, int device, gpucoll_backend backend) {
     gpucoll_context *chosen = NULL;
     setenv("GPUCOLL_BACKEND", setting, true);
@@ -112,6 +124,7 @@ START_TEST(scratch_peak_is_reported_once) {
 END_TEST
 
 SUITE(EACH_BACKEND | 1 << ON_HOST, statuses_have_names, context_describes_itself,
-      cpu_ignores_device_and_stream, auto_follows_the_environment,
-      sync_returns_the_first_queued_fault, each_channel_keeps_its_own_faults,
-      waiting_call_returns_only_its_own_fault, scratch_peak_is_reported_once)
+      cpu_ignores_device_and_stream, the_counted_gpus_are_those_that_open,
+      auto_follows_the_environment, sync_returns_the_first_queued_fault,
+      each_channel_keeps_its_own_faults, waiting_call_returns_only_its_own_fault,
+      scratch_peak_is_reported_once)

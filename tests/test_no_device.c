@@ -2,6 +2,7 @@
 #include "trials/trials.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 __attribute__((constructor)) static void hide_gpus(void) {
     setenv("CUDA_VISIBLE_DEVICES", "", true);
@@ -16,6 +17,13 @@ START_TEST(asking_for_cuda_fails) {
 }
 END_TEST
 
+START_TEST(no_gpu_is_counted_and_that_is_no_failure) {
+    REFUSED("`out`", gpucoll_context_create(GPUCOLL_BACKEND_CPU, 0, NULL));
+    EXPECT_EQ(gpucoll_device_count(), 0);
+    EXPECT(strstr(gpucoll_last_error(), "`out`"));
+}
+END_TEST
+
 START_TEST(auto_works_on_the_cpu) {
     unsetenv("GPUCOLL_BACKEND");
     gpucoll_context_destroy(ctx);
@@ -26,4 +34,5 @@ START_TEST(auto_works_on_the_cpu) {
 }
 END_TEST
 
-SUITE(1 << ON_CPU, asking_for_cuda_fails, auto_works_on_the_cpu)
+SUITE(1 << ON_CPU, asking_for_cuda_fails, no_gpu_is_counted_and_that_is_no_failure,
+      auto_works_on_the_cpu)

@@ -16,6 +16,12 @@ typedef enum gpucoll_backend {
     GPUCOLL_BACKEND_CUDA = 2
 } gpucoll_backend;
 
+/* How many GPUs a context can be created on. Their device numbers count from 0.
+ *
+ * It is 0 with no driver or one that is too old, and in a build without CUDA. $GPUCOLL_BACKEND does
+ * not change it. It starts CUDA, as creating a context does, but takes no memory on any GPU. */
+int gpucoll_device_count(void);
+
 /* Creates a context on the CPU, or on the GPU with the CUDA device number `device`.
  *
  * The CPU ignores `device`. For AUTO, an unknown $GPUCOLL_BACKEND is a bad argument.

@@ -34,6 +34,14 @@ static gpucoll_context *open_any(gc_task *task, int device) {
     return ctx;
 }
 
+/* To have no GPU is no failure, so the thread's last message stays. */
+int gpucoll_device_count(void) {
+    const gc_message before = *gc_last_message();
+    const int count = gc_count_gpus(&(gc_task){.name = __func__});
+    *gc_last_message() = before;
+    return count;
+}
+
 gpucoll_status gpucoll_context_create(gpucoll_backend backend, int device, gpucoll_context **out) {
     gc_task task = {.name = __func__};
     if (GC_TASK_REQUIRE(&task, out, "`out` is NULL") &&

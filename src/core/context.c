@@ -13,6 +13,11 @@ static const gc_backend *backend_of(gpucoll_backend kind) {
     return kind == GPUCOLL_BACKEND_CPU ? &gc_cpu_backend : NULL;
 }
 
+int gc_count_gpus(gc_task *task) {
+    const gc_backend *cuda = backend_of(GPUCOLL_BACKEND_CUDA);
+    return cuda ? cuda->count_devices(task) : 0;
+}
+
 static void close_backend(gpucoll_context *ctx) {
     gc_memory memory = {.allocator = &ctx->allocator};
     gc_task task = {.name = "gpucoll_context_destroy",

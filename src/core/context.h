@@ -24,6 +24,8 @@ struct gpucoll_context {
     struct gc_body *bodies[GC_KEPT_BODIES]; /* compiled loop bodies, each from malloc */
 };
 
+/* 0 if the build lacks CUDA, or after failing the task. */
+int gc_count_gpus(gc_task *task);
 /* A new context with one holder, or NULL after failing the task. */
 gpucoll_context *gc_context_open(gc_task *task, gpucoll_backend kind, int device);
 void gc_context_hold(gpucoll_context *ctx);

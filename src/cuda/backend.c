@@ -1,5 +1,6 @@
 #include "backend.h"
 #include "device.h"
+#include "driver.h"
 #include "graph.h"
 #include "kernels.h"
 #include "memory.h"
@@ -20,6 +21,7 @@ extern const struct gc_vectors_ops gc_cuda_vectors_ops;
 
 const gc_backend gc_cuda_backend = {
     .kind = GPUCOLL_BACKEND_CUDA,
+    .count_devices = gc_cuda_start,
     .open = gc_cuda_open,
     .close = gc_cuda_close,
     .enter = gc_cuda_enter,

@@ -119,7 +119,14 @@ void gc_cuda_leave(gc_task *task) {
 }
 
 void gc_cuda_open(gc_task *task, gc_device *device) {
-    if (!gc_cuda_start(task, device->number)) {
+    const int count = gc_cuda_start(task);
+    if (task->status) {
+        return;
+    }
+    if (device->number < 0 || device->number >= count) {
+        task->device_is_absent = true;
+        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
+                device->number, count - 1);
         return;
     }
     gc_gpu *gpu = calloc(1, sizeof *gpu);

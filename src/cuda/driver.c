@@ -46,23 +46,23 @@ void gc_cuda_refuse(gc_task *task, const char *reason) {
             version % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 }
 
-bool gc_cuda_start(gc_task *task, int number) {
+int gc_cuda_start(gc_task *task) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (started_in && started_in != gc_generation() + 1) {
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE,
                 "CUDA was started before a fork, and stays unusable in the child");
-        return false;
+        return 0;
     }
     pthread_once(&once, find_driver);
     if (!gc_cuda_driver.version) {
         task->device_is_absent = true;
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "there is no NVIDIA driver");
-        return false;
+        return 0;
     }
     /* Any driver of the same major version runs a build's machine code. */
     if (gc_cuda_driver.version / 1000 < CUDART_VERSION / 1000) {
         gc_cuda_refuse(task, "the NVIDIA driver is too old");
-        return false;
+        return 0;
     }
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
@@ -71,12 +71,8 @@ bool gc_cuda_start(gc_task *task, int number) {
         gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "CUDA finds no GPU");
     } else if (error != cudaSuccess) {
         gc_cuda_refuse(task, cudaGetErrorString(error));
-    } else if (number < 0 || number >= count) {
-        task->device_is_absent = true;
-        gc_fail(task, GPUCOLL_ERROR_NO_DEVICE, "`device` is %d, but the GPUs are numbered 0 to %d",
-                number, count - 1);
     } else {
         started_in = gc_generation() + 1;
     }
-    return !task->status;
+    return task->status ? 0 : count;
 }

@@ -29,9 +29,9 @@ typedef struct gc_driver {
 /* Filled in by the first gc_cuda_start. */
 extern gc_driver gc_cuda_driver;
 
-/* Starts CUDA. Returns whether it has the GPU `number`, and fails the task with the reason if not.
- * It sets `device_is_absent` if the machine merely has no driver or no such GPU. */
-bool gc_cuda_start(gc_task *task, int number);
+/* Starts CUDA, and returns how many GPUs it has. If none, it fails the task with the reason, and
+ * sets `device_is_absent` if the machine merely has no driver or no GPU. */
+int gc_cuda_start(gc_task *task);
 
 /* Fails the task with NO_DEVICE, the reason, and the versions of the driver and of the build. */
 void gc_cuda_refuse(gc_task *task, const char *reason);

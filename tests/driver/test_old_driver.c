@@ -59,6 +59,7 @@ START_TEST(an_old_driver_is_named_as_the_reason) {
     unsetenv("GPUCOLL_BACKEND");
     gpucoll_context *chosen = create_logged(line, sizeof line), *none = NULL;
     EXPECT_EQ(gpucoll_context_backend(chosen), GPUCOLL_BACKEND_CPU);
+    EXPECT_EQ(gpucoll_device_count(), 0);
     expect_both_versions(line);
     expect_both_versions(gpucoll_context_name(chosen));
     EXPECT_STATUS(sum_on(chosen, gpu_memory), GPUCOLL_ERROR_INVALID_ARGUMENT);
