@@ -21,7 +21,7 @@ static gpucoll_span read_edges(gpucoll_context *ctx, const char *path) {
 
 int main(int argc, char **argv) {
     bfs_job job = bfs_parse_arguments(argc, argv);
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = open_context(0);
     lap(NULL);
     gpucoll_span sparse =
         job.path ? read_edges(ctx, job.path) : edges_generate(ctx, job.scale, 0, 1);

@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
 
     /* The files take turns in the first two sets; the third gathers the union. */
     enum { UNION = 2, SETS = 3 };
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = open_context(0);
     gpucoll_bitset *sets[SETS];
     for (int i = 0; i < SETS; i++)
         must(gpucoll_bitset_create(ctx, 0, &sets[i]));

@@ -22,9 +22,9 @@ void *allocate(uint64_t count, size_t size) {
     return memory;
 }
 
-gpucoll_context *open_context(void) {
+gpucoll_context *open_context(int device) {
     gpucoll_context *ctx;
-    must(gpucoll_context_create(GPUCOLL_BACKEND_AUTO, 0, &ctx));
+    must(gpucoll_context_create(GPUCOLL_BACKEND_AUTO, device, &ctx));
     fprintf(stderr, "back end: %s\n", gpucoll_context_name(ctx));
     return ctx;
 }

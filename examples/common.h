@@ -7,8 +7,8 @@
 void must(gpucoll_status status);
 /* Zeroed host memory. */
 void *allocate(uint64_t count, size_t size);
-/* The best back end there is, whose name goes to standard error. */
-gpucoll_context *open_context(void);
+/* The GPU `device` if it is usable, or else the CPU. Its name goes to standard error. */
+gpucoll_context *open_context(int device);
 gpucoll_span new_array(gpucoll_context *ctx, gpucoll_type type, uint64_t count);
 /* A copy of `span` in the context's own memory. */
 gpucoll_span new_copy(gpucoll_context *ctx, gpucoll_span span);

@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     }
     const uint64_t side = argc > 1 ? option_number("SIDE", argv[1], 1, 2000) : 64;
     const uint64_t most = 10 * side;
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = open_context(0);
     poisson s;
     must(poisson_create(ctx, side, most, &s));
 

@@ -123,7 +123,7 @@ int main(int argc, char **argv) {
     if (argc - optind != 2)
         usage_error("give two files, GENOME and READS");
 
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = open_context(0);
     lap(NULL);
     kmer_index index = index_genome(ctx, argv[optind], k);
     lap("index");

@@ -1,12 +1,6 @@
 #include "kronecker.h"
 
-/* SplitMix64, whose nth value needs no earlier one. */
-static uint64_t random_bits(uint64_t n) {
-    uint64_t x = (n + 1) * 0x9E3779B97F4A7C15u;
-    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9u;
-    x = (x ^ (x >> 27)) * 0x94D049BB133111EBu;
-    return x ^ (x >> 31);
-}
+#include "random_bits.h"
 
 /* Where the first three quadrants of the adjacency matrix end, among the draws of 16 bits. */
 enum { END_A = 65536 * 57 / 100, END_B = 65536 * 76 / 100, END_C = 65536 * 95 / 100 };

@@ -31,7 +31,11 @@ if have_examples
 
   mpi_dep = dependency('mpi', language: 'c', required: false, include_type: 'system')
   if mpi_dep.found()
-    mpi_bfs = executable('mpi_bfs', 'mpi_bfs.c', dependencies: [examples_dep, mpi_dep])
+    ranks_dep = declare_dependency(sources: files('ranks.c'), dependencies: [examples_dep, mpi_dep])
+    mpi_programs = []
+    foreach name : ['mpi_bfs', 'mpi_groupby']
+      mpi_programs += executable(name, name + '.c', dependencies: ranks_dep)
+    endforeach
   endif
 else
   warning('The examples that read files are left out, as they need zlib (zlib1g-dev).')

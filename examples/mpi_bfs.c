@@ -4,22 +4,12 @@
 #include "common.h"
 #include "components.h"
 #include "graph.h"
+#include "ranks.h"
 #include "readers/edges.h"
 #include "renumber.h"
 
-#include <err.h>
-#include <limits.h>
 #include <mpi.h>
 #include <stdlib.h>
-
-/* MPI's default error handler ends the job, so its calls need no checks. */
-static int rank, ranks;
-
-static int mpi_count(uint64_t count) {
-    if (count > INT_MAX)
-        errx(1, "an exchange of more than %d ids is past MPI's limit", INT_MAX);
-    return (int)count;
-}
 
 /* Rank 0 deals the edges out as it reads them, so no rank ever holds the whole file. */
 static gpucoll_span deal_edges(gpucoll_context *ctx, const char *path) {
@@ -50,22 +40,19 @@ static gpucoll_span deal_edges(gpucoll_context *ctx, const char *path) {
 /* Every rank's `mine`, U32 or U64, back to back in a new array. It passes through host memory, so
  * that any MPI will do. */
 static gpucoll_span pool(gpucoll_context *ctx, gpucoll_span mine) {
-    int *counts = allocate(ranks, sizeof *counts), *starts = allocate(ranks, sizeof *starts);
-    counts[rank] = mpi_count(mine.count);
-    MPI_Allgather(MPI_IN_PLACE, 1, MPI_INT, counts, 1, MPI_INT, MPI_COMM_WORLD);
-    uint64_t total = 0;
-    for (int r = 0; r < ranks; total += counts[r++])
-        starts[r] = mpi_count(total);
+    uint64_t *counts = allocate(ranks, sizeof *counts);
+    MPI_Allgather(&mine.count, 1, MPI_UINT64_T, counts, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    rank_parts parts = parts_of(counts, "receive");
 
     MPI_Datatype type = mine.type == GPUCOLL_U32 ? MPI_UINT32_T : MPI_UINT64_T;
-    void *memory = allocate(total, gpucoll_type_size(mine.type));
-    gpucoll_span host = gpucoll_array(mine.type, memory, total);
-    must(gpucoll_copy(ctx, mine, gpucoll_slice(host, starts[rank], mine.count)));
-    MPI_Allgatherv(MPI_IN_PLACE, 0, type, memory, counts, starts, type, MPI_COMM_WORLD);
+    void *memory = allocate(parts.total, gpucoll_type_size(mine.type));
+    gpucoll_span host = gpucoll_array(mine.type, memory, parts.total);
+    must(gpucoll_copy(ctx, mine, gpucoll_slice(host, parts.starts[rank], mine.count)));
+    MPI_Allgatherv(MPI_IN_PLACE, 0, type, memory, parts.counts, parts.starts, type, MPI_COMM_WORLD);
     gpucoll_span all = new_copy(ctx, host);
     free(memory);
     free(counts);
-    free(starts);
+    parts_free(parts);
     return all;
 }
 
@@ -101,7 +88,7 @@ static void search(gpucoll_context *ctx, graph *g, bfs_job *job) {
 }
 
 /* A rank's forest joins what its edges join, with one edge a vertex. The forests merge in pairs,
- * and the count is rank 0's. */
+ * and the count is rank 0's. The vertices' ids were pooled, so MPI can count them. */
 static uint64_t count_components(gpucoll_context *ctx, gpucoll_span edges, uint64_t vertices) {
     gpucoll_span forest = new_copy(ctx, all_vertices(vertices));
     gpucoll_span host = gpucoll_array(GPUCOLL_U32, allocate(vertices, sizeof(uint32_t)), vertices);
@@ -109,9 +96,9 @@ static uint64_t count_components(gpucoll_context *ctx, gpucoll_span edges, uint6
     for (int step = 1; step < ranks && rank % step == 0; step *= 2) {
         if (rank & step) {
             must(gpucoll_copy(ctx, forest, host));
-            MPI_Send(host.data, mpi_count(vertices), MPI_UINT32_T, rank - step, 0, MPI_COMM_WORLD);
+            MPI_Send(host.data, (int)vertices, MPI_UINT32_T, rank - step, 0, MPI_COMM_WORLD);
         } else if (rank + step < ranks) {
-            MPI_Recv(host.data, mpi_count(vertices), MPI_UINT32_T, rank + step, 0, MPI_COMM_WORLD,
+            MPI_Recv(host.data, (int)vertices, MPI_UINT32_T, rank + step, 0, MPI_COMM_WORLD,
                      MPI_STATUS_IGNORE);
             components_join(ctx, forest, all_vertices(vertices), host);
         }
@@ -122,18 +109,9 @@ static uint64_t count_components(gpucoll_context *ctx, gpucoll_span edges, uint6
     return count;
 }
 
-static void lap_of_rank_0(const char *step) {
-    if (rank == 0)
-        lap(step);
-}
-
 int main(int argc, char **argv) {
     bfs_job job = bfs_parse_arguments(argc, argv);
-    int threading;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = start_rank();
     lap(NULL);
     gpucoll_span sparse =
         job.path ? deal_edges(ctx, job.path) : edges_generate(ctx, job.scale, rank, ranks);

@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
     }
     const uint64_t n = argc > 1 ? option_number("COUNT", argv[1], 1, INT32_MAX) : 1000000;
     const uint64_t steps = argc > 2 ? option_number("STEPS", argv[2], 1, 1000000) : 10;
-    gpucoll_context *ctx = open_context();
+    gpucoll_context *ctx = open_context(0);
     particle *first = generate(n);
     particle *last = allocate(n, sizeof *last);
     swarm_totals totals = no_totals;

@@ -13,6 +13,13 @@ PROGRAMS, BACKEND = Path(sys.argv[1]).resolve(), sys.argv[2]
 SKIPPED = 77
 
 
+def random_bits(n):
+    x = (n + 1) * 0x9E3779B97F4A7C15 % 2**64
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+    return x ^ x >> 31
+
+
 def run(program, *arguments, stdin=b"", launcher=()):
     done = subprocess.run(
         [*launcher, PROGRAMS / program, *map(str, arguments)],

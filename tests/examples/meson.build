@@ -26,8 +26,11 @@ endif
 
 mpiexec = find_program('mpiexec', required: false)
 if mpi_dep.found() and mpiexec.found()
+  # Its exchanges reach their limit without gigabytes of rows.
+  mpi_programs += executable('mpi_groupby_1000', '../../examples/mpi_groupby.c',
+                             c_args: '-DEXCHANGE_LIMIT=1000', dependencies: ranks_dep)
   foreach backend : ['cpu', 'cuda']
     test('mpi-' + backend, example_python, args: [files('test_mpi.py'), examples_folder, backend],
-         depends: [example_programs, mpi_bfs], suite: 'mpi', timeout: 300)
+         depends: [example_programs, mpi_programs], suite: 'mpi', timeout: 300)
   endforeach
 endif

@@ -5,7 +5,7 @@ import random
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from harness import DATA, KARATE, Case, main
+from harness import DATA, KARATE, Case, main, random_bits
 
 
 def search(neighbours, source, seen):
@@ -32,16 +32,10 @@ def graph_report(edges, source=None):
 
 
 def kronecker(scale):
-    def bits(n):
-        x = (n + 1) * 0x9E3779B97F4A7C15 % 2**64
-        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-        x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
-        return x ^ x >> 31
-
     for edge in range(16 << scale):
         row = column = 0
         for k in range((scale + 3) // 4 * 4):
-            draw = bits(edge * 8 + k // 4) >> k % 4 * 16 & 0xFFFF
+            draw = random_bits(edge * 8 + k // 4) >> k % 4 * 16 & 0xFFFF
             quadrant = sum(draw >= 65536 * share // 100 for share in (57, 76, 95))
             row, column = 2 * row + quadrant // 2, 2 * column + quadrant % 2
         yield row * 2654435761 % 2**scale, column * 2654435761 % 2**scale
