@@ -13,6 +13,7 @@ subdir('src')
 if get_option('python')
   subdir('bindings/python')
 endif
+subdir('bindings/fortran')
 subdir('cmake')
 
 if not meson.is_subproject()

@@ -6,6 +6,14 @@ jobs_dep = declare_dependency(
   dependencies: [gpucoll_dep, openmp_dep],
 )
 
+if have_fortran
+  fortran_examples = []
+  foreach name : ['group_by', 'loop']
+    fortran_examples += executable('fortran_' + name, 'fortran' / name + '.f90',
+                                   dependencies: gpucoll_fortran_dep)
+  endforeach
+endif
+
 zlib_dep = dependency('zlib', required: false)
 have_examples = zlib_dep.found()
 if have_examples

@@ -110,6 +110,7 @@ if have_cuda
   test('pipeline-cuda', executable('test_pipeline', pipeline, dependencies: race_dep), suite: 'gpu')
 endif
 subdir('examples')
+subdir('fortran')
 subdir('dlopen')
 subdir('install')
 subdir('abi')
