@@ -56,6 +56,13 @@ need_test_tools() {
     need_program python3
 }
 
+need_rust_tools() {
+    need_program cargo
+    for crate in bindgen libloading pkg-config; do
+        need "librust-$crate-dev" compgen -G "/usr/share/cargo/registry/$crate-*"
+    done
+}
+
 # Also installs whatever the caller has noted with `need`.
 install_build_tools() {
     need_program gcc cc

@@ -111,6 +111,7 @@ if have_cuda
 endif
 subdir('examples')
 subdir('fortran')
+subdir('rust')
 subdir('dlopen')
 subdir('install')
 subdir('abi')
