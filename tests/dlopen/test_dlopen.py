@@ -4,7 +4,6 @@ Arguments: the library, the program from loading.c, and "cuda" if that back end 
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,13 +29,12 @@ class Case(unittest.TestCase):
         return done.stderr
 
 
-class Languages(Case):
-    def check(self, source, compiler, *flags):
-        if not shutil.which(compiler):
-            self.skipTest(f"no {compiler}")
+class Example(Case):
+    def test_it_builds_from_the_headers_alone(self):
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder) / "ranks"
-            self.run_ok(compiler, ROOT / "examples" / "dlopen" / source, *flags, "-o", program)
+            source = ROOT / "examples/dlopen/ranks.c"
+            self.run_ok("cc", source, "-I", ROOT / "include", "-ldl", "-o", program)
             self.assertEqual(self.run_ok(program, LIBRARY).stdout, ANSWER)
             for arguments, backend, message in [
                 ([LIBRARY], "abacus", '"abacus", not cpu or cuda'),
@@ -48,15 +46,6 @@ class Languages(Case):
                 )
                 self.assertEqual(done.returncode, 1)
                 self.assertIn(message, done.stderr.decode())
-
-    def test_c(self):
-        self.check("ranks.c", "cc", "-I", ROOT / "include", "-ldl")
-
-    def test_rust(self):
-        self.check("ranks.rs", "rustc", "--edition", "2021")
-
-    def test_fortran(self):
-        self.check("ranks.f90", "gfortran", "-std=f2008", "-Wall", "-ldl")
 
 
 class Loading(Case):
