@@ -1,10 +1,12 @@
-"""Each way into a user's build, from a temporary folder. The argument is this build's gpucoll.pc.
+"""Each way into a user's build, from a temporary folder. The argument is this build's gpucoll.pc,
+and $LANGUAGES says whether this machine has the tools for "fortran" and "rust".
 
 The working tree is committed to a new repository, packed by `meson dist`, built and installed, with
 no kernels and no optimisation, which keeps it quick.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 QUICK = ["-Dcuda=disabled", "-Dtests=disabled", "-Dbench=false", "--buildtype=plain"]
+LANGUAGES = os.environ.get("LANGUAGES", "").split()
 SUMS = "3 4 8 9 14\n"
 
 # A test runner's paths would let a program find the library of the build under test.
@@ -43,6 +46,11 @@ def commit_working_tree(repository):
     run(repository, "git", "reset", "-q", "--hard")
 
 
+def blocks(page, language):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
 class ThisBuild(unittest.TestCase):
     def test_pkg_config_asks_for_nothing_else(self):
         words = run(HERE, "pkg-config", "--cflags", "--libs", "--static", sys.argv[1]).split()
@@ -64,7 +72,8 @@ class Users(unittest.TestCase):
         (archive,) = cls.repository.glob("build/meson-dist/*.tar.gz")
         run(cls.top, "tar", "xf", archive)
         (cls.source,) = cls.top.glob("gpucoll-*")
-        run(cls.source, "meson", "setup", "build-cpu", *QUICK, f"--prefix={cls.prefix}")
+        places = [f"--prefix={cls.prefix}", "--libdir=lib"]
+        run(cls.source, "meson", "setup", "build-cpu", *QUICK, *places)
         run(cls.source, "meson", "install", "-C", "build-cpu")
 
     def setUp(self):
@@ -84,6 +93,39 @@ class Users(unittest.TestCase):
         headers = run(self.app, "sh", "-c", command + " -M", PKG_CONFIG_PATH=folder)
         self.assertIn(f"{self.prefix}/include/gpucoll/view.h", headers)
         self.assertNotRegex(headers, r"cuda\w*\.h")
+
+    def follow(self, commands, file, program, **variables):
+        """Saves a program in an empty folder, and types the manual's commands there."""
+        folder = Path(tempfile.mkdtemp(dir=self.top), "app")
+        (folder / file).parent.mkdir(parents=True)
+        (folder / file).write_text(program)
+        (exports,) = [block for block in blocks("docs/install.md", "sh") if "export" in block]
+        script = exports.replace("$HOME/.local", str(self.prefix)) + commands
+        script = script.replace("/path/to/gpucoll", str(self.repository))
+        printed = run(folder, "sh", "-ec", script, **variables)
+        self.assertEqual(printed, "customer 9001 spent 12\n")
+
+    def test_the_group_by_in_c(self):
+        (program,) = [block for block in blocks("README.md", "c") if "main(" in block]
+        (command,) = [block for block in blocks("docs/install.md", "sh") if "app.c" in block]
+        self.follow(command + "./a.out", "app.c", program)
+
+    @unittest.skipUnless("fortran" in LANGUAGES, "this build has no Fortran module")
+    def test_the_group_by_in_fortran(self):
+        program = blocks("docs/fortran.md", "fortran")[0]
+        self.assertEqual(program, (ROOT / "examples/fortran/group_by.f90").read_text())
+        self.follow(blocks("docs/fortran.md", "sh")[0], "app.f90", program)
+
+    @unittest.skipUnless("rust" in LANGUAGES, "no cargo, or no librust-bindgen-dev")
+    def test_the_group_by_in_rust_by_git_and_by_path(self):
+        program = blocks("docs/rust.md", "rust")[0]
+        self.assertEqual(program, (ROOT / "bindings/rust/examples/group_by.rs").read_text())
+        by_git, debian = blocks("docs/rust.md", "sh")
+        by_path, replaced = re.subn(r"--git .* # or ", "", by_git)
+        self.assertEqual(replaced, 1)
+        folders = {"CARGO_HOME": self.top / "cargo", "CARGO_TARGET_DIR": self.top / "target"}
+        for commands in by_git, by_path:
+            self.follow(debian + commands, "src/main.rs", program, **folders)
 
     @unittest.skipUnless(shutil.which("cmake"), "no cmake")
     def test_cmake_from_a_moved_prefix(self):
