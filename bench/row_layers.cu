@@ -200,18 +200,16 @@ void row_layer_rows(harness &bench) {
     bench.row("dot_rows of 3", 26, RULE, with(edge_scores<float, 3, 1>, 16));
     bench.row("dot_rows of 4096 BF16", 28, RULE, with(edge_scores<bf16, 4096, 1>, 1));
     bench.row("dot_rows of 3 long rows", 27, RULE, long_dots);
-    const auto recur = [&](const char *name, double target, const work &run,
-                           unsigned variants = NO_VARIANTS) {
-        bench.row(std::string("scan_affine_rows, ") + name, 26, target, run, variants);
+    const auto recur = [&](const char *name, const work &run, unsigned variants = NO_VARIANTS) {
+        bench.row(std::string("scan_affine_rows, ") + name, 26, RULE, run, variants);
     };
-    recur("4096 steps of 1536", RULE, with(recurrence<float>, sequences{1536, 4096, false, UP}));
-    recur("4096 steps of 1536 BF16, descending", RULE,
+    recur("4096 steps of 1536", with(recurrence<float>, sequences{1536, 4096, false, UP}));
+    recur("4096 steps of 1536 BF16, descending",
           with(recurrence<bf16>, sequences{1536, 4096, false, DOWN}));
-    recur("listed segments of 14 steps of 64", RULE,
-          with(recurrence<float>, sequences{64, 14, true, UP}), SIZES);
-    // These read their inputs twice, which allows 0.6 of a copy.
-    recur("one segment of 256", 0.45, with(recurrence<float>, sequences{256, 1 << 18, false, UP}));
-    recur("2^16 steps of 4", 0.3, with(recurrence<float>, sequences{4, 1 << 16, false, UP}));
-    recur("2^16 steps of 1, descending", 0.3,
+    recur("listed segments of 14 steps of 64", with(recurrence<float>, sequences{64, 14, true, UP}),
+          SIZES);
+    recur("one segment of 256", with(recurrence<float>, sequences{256, 1 << 18, false, UP}));
+    recur("2^16 steps of 4", with(recurrence<float>, sequences{4, 1 << 16, false, UP}));
+    recur("2^16 steps of 1, descending",
           with(recurrence<float>, sequences{1, 1 << 16, false, DOWN}));
 }

@@ -266,21 +266,22 @@ struct tuning {
     unsigned rows_of_one_blocks = 8;
     // A place beside each sum takes more registers.
     unsigned arg_rows_blocks = 4;
-    // From so many ends in a batch of terms, storing them together beats one at a time.
-    static constexpr int rows_many_ends = 3;
     // Four batches of loads, where a warp holds one row.
     static constexpr unsigned rows_least_share = 32;
     // A scatter needs no sort up to so many terms, and so many blocks that each read all targets.
     static constexpr unsigned rows_few_terms = 1024;
     static constexpr unsigned rows_few_blocks = 2048;
-    // The terms whose dot products a team works on at once.
-    static constexpr int dot_terms = 4;
+    // The more cells a load brings, the more registers they take.
+    template <int Cells> static constexpr unsigned dot_blocks = Cells == 1 ? 4 : Cells <= 4 ? 3 : 2;
+    // A team takes on more dot products while that leaves so many threads, up to so many loads.
+    static constexpr uint64_t dot_threads = 1 << 19;
+    static constexpr uint64_t dot_loads = 1024;
     // A thread of a recurrence of rows has this much of each input in flight, and asks L2 for what
     // lies so many such batches ahead.
     static constexpr unsigned chain_batch_bytes = 128;
     static constexpr unsigned chain_batches_ahead = 2;
     // Columns are cut into about so many chains in all, of at least so many rows.
-    static constexpr uint64_t chains = 65536;
+    static constexpr uint64_t chains = 1 << 18;
     static constexpr uint64_t least_chain_rows = 64;
     // With this many whole columns of segments, one pass over them beats two over more chains.
     static constexpr uint64_t enough_whole_chains = 6144;

@@ -205,7 +205,7 @@ template <class F> void affine_rows_as(gc_task *task, const gc_affine_rows_job &
         plan.links = scratch<link<F>>(task, (plan.shares + plan.shares / (FAN - 1)) * width);
         launch(task, links_kernel<F>, grid, plan);
         link<F> *level = plan.links;
-        for (uint64_t count = plan.shares; level && count > FAN; count /= FAN) {
+        for (uint64_t count = plan.shares; level && count >= FAN; count /= FAN) {
             link<F> *next = level + count * width;
             launch(task, join_links_kernel<F>, {gc_div_up(count / FAN * width, THREADS)}, level,
                    width, count / FAN * width, next);

@@ -21,14 +21,23 @@ template <class Unit, int Cells> struct plain_rows : monoid<Unit> {
     static GC_DEVICE row of(row cells, uint64_t = 0) { return cells; }
     static GC_DEVICE row cells_of(row sum) { return sum; }
 
-    template <class Body> GC_DEVICE void with_rows(Body body) const {
-        this->with([&](auto op) {
+    template <bool Sum = false, class Body> GC_DEVICE void with_rows(Body body) const {
+        this->template with<Sum>([&](auto op) {
             body([=](row earlier, row later) {
                 row::for_each(
                     [&](int, int v) { later.x[0][v] = op(earlier.x[0][v], later.x[0][v]); });
                 return later;
             });
         });
+    }
+};
+
+// For a sum whose terms have heads, or are halves. The code for those costs the others 5 to 8%.
+template <class Unit, int Cells> struct layer_rows : plain_rows<Unit, Cells> {
+    using plain_rows<Unit, Cells>::plain_rows;
+
+    template <class Body> GC_DEVICE void with_rows(Body body) const {
+        plain_rows<Unit, Cells>::template with_rows<true>(body);
     }
 };
 
@@ -106,6 +115,8 @@ template <class Unit, int Cells, class Place> struct placed_rows : monoid<Unit> 
     }
 };
 
+template <class Math> constexpr bool IS_LAYER = false;
+template <class U, int V> constexpr bool IS_LAYER<layer_rows<U, V>> = true;
 template <class Math> constexpr bool HAS_PLACES = false;
 template <class U, int V, class Place> constexpr bool HAS_PLACES<placed_rows<U, V, Place>> = true;
 
@@ -168,7 +179,7 @@ template <class Math> struct row_columns {
         Math::cells_of(sum).store(job.out, at, &start, !HAS_PLACES<Math> || job.out.type);
     }
 
-    // These three take rows of `out`.
+    // Both take rows of `out`.
     GC_DEVICE void finish(uint64_t target, row sum) const {
         const uint64_t start = target * at.width;
         if (!HAS_PLACES<Math> && job.updates) {
@@ -179,16 +190,49 @@ template <class Math> struct row_columns {
         store(start, sum);
     }
 
-    // All at once, those of a batch whose bits are set. The job has no `updates` or `places`.
-    GC_DEVICE void finish_many(const uint64_t *targets, const row (&sums)[BATCH],
-                               uint32_t wanted) const {
-        batch results;
-        uint64_t starts[BATCH];
-        results.for_each([&](int k, int c) {
-            results.x[k][c] = Math::cells_of(sums[k]).x[0][c];
-            starts[k] = targets[k] * at.width;
-        });
-        results.store(job.out, at, starts, wanted);
+    // Whether `add_halves` serves the job.
+    GC_DEVICE bool has_whole_halves() const {
+        return sizeof(U) == 4 && gc_is_half(job.in.type) && at.are_whole &&
+               is_aligned(job.in.data) && is_aligned(job.out.data);
+    }
+
+    // A short way through a whole batch of a sum, which gives the same bits. It finishes each
+    // segment whose last term is in `ends`, and returns what is left.
+    template <gpucoll_type Half>
+    GC_DEVICE row add_halves(row sum, const uint64_t *starts, const U *weights, uint32_t ends,
+                             const uint64_t *targets) const {
+        using packed = group<uint16_t, Math::V>;
+        const auto cells_at = [&](const gc_array &array, uint64_t start) {
+            return reinterpret_cast<packed *>(static_cast<uint16_t *>(array.data) + at.first +
+                                              start);
+        };
+        const auto add = [&](packed halves, float weight) {
+            row::for_each([&](int, int v) {
+                sum.x[0][v] = gc_of_f32(gc_f32(sum.x[0][v]) +
+                                        weight * gc_f32(gc_widen_half(Half, halves.at[v])));
+            });
+        };
+        packed terms[BATCH];
+#pragma unroll
+        for (int k = 0; k < BATCH; k++) {
+            terms[k] = *cells_at(job.in, starts[k]);
+        }
+#pragma unroll
+        for (int k = 0; k < BATCH; k++) {
+            add(terms[k], job.weights ? gc_f32(weights[k]) : 1);
+            if (ends >> k & 1) {
+                packed *to = cells_at(job.out, targets[k] * at.width), result;
+                if (job.updates) {
+                    add(*to, 1);
+                }
+                row::for_each([&](int, int v) {
+                    result.at[v] = gc_round_to_half(Half, (uint32_t)sum.x[0][v]);
+                });
+                *to = result;
+                sum = neutral();
+            }
+        }
+        return sum;
     }
 
     GC_DEVICE void fill(uint64_t target) const {

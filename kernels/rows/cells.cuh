@@ -14,7 +14,7 @@ struct columns {
     uint64_t first;
     unsigned count;
     bool are_whole; // in every lane, they are as many as fit, and start at a multiple of that
-    unsigned head = 0;
+    uint64_t head = 0;
 
     // Those of the lane that is this far along a row, where each has up to V.
     template <int V> static GC_DEVICE columns of(uint64_t width, uint64_t lanes_before) {
@@ -31,8 +31,7 @@ struct columns {
         const uint64_t part = width / heads, lanes = gc_div_up(part, V);
         const uint64_t head = lanes_before / lanes;
         const columns own = of<V>(part, lanes_before - head * lanes);
-        return {width, head * part + own.first, head < heads ? own.count : 0, own.are_whole,
-                (unsigned)head};
+        return {width, head * part + own.first, head < heads ? own.count : 0, own.are_whole, head};
     }
 };
 

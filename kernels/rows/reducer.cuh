@@ -8,9 +8,6 @@
 #include "segments/parts.cuh"
 #include "terms.cuh"
 
-#ifndef PREFETCH
-#define PREFETCH 1
-#endif
 namespace gc {
 
 // It lives in shared memory, and the whole warp calls each function.
@@ -84,13 +81,13 @@ template <class Math> struct alignas(uint4) row_reducer {
         }
     }
 
-    // Where the warp holds one row, it asks for the batch from `first` on, a line for each lane.
-    GC_DEVICE void prefetch_terms(const row_columns<Math> &mine, unsigned team, unsigned first,
+    // A warp that holds a row of halves has too few bytes in flight, so it asks L2 for the batch
+    // from `first` on, a line for each lane.
+    GC_DEVICE void prefetch_terms(const row_columns<Math> &mine, unsigned first,
                                   unsigned valid) const {
         const gc_array &in = mine.job.in;
         const unsigned k = lane() % BATCH;
-        if (team == 32 && PREFETCH && first + k < valid && mine.at.count &&
-            !(missed[first / BATCH] >> k & 1)) {
+        if (first + k < valid && mine.at.count && !(missed[first / BATCH] >> k & 1)) {
             prefetch_line(static_cast<const char *>(in.data) +
                           (starts[first / BATCH].at[k] + mine.at.first) * gc_size(in.type));
         }
@@ -116,17 +113,34 @@ template <class Math> struct alignas(uint4) row_reducer {
         row rest = open[~TAIL][lane()], head = mine.neutral();
         open[~TAIL][lane()] = head;
         unsigned head_end = TILE;
+        const bool has_halves = IS_LAYER<Math> && team == 32 && mine.has_whole_halves();
         __syncwarp();
 #pragma unroll 1
         for (unsigned first = begin; first < min(begin + length, valid); first += BATCH) {
             const uint32_t own_ends = ends.of_lane(first / BATCH);
             prefetch_targets(mine, first, own_ends);
-            prefetch_terms(mine, team, first + BATCH, valid);
+            if (has_halves) {
+                prefetch_terms(mine, first + BATCH, valid);
+            }
             const unsigned count = min(valid - first, BATCH);
             const uint32_t skipped = missed[first / BATCH];
-            const auto factors = !HAS_PLACES<Math> && mine.job.heads > 1
+            const auto factors = IS_LAYER<Math> && mine.job.heads > 1
                                      ? mine.head_weights(base + first, count)
                                      : weights[first / BATCH];
+            if constexpr (IS_LAYER<Math>) {
+                // The first end and the tile's last may belong to longer segments.
+                if (has_halves && !skipped && first + BATCH < valid &&
+                    (!own_ends || head_end < TILE)) {
+                    const uint64_t *rows = starts[first / BATCH].at, *to = targets + first;
+                    rest = !mine.at.count ? rest
+                           : mine.job.in.type == GPUCOLL_F16
+                               ? mine.template add_halves<GPUCOLL_F16>(rest, rows, factors.at,
+                                                                       own_ends, to)
+                               : mine.template add_halves<GPUCOLL_BF16>(rest, rows, factors.at,
+                                                                        own_ends, to);
+                    continue;
+                }
+            }
             const auto terms = mine.terms(starts[first / BATCH].at, factors.at, count, skipped);
             row sums[BATCH];
             mine.math.with_rows([&](auto op) {
@@ -137,12 +151,6 @@ template <class Math> struct alignas(uint4) row_reducer {
                     rest = choose(own_ends >> k & 1, mine.neutral(), sums[k]);
                 }
             });
-            // A team's first end and the tile's last may belong to longer segments.
-            if (!HAS_PLACES<Math> && !mine.job.updates && head_end < TILE &&
-                first + BATCH < valid && __popc(own_ends) >= tuning::rows_many_ends) {
-                mine.finish_many(targets + first, sums, own_ends);
-                continue;
-            }
 #pragma unroll 1
             for (uint32_t left = own_ends; left; left &= left - 1) {
                 const unsigned end = __ffs((int)left) - 1;
@@ -203,8 +211,8 @@ __launch_bounds__(32 * SHARE_WARPS,
     plan.arrivals.tidy();
     const unsigned unit = blockIdx.x * SHARE_WARPS + warp(), chunk = unit % plan.chunks;
     share_walk walk(plan, unit / plan.chunks);
-    const columns mine =
-        columns::of_heads<Math::V>(job.width, job.heads, chunk * 32ULL + (lane() & (team - 1)));
+    const columns mine = columns::of_heads<Math::V>(job.width, IS_LAYER<Math> ? job.heads : 1,
+                                                    chunk * 32ULL + (lane() & (team - 1)));
     gc_report(plan.faults, reducers[warp()].run(walk, {job, math, mine}, chunk, team));
 }
 

@@ -64,10 +64,14 @@ __global__ __launch_bounds__(32 * SHARE_WARPS, COMPILED.rows_of_one_blocks) void
 }
 
 template <class U> void reduce_rows_of(gc_task *task, const gc_rows_job &job) {
+    constexpr int V = sizeof(uint4) / sizeof(U);
     if (gc_is_float_product(job.op, job.in.type)) {
         reduce_rows_by<scaled_rows<U>>(task, job);
+    } else if (job.heads > 1 ||
+               (job.op == GPUCOLL_OP_ADD && gc_is_half(job.in.type) && job.width > 16 * V)) {
+        reduce_rows_by<layer_rows<U, V>>(task, job);
     } else if (job.width > 1) {
-        reduce_rows_by<plain_rows<U, sizeof(uint4) / sizeof(U)>>(task, job);
+        reduce_rows_by<plain_rows<U, V>>(task, job);
     } else {
         plan_totals<typename number_work<U>::tile>(
             task, job.segments, job.length, tuning::rows_share_growth,

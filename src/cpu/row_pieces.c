@@ -72,7 +72,7 @@ void gc_cpu_affine_rows(gc_task *task, const gc_affine_rows_job *job) {
 }
 
 void gc_cpu_dot_rows(gc_task *task, const gc_dot_job *job) {
-    const uint64_t bytes = 2 * gc_min(job->piece, job->part) * gc_size(job->sides[0].in.type);
+    const uint64_t bytes = 2 * gc_min(GC_DOT_PIECE, job->part) * gc_size(job->sides[0].in.type);
     gc_cpu_spread(task, gc_length_now(&job->length) * job->heads * job->pieces, bytes + ROW_COST,
                   gc_loops_of(task)->dot_pieces, job);
 }

@@ -3,8 +3,6 @@
 #include "rows.h"
 #include <gpucoll/rows.h>
 
-enum { LEAST_PIECE = 4096, MOST_PIECES = 2048 };
-
 typedef struct side {
     const char *name;
     const char *indices_name;
@@ -34,22 +32,26 @@ static gc_dot_side open_side(gc_call *call, const side *self, gc_length terms) {
     return opened;
 }
 
+/* For so many sums of each term and head. The last one goes to `out`. */
+static gc_array room_for(gc_call *call, const gc_dot_job *job, uint64_t sums, gc_array out) {
+    const uint64_t count = gc_saturating(job->length.bound, job->heads * sums, 0);
+    return sums == 1 ? out : gc_scratch_array(call, gc_work_type(out.type), count);
+}
+
 static void multiply_in_pieces(gc_call *call, gc_dot_job *job) {
     job->part = job->width / job->heads;
-    job->piece = LEAST_PIECE * gc_div_up(gc_div_up(job->part, LEAST_PIECE), MOST_PIECES);
-    job->pieces = gc_div_up(job->part, job->piece);
-    if (job->pieces == 1) {
-        GC_DO(call, rows->dot_rows, job);
-        return;
-    }
-    const uint64_t count = gc_saturating(job->length.bound, job->heads * job->pieces, 0);
-    const gc_join_dots_job join = {{job->length, job->heads, 0},
-                                   gc_scratch_array(call, gc_work_type(job->out.type), count),
-                                   job->pieces,
-                                   job->out};
-    job->out = join.in;
+    job->pieces = gc_div_up(job->part, GC_DOT_PIECE);
+    const gc_array out = job->out;
+    gc_array sums = job->out = room_for(call, job, job->pieces, out);
     GC_DO(call, rows->dot_rows, job);
-    GC_DO(call, rows->join_dots, &join);
+    for (uint64_t pieces = job->pieces; pieces > 1;) {
+        const uint64_t groups = gc_div_up(pieces, GC_DOT_FAN);
+        const gc_join_dots_job join = {
+            {job->length, job->heads * groups, 0}, sums, pieces, room_for(call, job, groups, out)};
+        GC_DO(call, rows->join_dots, &join);
+        sums = join.out;
+        pieces = groups;
+    }
 }
 
 gpucoll_status gpucoll_dot_rows(gpucoll_context *ctx, gpucoll_span a, gpucoll_span a_indices,

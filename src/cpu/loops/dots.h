@@ -5,10 +5,11 @@
 
 #include "rows.h"
 
-enum { DOT_SUMS = 16, DOT_BLOCK = DOT_SUMS * GC_MOST_IN_TURN };
+enum { DOT_SUMS = 16 };
+static_assert(GC_DOT_PIECE / DOT_SUMS <= GC_MOST_IN_TURN, "a sum would drift");
 
-/* Sets `total` to the dot product of n cells, no more than a block. */
-#define DOT_BLOCK_AS(T, number)                                                                    \
+/* Sets `total` to the dot product of n cells. */
+#define DOT_PIECE_AS(T, number)                                                                    \
     do {                                                                                           \
         T sums[DOT_SUMS] = {0}, rest = 0;                                                          \
         uint64_t c = 0;                                                                            \
@@ -28,14 +29,27 @@ enum { DOT_SUMS = 16, DOT_BLOCK = DOT_SUMS * GC_MOST_IN_TURN };
         total = sums[0] + rest;                                                                    \
     } while (0)
 
-GC_INLINE double dot_block(gpucoll_type stored, const void *a, const void *b, uint64_t n) {
+GC_INLINE double dot_piece(gpucoll_type stored, const void *a, const void *b, uint64_t n) {
     double total = 0;
     if (stored == GPUCOLL_F64) {
-        DOT_BLOCK_AS(double, gc_f64);
+        DOT_PIECE_AS(double, gc_f64);
     } else {
-        DOT_BLOCK_AS(float, gc_f32);
+        DOT_PIECE_AS(float, gc_f32);
     }
     return total;
+}
+
+/* Where term j's row starts on each side. Returns whether both are there. */
+GC_INLINE bool find_rows(const gc_dot_job *job, uint64_t j, uint64_t *a, uint64_t *b,
+                         gc_fault *fault) {
+    bool are_there = true;
+    for (int k = 0; k < 2; k++) {
+        const gc_dot_side *side = &job->sides[k];
+        const uint64_t row = gc_index(&side->indices, j);
+        *(k ? b : a) = row * job->width;
+        are_there &= gc_has_row(side, row, fault);
+    }
+    return are_there;
 }
 
 GC_INLINE gc_fault dot_pieces_of(gpucoll_type stored, const gc_dot_job *job, uint64_t begin,
@@ -48,26 +62,25 @@ GC_INLINE gc_fault dot_pieces_of(gpucoll_type stored, const gc_dot_job *job, uin
     const char *b = job->sides[1].in.data;
     gc_fault fault = 0;
     uint64_t head = begin % slots / job->pieces;
-    uint64_t first = begin % job->pieces * job->piece;
+    uint64_t first = begin % job->pieces * GC_DOT_PIECE;
     for (uint64_t i = begin, j = begin / slots; i < end; i++) {
         uint64_t in_a = 0;
         uint64_t in_b = 0;
         if (!head && !first &&
-            gc_find_dot_rows(job, gc_min(j + TERMS_AHEAD, last), &in_a, &in_b, &fault)) {
+            find_rows(job, gc_min(j + TERMS_AHEAD, last), &in_a, &in_b, &fault)) {
             fetch_row(a + in_a * size, job->width * size);
             fetch_row(b + in_b * size, job->width * size);
         }
-        const bool are_there = gc_find_dot_rows(job, j, &in_a, &in_b, &fault);
-        const uint64_t stop = head * job->part + gc_min(first + job->piece, job->part);
-        double sum = 0;
-        for (uint64_t c = head * job->part + first; are_there && c < stop; c += DOT_BLOCK) {
-            sum += dot_block(stored, a + (in_a + c) * size, b + (in_b + c) * size,
-                             gc_min(stop - c, DOT_BLOCK));
-        }
+        const bool are_there = find_rows(job, j, &in_a, &in_b, &fault);
+        const uint64_t c = head * job->part + first;
+        const double sum = are_there
+                               ? dot_piece(stored, a + (in_a + c) * size, b + (in_b + c) * size,
+                                           gc_min(job->part - first, GC_DOT_PIECE))
+                               : 0;
         const uint64_t x = gc_convert(GPUCOLL_F64, work, gc_of_f64(sum));
         BY_STORAGE(put_row, GPUCOLL_OP_ADD, work, job->out.type, false, &x, 1,
                    (char *)job->out.data + i * gc_size(job->out.type));
-        first = first + job->piece < job->part ? first + job->piece : 0;
+        first = first + GC_DOT_PIECE < job->part ? first + GC_DOT_PIECE : 0;
         head = first ? head : head + 1 < job->heads ? head + 1 : 0;
         j += !first && !head;
     }

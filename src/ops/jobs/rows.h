@@ -47,37 +47,30 @@ typedef struct gc_dot_side {
     gc_fault bad;     /* the fault for a bad one */
 } gc_dot_side;
 
-/* A head's part of a row is cut into `pieces` of `piece` cells, of which the last may be short.
- * `out` gets a dot product for each term, head and piece. */
+GC_INLINE bool gc_has_row(const gc_dot_side *side, uint64_t row, gc_fault *fault) {
+    if (__builtin_expect(row < side->rows, 1)) {
+        return true;
+    }
+    *fault |= gc_miss(side->indices.type, row) ? side->bad : 0;
+    return false;
+}
+
+enum { GC_DOT_PIECE = 4096, GC_DOT_FAN = 64 };
+
+/* A head's part of a row is cut into `pieces` of GC_DOT_PIECE cells, of which the last may be
+ * short. `out` gets a dot product for each term, head and piece. */
 typedef struct gc_dot_job {
     gc_dot_side sides[2];
     gc_length length; /* of the terms */
     uint64_t width;
     uint64_t heads;
     uint64_t part;
-    uint64_t piece; /* a multiple of 16 */
     uint64_t pieces;
     gc_array out;
 } gc_dot_job;
 
-/* Where term j's row starts on each side. Returns whether both are there. */
-GC_INLINE bool gc_find_dot_rows(const gc_dot_job *job, uint64_t j, uint64_t *a, uint64_t *b,
-                                gc_fault *fault) {
-    bool are_there = true;
-    GC_UNROLL
-    for (int k = 0; k < 2; k++) {
-        const gc_dot_side *side = &job->sides[k];
-        const uint64_t row = gc_index(&side->indices, j);
-        *(k ? b : a) = row * job->width;
-        if (row >= side->rows) {
-            are_there = false;
-            *fault |= gc_miss(side->indices.type, row) ? side->bad : 0;
-        }
-    }
-    return are_there;
-}
-
-/* An item for each term and head, which adds up its `pieces`, of the type of the work. */
+/* Each term and head has `pieces` in `in`, of the type of the work. An item adds up GC_DOT_FAN of
+ * them, or the last few. */
 typedef struct gc_join_dots_job {
     gc_items items;
     gc_array in;
@@ -88,7 +81,9 @@ typedef struct gc_join_dots_job {
 GC_INLINE gc_fault gc_join_dots_item(const gc_join_dots_job *job, uint64_t i, uint64_t n) {
     (void)n;
     double sum = 0;
-    for (uint64_t k = i * job->pieces; k < (i + 1) * job->pieces; k++) {
+    const uint64_t groups = gc_div_up(job->pieces, GC_DOT_FAN);
+    const uint64_t first = i / groups * job->pieces + i % groups * GC_DOT_FAN;
+    for (uint64_t k = first; k < gc_min(first + GC_DOT_FAN, (i / groups + 1) * job->pieces); k++) {
         sum += job->in.type == GPUCOLL_F32 ? ((const float *)job->in.data)[k]
                                            : ((const double *)job->in.data)[k];
     }
