@@ -85,6 +85,15 @@ impl Context {
         /// Combines the weighted rows that each segment of `indices` names.
         fn reduce_rows<T>(&self, input: [in T], width: (u64), indices: [in], weights: [in],
             offsets: [in], op: (Op), out: [out T]) = gpucoll_reduce_rows;
+        /// Finds the least or the largest of each column of each segment, and its first place.
+        fn arg_rows<T>(&self, input: [in T], width: (u64), indices: [in], offsets: [in], op: (Op),
+            out: [out T], places: [out]) = gpucoll_arg_rows;
+        /// Multiplies pairs of rows, and adds up each of their `heads`.
+        fn dot_rows<T>(&self, a: [in T], a_indices: [in], b: [in T], b_indices: [in], width: (u64),
+            heads: (u64), out: [out T]) = gpucoll_dot_rows;
+        /// Row t of `out` is `a[t] * out[t - 1] + b[t]`.
+        fn scan_affine_rows<T>(&self, a: [in T], b: [in T], width: (u64), offsets: [in], init: [in],
+            order: (Order), out: [out T]) = gpucoll_scan_affine_rows;
         /// Accumulates row i of `input` onto row `indices[i]` of `out`.
         fn scatter_reduce_rows<T>(&self, input: [in T], width: (u64), indices: [in], op: (Op),
             out: [out T]) = gpucoll_scatter_reduce_rows;
