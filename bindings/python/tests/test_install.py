@@ -28,6 +28,8 @@ def install_and_use(folder, *arguments):
     pip("install", "--target", folder / "site", *arguments)
     environment = os.environ | {"PYTHONPATH": str(folder / "site"), "GPUCOLL_LIBRARY": ""}
     output = subprocess.check_output([sys.executable, "-c", USE], env=environment, cwd=folder)
+    readme = [sys.executable, "-m", "doctest", "-v", ROOT / "README.md"]
+    assert b"Test passed" in subprocess.check_output(readme, env=environment, cwd=folder)
     package = folder / "site/gpucoll"
     assert output.decode() == f"{gpucoll.__version__} [1, 3, 6] {package / 'include'}\n"
     assert (package / "include/gpucoll/view.h").is_file()
