@@ -12,7 +12,8 @@ if meson.version().version_compare('>=1.3.0')
   python.extension_module(
     '_native',
     files('native/block.c', 'native/call.c', 'native/cell.c', 'native/common.c', 'native/constants.c',
-          'native/exchange.c', 'native/library.c', 'native/module.c', 'native/replay.c'),
+          'native/exchange.c', 'native/library.c', 'native/module.c', 'native/replay.c',
+          'native/tensors.c'),
     include_directories: public_include,
     dependencies: [cc.find_library('dl', required: false), dependency('threads')],
     limited_api: '3.10',

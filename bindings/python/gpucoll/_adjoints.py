@@ -5,9 +5,9 @@ import math
 from . import _dtypes
 from ._affine import borders_along
 from ._call import call_on, optional
-from ._dtypes import INT64, UINT64
+from ._dtypes import UINT64
 from ._frameworks import Array
-from ._inputs import constant, read, read_optional
+from ._inputs import read, read_optional, whole_number
 from ._library import BOUNDS, NONE, OPS, lib
 from ._move import gather
 from ._rows import write_shares
@@ -59,16 +59,20 @@ def accumulate(
         call.run(lib.gpucoll_partition, call.handle, places, order, NONE, borders, faults=True)
         chosen = lib.gpucoll_live(order, borders.address + 8 * rows)
         if factors is not None:
-            scales = moved = call.temporary(
-                factors.size, factors.dtype, (terms, factors.size // terms)
+            scales = moved = call.temporary(factors.shape, factors.dtype)
+            call.run(
+                lib.gpucoll_gather,
+                call.handle,
+                factors.rows(1),
+                chosen,
+                BOUNDS["zero"],
+                moved.rows(1),
             )
-            arguments = factors.rows(1), chosen, BOUNDS["zero"], moved.rows(1)
-            call.run(lib.gpucoll_gather, call.handle, *arguments)
         if origins is not None:
             call.loop(terms, b"order[i] = source[order[i]]", order=chosen, source=origins)
     out = call.empty(shape, table.dtype)
-    arguments = table, width, chosen, scales, borders, OPS["add"], out
-    call.run(lib.gpucoll_reduce_rows, call.handle, *arguments, faults=True)
+    terms_by_row = table, width, chosen, scales, borders
+    call.run(lib.gpucoll_reduce_rows, call.handle, *terms_by_row, OPS["add"], out, faults=True)
     return out.holder
 
 
@@ -81,12 +85,12 @@ def owners(offsets: Array, terms: int, dtype: str) -> Array:
     return out.holder
 
 
-def shares(offsets: Array, indices: Array | None, terms: int, dtype: str) -> Array:
+def shares(offsets: Array, indices: Array | None, owners: Array, dtype: str) -> Array:
     """Each term's weight in its segment's mean."""
     edges, chosen = read("offsets", offsets), read_optional("indices", indices)
-    call = call_on(edges, chosen)
-    out = call.empty((terms, 1), _dtypes.parse(dtype))
-    write_shares(call, edges, chosen, out)
+    call = call_on(edges, chosen, whose := read("owners", owners))
+    out = call.empty((whose.size, 1), _dtypes.parse(dtype))
+    write_shares(call, edges, chosen, whose, out)
     return out.holder
 
 
@@ -95,18 +99,16 @@ def cells(places: Array, indices: Array | None, dtype: str) -> Array:
     winners, chosen = read("places", places), read_optional("indices", indices)
     call = call_on(winners, chosen)
     out, width = call.indices((winners.size,), dtype), math.prod(winners.shape[1:])
-    row = b"place[i]" if chosen is None else b"index[place[i]]"
-    body = b"cell[i] = place[i] < 0 ? -1 : " + row + b" * width + i % width"
+    source = b"place[i]" if chosen is None else b"index[place[i]]"
+    body = b"cell[i] = place[i] < 0 ? -1 : (int64_t)" + source + b" * width + (i - row * width)"
     names = {} if chosen is None else {"index": chosen}
-    call.loop(
-        out.size, body, cell=out, place=winners, width=constant("width", width, INT64), **names
-    )
+    call.loop_in_rows(out.size, width, body, cell=out, place=winners, **names)
     return out.holder
 
 
 _FIRST_ROWS = b"""
-    auto s = i / width; int64_t begin = offset[s]; int64_t end = offset[s + 1];
-    auto k = (reverse ? end - 1 : begin) * width + (i - s * width);
+    int64_t begin = offset[row]; int64_t end = offset[row + 1];
+    auto k = (reverse ? end - 1 : begin) * width + (i - row * width);
     if (begin < end) y[k] = factor[k] * init[i];"""
 
 
@@ -130,7 +132,7 @@ def shift(
         return out.holder
     borders, width = borders_along(values.shape, axis, edges)
     borders = equal_segments(1, out.size // width) if borders is NONE else borders
-    factor, count = scales or constant("factors", 1, work, out.size), out.size - width
+    factor, count = scales or whole_number(1, work, out.size), out.size - width
     later, earlier = (0, width) if reverse else (width, 0)
     call.loop(
         count,
@@ -140,14 +142,14 @@ def shift(
         x=lib.gpucoll_slice(values, earlier, count),
     )
     count = (borders.size - 1) * width
-    call.loop(
+    call.loop_in_rows(
         count,
+        width,
         _FIRST_ROWS,
         y=out,
         factor=factor,
-        init=starts or constant("init", 0, work, count),
+        init=starts or whole_number(0, work, count),
         offset=borders,
-        width=constant("width", width, INT64),
-        reverse=constant("reverse", reverse, INT64),
+        reverse=whole_number(reverse),
     )
     return out.holder

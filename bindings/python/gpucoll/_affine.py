@@ -10,12 +10,15 @@ import numpy as np
 from . import _dtypes
 from ._call import Call, call_on
 from ._dtypes import FLOAT32, FLOAT64, HALVES, INT64, DType, Shape
-from ._frameworks import Array, Framework
-from ._inputs import constant, read, read_optional, read_output
+from ._frameworks import OTHER, Array, Framework
+from ._inputs import constant, framework_of, read, read_optional, read_output
 from ._library import ENUMS, NONE, lib
-from ._native import Block, Span
+from ._native import NUMBERS, Block, Span
 from ._scan import asked_dtype, init_span, rounded
 from ._segments import equal_segments
+
+_SCALARS = int, float, np.number, np.bool_
+_HALF_TYPES = [NUMBERS[half] for half in HALVES]
 
 
 def axis_of(shape: Shape, axis: int | None, has_offsets: bool) -> int | None:
@@ -48,7 +51,7 @@ def init_shape(given: Shape, shape: Shape, axis: int | None, segments: int | Non
     """What `init` is broadcast to: a row for each segment. It may keep the axis, with length 1."""
     leading = () if segments is None else (segments,)
     if axis is None:
-        target = leading
+        target: Shape = leading
     elif segments is None and len(given) == len(shape):
         target = (*shape[:axis], 1, *shape[axis + 1 :])
     else:
@@ -67,7 +70,7 @@ def _stretched(name: str, block: Block, shape: Shape) -> Block:
 def result_dtype(framework: Framework, dtypes: Sequence[DType], numbers: Sequence[Any]) -> DType:
     """Of arrays and plain numbers."""
     if floats := [_dtypes.work_dtype(dtype) for dtype in dtypes if _dtypes.is_float(dtype)]:
-        return np.result_type(*floats)
+        return FLOAT64 if FLOAT64 in floats else FLOAT32
     if any(isinstance(number, float | np.floating) for number in numbers):
         return framework.widest(FLOAT64)
     signed = [framework.widest(INT64)] if any(number < 0 for number in numbers) else []
@@ -86,11 +89,6 @@ def borders_along(shape: Shape, axis: int | None, offsets: Block | None) -> tupl
     return NONE if axis is None or count == 1 else equal_segments(count, shape[axis]), width
 
 
-def _as(span: Span, dtype: DType) -> Span:
-    cast: Span = lib.gpucoll_cast(span, _dtypes.number_type("the result", dtype))
-    return span if cast.type == span.type else cast
-
-
 def _scan_rows(call: Call, a: Span, b: Span, rest: tuple[Any, ...], target: Block) -> None:
     """Halves are read and written as they are, where the library takes that mix of types."""
     work = _dtypes.work_dtype(target.dtype)
@@ -99,13 +97,12 @@ def _scan_rows(call: Call, a: Span, b: Span, rest: tuple[Any, ...], target: Bloc
             f"the result has dtype {work}, and only floats take `reverse`, an `init` for each "
             "segment, or an axis but the last; pass a dtype"
         )
-    halves = [_dtypes.number_type("b", half) for half in HALVES if work == FLOAT32]
-    if b.type not in halves or target.type not in (b.type, _dtypes.number_type("b", work)):
-        b = _as(b, work)
-    sums = (
-        target if target.dtype == work or target.type == b.type else call.empty(target.shape, work)
-    )
-    a = a if a.type == b.type else _as(a, work)
+    wide = NUMBERS[work]
+    if b.type != target.type and not (b.type in _HALF_TYPES and target.dtype == FLOAT32):
+        b = lib.gpucoll_cast(b, wide)
+    if a.type not in (b.type, wide):
+        a = lib.gpucoll_cast(a, wide)
+    sums = target if target.type in (b.type, wide) else call.empty(target.shape, work)
     call.run(lib.gpucoll_scan_affine_rows, call.handle, a, b, *rest[:-1], sums, faults=rest[-1])
     if sums is not target:
         rounded(call, sums, target)
@@ -131,11 +128,13 @@ def scan_affine(
     without the axis, and with `offsets` to one such row for each segment. `dtype` and `out` are as
     in `scan`; by default the result has the wider type of the two, widened as a sum's is.
     """
-    factors = None if np.isscalar(a) else read("a", a)
-    terms = None if np.isscalar(b) and factors else read("b", b)
+    factors = None if isinstance(a, _SCALARS) else read("a", a)
+    terms = None if isinstance(b, _SCALARS) and factors else read("b", b)
     first = terms or factors
     assert first is not None
-    start = None if init is None or np.isscalar(init) else read("init", init)
+    start = None if init is None or isinstance(init, _SCALARS) else read("init", init)
+    if start is not None and start.size == 1 and framework_of(init) is OTHER:
+        start = None
     edges, shape = read_optional("offsets", offsets), first.shape
     axis = axis_of(shape, axis, edges is not None)
     if factors is not None and factors.shape != shape:
@@ -149,7 +148,7 @@ def scan_affine(
     call = call_on(first, factors, edges, start, target)
     result = asked_dtype(dtype, target)
     if result is None:
-        numbers = [value for value in (a, b, init) if isinstance(value, int | float | np.number)]
+        numbers = [value for value in (a, b, init) if isinstance(value, _SCALARS)]
         dtypes = [block.dtype for block in (factors, terms, start) if block is not None]
         result = result_dtype(call.framework, dtypes, numbers)
     target, work = call.output(target, shape, result), _dtypes.work_dtype(result)

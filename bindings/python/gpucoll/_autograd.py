@@ -25,26 +25,30 @@ class Eager(Graph):
     def is_array(self, value: object) -> bool:
         return isinstance(value, torch.Tensor)
 
-    def arrays(self, **given: Any) -> list[Array]:
-        devices = [value.device for value in given.values() if isinstance(value, torch.Tensor)]
-        on_gpus = [device for device in devices if device.type != "cpu"]
-        device = (on_gpus or devices or [torch.device("cpu")])[0]
-        return [self._tensor(name, value, device) for name, value in given.items()]
+    def is_float(self, array: Array) -> bool:
+        return bool(array.is_floating_point())
 
-    def _tensor(self, name: str, value: Any, device: Any) -> Array:
-        if value is None:
-            return None
-        tensor = value if isinstance(value, torch.Tensor) else self._convert(name, value)
-        return tensor.to(device) if tensor.device != device and tensor.is_cpu else tensor
+    def arrays(self, **given: Any) -> list[Array]:
+        tensors, gpu, has_host = [], None, False
+        for name, value in given.items():
+            if value is not None:
+                value = value if isinstance(value, torch.Tensor) else self._convert(name, value)
+                gpu, has_host = (gpu, True) if value.is_cpu else (value, has_host)
+            tensors.append(value)
+        if has_host and gpu is not None:
+            return [
+                one.to(gpu.device) if one is not None and one.is_cpu else one for one in tensors
+            ]
+        return tensors
 
     def _convert(self, name: str, value: Any) -> Array:
         values = foreign_values(name, value)
         return torch.tensor(values) if isinstance(values, np.ndarray) else torch.from_dlpack(values)
 
     def needs_gradient(self, *arrays: Array) -> bool:
-        for array in arrays:
+        for array in arrays if torch.is_grad_enabled() else ():
             if isinstance(array, torch.Tensor) and array.requires_grad:
-                return bool(torch.is_grad_enabled())
+                return True
         return False
 
     def arange(self, count: int, beside: Array) -> Array:
@@ -75,24 +79,31 @@ def divert(name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     return getattr(_traced, name)(_current(), *args, **keywords)
 
 
-def save(ctx: Any, operator: type[Operator], args: Sequence[Any], results: Sequence[Array]) -> None:
+def save(
+    ctx: Any,
+    operator: type[Operator],
+    args: Sequence[Any],
+    results: Sequence[Array],
+    needs: Sequence[bool],
+) -> None:
     ctx.set_materialize_grads(False)
     ctx.operator = operator
-    if results[0].is_complex():
-        raise ValueError(
-            f"an argument requires grad, and {operator.name} has none for complex ones"
-        )
     if results[0].is_floating_point():
-        needs = [isinstance(value, torch.Tensor) and value.requires_grad for value in args]
         ctx.values, arrays = operator.save(_EAGER, args, results, needs)
         ctx.names = tuple(arrays)
         ctx.save_for_backward(*arrays.values())
+    elif results[0].is_complex():
+        raise ValueError(
+            f"an argument requires grad, and {operator.name} has none for complex ones"
+        )
 
 
 def gradients(graph: Graph, ctx: Any, g: Array | None) -> tuple[Array | None, ...]:
     if g is None:
         return (None,) * len(ctx.operator.parameters)
     arrays = dict(zip(ctx.names, ctx.saved_tensors))
+    if graph is _EAGER:
+        ctx.maybe_clear_saved_tensors()
     return tuple(ctx.operator.gradients(graph, ctx.values, arrays, g))
 
 
@@ -100,7 +111,7 @@ class _Differentiable(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, operator: type[Operator], *args: Any) -> tuple[Array, ...]:
         results = operator.results(*args)
-        save(ctx, operator, args, results)
+        save(ctx, operator, args, results, ctx.needs_input_grad[1:])
         return tuple(results)
 
     @staticmethod

@@ -1,5 +1,6 @@
 """One call: its device, its stream, its kind of result, and whether it waits."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from . import _dtypes, _faults, _literals
 from ._context import Context, context_for, device_name
-from ._dtypes import INT32, INT64, UINT8, DType, Shape
+from ._dtypes import INT32, INT64, UINT8, UINT32, DType, Shape
 from ._frameworks import NUMPY, OTHER, Array, Framework
-from ._inputs import constant
+from ._inputs import whole_number
 from ._library import NONE, STATUSES, error, lib
 from ._native import HOST, BaseCall, Block, Cell, Span, address_of, pack_bindings
 
@@ -95,18 +96,15 @@ class Call(BaseCall):
     def filled(self, shape: Shape, dtype: DType, number: int) -> Block:
         """An `empty` of numbers, with this one in every place."""
         out = self.empty(shape, dtype)
-        self.run(
-            lib.gpucoll_copy, self.handle, constant("the filling", number, dtype, out.size), out
-        )
+        self.run(lib.gpucoll_copy, self.handle, whole_number(number, dtype, out.size), out)
         return out
 
-    def temporary(self, count: int, dtype: DType, shape: Shape | None = None) -> Block:
-        """Room for the call's own use, in any dtype. `shape` is for one that is not flat."""
-        made, room = self.made, self.empty((count * dtype.itemsize,), UINT8)
+    def temporary(self, shape: int | Shape, dtype: DType) -> Block:
+        """Room for the call's own use, in any dtype."""
+        shape = (shape,) if isinstance(shape, int) else shape
+        made, room = self.made, self.empty((math.prod(shape) * dtype.itemsize,), UINT8)
         self.made = made
-        return Block(
-            room.framework, room.holder, room.address, room.device, dtype, shape or (count,)
-        )
+        return Block(room.framework, room.holder, room.address, room.device, dtype, shape)
 
     def positions(self, count: int, limit: int) -> Block:
         """A `temporary` for indices below `limit`."""
@@ -117,6 +115,16 @@ class Call(BaseCall):
         named = [part for name, span in spans.items() for part in (name.encode(), span)]
         bindings = self.bindings(*named)
         self.run(lib.gpucoll_for_each, self.handle, count, body, bindings, len(spans), faults=True)
+
+    def loop_in_rows(self, count: int, width: int, body: bytes, /, **spans: Span) -> None:
+        """One whose body has `width`, and the `row` of cell i. Wide integers are slow to divide."""
+        is_short = count < 1 << 32 and width < 1 << 32
+        row = b"auto row = (unsigned)i / width;" if is_short else b"auto row = i / width;"
+        if not width & (width - 1):
+            row = b"auto row = (unsigned)i >> bits;" if is_short else b"auto row = i >> bits;"
+        dtype = UINT32 if is_short else INT64
+        bits = whole_number(max(width.bit_length() - 1, 0), dtype)
+        self.loop(count, row + body, width=whole_number(width, dtype), bits=bits, **spans)
 
     def pointer(self, block: Block) -> int:
         """To where the library writes a count."""

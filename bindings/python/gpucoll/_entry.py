@@ -24,6 +24,8 @@ _imported = functools.cache(functools.partial(importlib.import_module, package=_
 def entry(function: Callable[P, T], traced: str | None = None) -> Callable[P, T]:
     """`traced` names its form in `_traced.py`."""
 
+    plain: Callable[..., T] = function
+
     def enter(*args: P.args, **keywords: P.kwargs) -> Any:
         compiler = getattr(modules.get("torch"), "compiler", None)
         # With no tensor and no NumPy in sight, Dynamo would skip this and trace what it calls.
@@ -33,7 +35,8 @@ def entry(function: Callable[P, T], traced: str | None = None) -> Callable[P, T]
 
             return torch_ops._compile(function, traced, args, keywords)
         try:
-            return function(*args, **keywords)
+            # Even an empty dict takes time to pass on.
+            return function(*args, **keywords) if keywords else plain(*args)
         except Diverted as reason:
             if traced is None:
                 raise

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _dtypes, _native
-from ._dtypes import FLOAT32, HALVES, INT64, STAND_INS, UINT64, DType, Shape
+from ._dtypes import FLOAT32, FLOAT64, HALVES, INT64, STAND_INS, UINT64, DType, Shape
 from ._native import HOST, NUMBERS, Block, address_of, describe
 
 Array: TypeAlias = Any
@@ -19,6 +19,7 @@ Stream: TypeAlias = tuple[int, object]
 """A cudaStream_t, and the object that keeps it alive."""
 
 DEFAULT_STREAM: Stream = _native.DEFAULT_STREAM
+_OWN_TOTALS = frozenset((FLOAT32, FLOAT64, INT64, UINT64))
 
 
 class Diverted(Exception):
@@ -120,10 +121,12 @@ class Framework:
 
     def total_dtype(self, dtype: DType, op: str) -> DType:
         """What a scan of `dtype` is worked out in, unless the caller says otherwise."""
+        if dtype in _OWN_TOTALS:
+            return dtype
         if dtype in HALVES:
             return FLOAT32
         grows = op in ("add", "mul")
-        if dtype.kind == "f" or dtype.itemsize >= (8 if grows else 4):
+        if dtype.itemsize >= (8 if grows else 4):
             return dtype
         signed = self.widest(INT64)
         # Offsets and counts serve best signed, so a narrow sum is wherever it is sure to fit.
@@ -171,9 +174,12 @@ class Framework:
         return block
 
 
+_modules, _PROXIES = sys.modules, "torch.fx.experimental.proxy_tensor"
+
+
 def makes_torch_graph() -> bool:
     """As `torch.export` and `make_fx` do, and the stages of `torch.compile` after Dynamo."""
-    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    proxies = _modules.get(_PROXIES)
     return proxies is not None and proxies.get_proxy_mode() is not None
 
 
@@ -191,8 +197,13 @@ class _Torch(Framework):
         self._exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self._empty = torch.empty
         self._is_tracing = getattr(torch.jit, "is_tracing", bool)  # TorchScript is on its way out
+        self._is_grad_enabled = torch.is_grad_enabled
         self._unpack_dual = torch.autograd.forward_ad.unpack_dual
-        self._options: dict[tuple[DType, int], tuple[Any, Any]] = {}
+        self._options: dict[tuple[DType, int], dict[str, Any]] = {}
+        if self._exchange:
+            _native.adopt_torch(self)
+            stream = functools.partial(_native.stream, self._exchange)
+            vars(self).update(read=_native.read_tensor, empty=_native.empty_tensor, stream=stream)
 
     def reader(self, kind: type) -> Callable[[str, Array], Block]:
         is_plain = kind in (self._torch.Tensor, self._torch.nn.Parameter)
@@ -218,7 +229,7 @@ class _Torch(Framework):
                 raise Tracked(
                     f"{name} has a forward-mode tangent, which gpucoll would drop; use .detach()"
                 )
-            if array.requires_grad and self._torch.is_grad_enabled():
+            if array.requires_grad and self._is_grad_enabled():
                 raise RequiresGrad(
                     f"{name} requires grad, and this call has no gradient; use .detach()"
                 )
@@ -243,9 +254,8 @@ class _Torch(Framework):
             return TypeError(f"{name} is a quantized tensor; pass its .dequantize()")
         if not (array.is_cpu or array.is_cuda):
             return BufferError(f"{name} is on {array.device}, neither the CPU nor a CUDA GPU")
-        return TypeError(
-            f"{name} is a {type(array).__name__} with no memory of its own, as under torch.func"
-        )
+        where = ", as under torch.func" if type(array) is self._torch.Tensor else ""
+        return TypeError(f"{name} is a {type(array).__name__} with no memory of its own{where}")
 
     def read_dense(self, block: Block) -> Block:
         return self.read("the array", block.holder.contiguous())
@@ -256,7 +266,7 @@ class _Torch(Framework):
     def refuse_tracing(self) -> None:
         if self._is_tracing():
             raise TypeError("PyTorch is tracing for TorchScript, which cannot record gpucoll")
-        if makes_torch_graph():
+        if (proxies := _modules.get(_PROXIES)) and proxies.get_proxy_mode():
             raise TracedByTorch("PyTorch is tracing, and cannot record this call of gpucoll")
 
     def announce_write(self, array: Array) -> None:
@@ -264,29 +274,27 @@ class _Torch(Framework):
 
     def empty(self, shape: Shape, dtype: DType, device: int) -> Block:
         # The exchange's allocator is quicker, but its tensors ignore record_stream and cannot grow.
-        own, place = self._options.get((dtype, device)) or self._translate(dtype, device)
+        options = self._options.get((dtype, device)) or self._translate(dtype, device)
         # Naming `size` spares PyTorch a failed attempt at another signature.
-        array = self._empty(size=shape, dtype=own, device=place)
+        array = self._empty(size=shape, **options)
         block = describe(self, array, self._exchange or self._torch.to_dlpack(array))
         assert block is not None
         if block.address < self._OFFSETS_END:
             self._require_memory("the result", array)
         return block
 
-    def _translate(self, dtype: DType, device: int) -> tuple[Any, Any]:
+    def _translate(self, dtype: DType, device: int) -> dict[str, Any]:
         own = getattr(self._torch, _dtypes.name_of(dtype), None)
         if own is None:
             raise TypeError(f"PyTorch has no dtype {dtype}")
         place = self._torch.device("cpu" if device == HOST else f"cuda:{device}")
-        return self._options.setdefault((dtype, device), (own, place))
+        return self._options.setdefault((dtype, device), {"dtype": own, "device": place})
 
     def first_rows(self, block: Block, count: int) -> Array:
         # It keeps the memory, as a slice would, and takes a third of the time.
         return block.holder.resize_(count, *block.shape[1:])
 
     def stream(self, device: int) -> Stream:
-        if self._exchange:
-            return _native.stream(self._exchange, device), None
         return self._torch.cuda.current_stream(device).cuda_stream, None
 
     def is_capturing(self, device: int) -> bool:

@@ -1,6 +1,7 @@
 """What the operators and their gradients need of a framework, and what it needs of them."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
 
@@ -38,6 +39,9 @@ class Graph:
     def is_array(self, value: object) -> bool:
         raise NotImplementedError
 
+    def is_float(self, array: Array) -> bool:
+        raise NotImplementedError
+
     def arrays(self, **given: Any) -> list[Array]:
         """Each as one of its own arrays, on one device. None stays as it is."""
         raise NotImplementedError
@@ -45,6 +49,10 @@ class Graph:
     def needs_gradient(self, *arrays: Array) -> bool:
         """Whether it may."""
         raise NotImplementedError
+
+    def narrow_index(self, limit: int) -> str:
+        """The dtype for indices below `limit` that only a gradient sees."""
+        return "int32" if limit < 2**31 else "int64"
 
     def work_dtype(self, array: Array) -> Any:
         return self.xp.promote_types(array.dtype, self.xp.float32)
@@ -81,6 +89,10 @@ def foreign_values(name: str, value: Any) -> Any:
     return read(name, value).holder
 
 
+def flat(array: Array) -> Array:
+    return array if array is None or array.ndim == 1 else array.reshape(size_of(array.shape))
+
+
 def size_of(shape: Shape) -> int:
     size = 1
     for length in shape:
@@ -95,9 +107,7 @@ def leading_shape(shape: Shape, offsets: Like | None, axis: int | None) -> Shape
     return () if axis is None else shape[:-1]
 
 
-def narrow_index(limit: int) -> str:
-    """The dtype for indices that only a gradient sees."""
-    return "int32" if limit < 2**31 else "int64"
+_RESULTS = "result", "second"
 
 
 class Operator:
@@ -111,11 +121,14 @@ class Operator:
     schema: ClassVar[str]
     """Its parameters, as PyTorch declares them. Those that can have a gradient come first."""
     parameters: ClassVar[tuple[str, ...]]
+    arrays: ClassVar[tuple[str, ...]]
     run: ClassVar[Callable[..., Any]]
     """Gives an array or a tuple of them."""
 
     def __init_subclass__(cls) -> None:
-        cls.parameters = tuple(part.split()[-1] for part in cls.schema.split(","))
+        declared = [part.split() for part in cls.schema.split(",")]
+        cls.parameters = tuple(name for _, name in declared)
+        cls.arrays = (*(name for kind, name in declared if kind.startswith("Tensor")), *_RESULTS)
         OPERATORS.append(cls)
 
     @staticmethod
@@ -144,29 +157,33 @@ class Operator:
         cls, graph: Graph, args: Sequence[Any], results: Sequence[Array], needs: Sequence[bool]
     ) -> tuple[dict[str, Any], dict[str, Array]]:
         """What `gradients` will need: plain values, and arrays for the framework to hold."""
-        values = dict(zip(cls.parameters, args)) | dict(zip(("result", "second"), results))
-        wanted = [name for name, need in zip(cls.parameters, needs) if need]
-        kept = cls.keeps(SimpleNamespace(**values, needs=wanted))
-        arrays = {}
-        for name, value in values.items():
-            if graph.is_array(value):
-                if name in kept or "float" not in str(value.dtype):
-                    arrays[name] = value
-                values[name] = Like(tuple(value.shape), value.dtype)
-        dtypes = {name: values[name].dtype for name in wanted}
-        return values | {"needs": wanted, "dtypes": dtypes}, arrays
+        c, arrays = SimpleNamespace(), {}
+        values = vars(c)
+        values.update(zip(cls.parameters, args))
+        values.update(zip(_RESULTS, results))
+        c.needs = {name: values[name].dtype for name in compress(cls.parameters, needs)}
+        kept = cls.keeps(c)
+        for name in cls.arrays:
+            if (array := values.get(name)) is None:
+                continue
+            if name in kept or not graph.is_float(array):
+                arrays[name] = values.pop(name)
+            else:
+                values[name] = Like(array.shape, array.dtype)
+        return values, arrays
 
     @classmethod
     def gradients(
         cls, graph: Graph, values: dict[str, Any], arrays: dict[str, Array], g: Array
     ) -> list[Array | None]:
-        """One for each argument."""
-        c = SimpleNamespace(**(values | arrays))
-        pulled = dict(zip(cls.parameters, cls.pull(graph, c, g)))
-        return [
-            graph.cast(pulled[name], c.dtypes[name]) if name in c.needs else None
-            for name in cls.parameters
-        ]
+        """One for each argument. It takes the `arrays` out of their dict."""
+        c = SimpleNamespace(**values, **arrays)
+        arrays.clear()
+        gradients: list[Array | None] = [None] * len(cls.parameters)
+        for place, gradient in enumerate(cls.pull(graph, c, g)):
+            if (dtype := c.needs.get(cls.parameters[place])) is not None:
+                gradients[place] = graph.cast(gradient, dtype)
+        return gradients
 
 
 OPERATORS: list[type[Operator]] = []

@@ -15,6 +15,7 @@ Where a call needs a certain dtype, the last four are converted if that loses no
 """
 
 import contextlib
+import functools
 import math
 import sys
 from collections.abc import Callable, Sequence
@@ -227,6 +228,12 @@ def read_output(array: Array) -> Block:
         raise ValueError("out must be contiguous, aligned and in native byte order")
     framework.announce_write(array)
     return block
+
+
+@functools.lru_cache(maxsize=256)
+def whole_number(number: int, dtype: DType = _dtypes.INT64, count: int = 1) -> Span:
+    """A `constant` of the package's own."""
+    return constant("a constant", number, dtype, count)
 
 
 def constant(name: str, value: Any, dtype: DType, count: int = 1, exact: bool = False) -> Span:

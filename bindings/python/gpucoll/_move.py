@@ -12,7 +12,7 @@ from ._call import ROOM_BYTES, Call, call_on
 from ._columns import MOVED
 from ._dtypes import HALVES, INT32, INT64, UINT8, UINT64, DType, Shape
 from ._frameworks import Array
-from ._inputs import constant, framework_of, read, read_inert, read_output
+from ._inputs import framework_of, read, read_inert, read_output, whole_number
 from ._library import BOUNDS, choice, lib, natural
 from ._native import NUMBERS, Block, Cell, Span
 from ._operators import op_code
@@ -75,7 +75,7 @@ def select(x: Array, flags: Array, *, size: int | None = None) -> Array:
     listed, count = _list_flags(call, chosen, INT32 if chosen.size < 1 << 31 else INT64)
     out = call.empty((size, *values.shape[axes:]), values.dtype)
     room = Span(NUMBERS[UINT8], out.size * out.dtype.itemsize, out.address)
-    call.run(lib.gpucoll_copy, call.handle, constant("zero", 0, UINT8, room.size), room)
+    call.run(lib.gpucoll_copy, call.handle, whole_number(0, UINT8, room.size), room)
     call.run(
         lib.gpucoll_gather,
         call.handle,

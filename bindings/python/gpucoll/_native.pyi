@@ -91,8 +91,8 @@ def describe(framework: Framework, holder: Any, capsule: object, /) -> Block | N
     A tensor whose strides a Block cannot hold gives None. The capsule is not consumed.
     """
 
-def stream(exchange: object, device: int, /) -> int:
-    """The current cudaStream_t of the framework whose C exchange table this is."""
+def stream(exchange: object, device: int, /) -> Stream:
+    """The current stream of the framework whose C exchange table this is."""
 
 def relabel(capsule: object, address: int | None, device: int, code: int | None, /) -> None:
     """Points a DLPack capsule at a GPU's `address`, and changes its type's `code`."""
@@ -100,6 +100,11 @@ def relabel(capsule: object, address: int | None, device: int, code: int | None,
 def pack_bindings(*names_and_spans: bytes | Span) -> bytes:
     """An array of gpucoll_binding. The names, which alternate with the spans, must outlive it."""
 
+def adopt_torch(framework: Framework, /) -> None:
+    """After this, the next two do quickly what its `read` and `empty` do."""
+
+def read_tensor(name: str, array: Any, /) -> Block: ...
+def empty_tensor(shape: Shape, dtype: DType, device: int, /) -> Block: ...
 def xla_handlers() -> dict[str, object]:
     """Capsules of the handlers that replay a recording, by XLA's name for their platform."""
 

@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _dtypes
 from ._call import Call
 from ._dtypes import DType, Shape
 from ._frameworks import Array, Framework
@@ -26,7 +27,7 @@ from ._inputs import admit_type
 from ._native import HOST, Block, Span
 
 _SLOT_SHIFT = 48
-_MOST_ARGUMENTS = 8
+_MOST_ARGUMENTS, _MOST_WORDS = 8, 2048
 _SPAN_ADDRESSES = 2, 3
 """The words of a gpucoll_span that hold `data` and `live_count`."""
 
@@ -36,7 +37,7 @@ class _Address(int):
 
 
 class Placeholder:
-    def __init__(self, recording: "Recording", shape: Shape, dtype: DType) -> None:
+    def __init__(self, recording: "_Recording", shape: Shape, dtype: DType) -> None:
         self.recording, self.shape, self.dtype = recording, tuple(shape), dtype
         recording.slots.append(self)
         self.address = len(recording.slots) << _SLOT_SHIFT
@@ -46,7 +47,7 @@ class Placeholder:
         return math.prod(self.shape) * self.dtype.itemsize
 
 
-class Recording(Framework):
+class _Recording(Framework):
     """The framework of its own placeholders. Results take the dtypes that `like` gives them."""
 
     mutable = False
@@ -108,13 +109,14 @@ class Recording(Framework):
         for step in self._steps:
             self._append(step)
         self._words[2] = len(self._words)
+        assert len(self._words) + len(self._addresses) <= _MOST_WORDS
         return np.array(self._words + self._addresses, np.uint64)
 
 
 class _RecordedCall(Call):
     __slots__ = ()
 
-    framework: Recording
+    framework: _Recording
 
     def run(self, function: Callable[..., int], *arguments: object, faults: bool = False) -> None:
         self.framework.add_step(function.__name__, arguments)
@@ -141,3 +143,26 @@ class _Placeholders(Framework):
 
 
 admit_type(Placeholder, _Placeholders())
+
+
+class Program:
+    """The library calls of a function, for arguments like these. Its arrays are at `places`."""
+
+    def __init__(
+        self,
+        function: Callable[..., Sequence[Array]],
+        args: Sequence[Any],
+        places: Sequence[int],
+        framework: Framework,
+    ) -> None:
+        recording, given = _Recording(framework), list(args)
+        for place in places:
+            given[place] = Placeholder(
+                recording, args[place].shape, _dtypes.parse(args[place].dtype)
+            )
+        results = function(*given)
+        self.made = recording.slots[len(places) :]
+        """What it allocates."""
+        self.results = [self.made.index(result) for result in results]
+        """The places among those of what it returns."""
+        self.words = recording.program()

@@ -9,8 +9,8 @@ from . import _dtypes
 from ._call import Call, call_on, optional
 from ._dtypes import FLOAT32, FLOAT64, HALVES, INT64, DType, Shape
 from ._frameworks import Array, Framework
-from ._inputs import constant, read, read_optional, require_paired
-from ._library import NONE, OPS, lib
+from ._inputs import read, read_optional, require_paired, whole_number
+from ._library import BOUNDS, NONE, OPS, lib
 from ._native import NUMBERS, Block, Span
 from ._operators import SCANS, narrow_identity, op_code
 from ._segments import find_owners, lengths_of, segments
@@ -57,11 +57,12 @@ def _term_counts(call: Call, offsets: Block, indices: Block | None) -> Block:
     return counts
 
 
-def write_shares(call: Call, offsets: Block, indices: Block | None, shares: Block) -> None:
+def write_shares(
+    call: Call, offsets: Block, indices: Block | None, owners: Block, shares: Block
+) -> None:
     """Each term's weight in its segment's mean."""
-    counts, owners = _term_counts(call, offsets, indices), call.positions(shares.size, offsets.size)
-    find_owners(call, offsets, owners)
-    one = constant("one", 1, shares.dtype)
+    counts = _term_counts(call, offsets, indices)
+    one = whole_number(1, shares.dtype)
     body = b"share[i] = one / max(count[owner[i]], 1)"
     call.loop(shares.size, body, share=shares, one=one, count=counts, owner=owners)
 
@@ -72,12 +73,14 @@ def _write_means(
     """A sum of halves may not fit them, and must be rounded once, so they are weighted instead."""
     width, shares = math.prod(out.shape[1:]), None
     if out.dtype in HALVES:
-        write_shares(call, offsets, indices, shares := call.temporary(terms, FLOAT32))
+        owners, shares = call.positions(terms, offsets.size), call.temporary(terms, FLOAT32)
+        find_owners(call, offsets, owners)
+        write_shares(call, offsets, indices, owners, shares)
     arguments = source, width, optional("indices", indices), shares or NONE, offsets, OPS["add"]
     call.run(lib.gpucoll_reduce_rows, call.handle, *arguments, out, faults=True)
     if shares is None:
-        counts, body = _term_counts(call, offsets, indices), b"y[i] /= max(count[i / width], 1)"
-        call.loop(out.size, body, y=out, count=counts, width=constant("width", width, INT64))
+        counts = _term_counts(call, offsets, indices)
+        call.loop_in_rows(out.size, width, b"y[i] /= max(count[row], 1)", y=out, count=counts)
 
 
 def reduce_rows(
@@ -118,7 +121,9 @@ def reduce_with_places(
     terms = (table.shape[:1] or (1,)) if chosen is None else chosen.shape
     call = call_on(table, edges, chosen, factors)
     if dtype is None:
-        result = result_dtype(call.framework, table.dtype, op, factors and factors.dtype)
+        result = result_dtype(
+            call.framework, table.dtype, op, None if factors is None else factors.dtype
+        )
     else:
         result = _dtypes.parse(dtype)
     if factors is not None:
@@ -151,7 +156,11 @@ def reduce_with_places(
         call.run(lib.gpucoll_arg_rows, call.handle, *rows, borders, code, out, winners, faults=True)
     else:
         raise ValueError(f"op is {op!r}, and weights are only for add")
-    if dtype is None and (identity := narrow_identity(op, table.dtype)) is not None:
+    if (
+        dtype is None
+        and result is not table.dtype
+        and (identity := narrow_identity(op, table.dtype)) is not None
+    ):
         within_type = lib.gpucoll_map_int(out, OPS[op], identity % 2**64)
         call.run(lib.gpucoll_copy, call.handle, within_type, out)
     return out.holder if winners is None else (out.holder, winners.holder)
@@ -205,9 +214,6 @@ def dot_rows(
     return out.holder
 
 
-_OWN_CELL = b"auto row = i / width; auto k = i + (owner[row] - row) * width;"
-
-
 def softmax_segments(x: Array, offsets: Array) -> Array:
     """The softmax of each `x[offsets[k]:offsets[k + 1]]`, down the first axis.
 
@@ -220,26 +226,32 @@ def softmax_segments(x: Array, offsets: Array) -> Array:
         raise ValueError("x has no axis for the offsets to cut")
     call, work = call_on(values, edges), _dtypes.work_dtype(values.dtype)
     out, width = call.empty(values.shape, values.dtype), math.prod(values.shape[1:])
-    borders, cells = edges.numbers("offsets"), max(edges.size - 1, 0) * width
-    powers = out if work is values.dtype else call.temporary(values.size, work)
+    if not width:
+        return out.holder
+    borders, count = edges.numbers("offsets"), max(edges.size - 1, 0)
+    owners = call.positions(values.shape[0], edges.size)
 
-    def totals(terms: Block, op: str) -> Block:
-        each = call.temporary(cells, terms.dtype)
-        arguments = terms, width, NONE, NONE, borders, OPS[op], each
+    def total(op: str, terms: Block) -> Block:
+        totals = call.temporary((count, width), terms.dtype)
+        arguments = terms, width, NONE, NONE, borders, OPS[op], totals
         call.run(lib.gpucoll_reduce_rows, call.handle, *arguments, faults=True)
-        return each
+        return totals
 
-    def spread(body: bytes, **names: Span) -> None:
-        own = b"auto k = owner[i];" if width == 1 else _OWN_CELL
-        call.loop(
-            out.size, own + body, owner=owners, width=constant("width", width, INT64), **names
+    def spread(totals: Block, to: Block) -> None:
+        call.run(
+            lib.gpucoll_gather, call.handle, totals.rows(1), owners, BOUNDS["zero"], to.rows(1)
         )
 
-    tops, owners = totals(values, "max"), call.positions(values.shape[0], edges.size)
+    tops = total("max", values)
     find_owners(call, edges, owners)
-    spread(b"power[i] = exp(x[i] - top[k])", power=powers, x=values, top=tops)
-    if powers is out:
-        spread(b"y[i] /= sum[k]", y=out, sum=totals(powers, "add"))
+    spread(tops, out)
+    sums = call.temporary(values.shape, work)
+    if work is values.dtype:
+        call.loop(out.size, b"y[i] = exp(x[i] - y[i])", x=values, y=out)
+        spread(total("add", out), sums)
+        call.loop(out.size, b"y[i] /= sum[i]", y=out, sum=sums)
     else:
-        spread(b"y[i] = power[i] / sum[k]", y=out, power=powers, sum=totals(powers, "add"))
+        call.loop(out.size, b"power[i] = exp(x[i] - y[i])", x=values, y=out, power=sums)
+        spread(total("add", sums), sums)
+        call.loop(out.size, b"y[i] = exp(x[i] - y[i]) / sum[i]", x=values, y=out, sum=sums)
     return out.holder

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _dtypes, _elementwise, _move, _order, _runs
 from ._frameworks import Array, Framework
-from ._graph import Gradients, Graph, Like, Operator, leading_shape, no_gradient, size_of
+from ._graph import Gradients, Graph, Like, Operator, flat, leading_shape, no_gradient, size_of
 from ._rules_rows import Accumulate, Place
 
 
@@ -21,11 +21,13 @@ class Gather(Operator):
     @staticmethod
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
         rows, terms = size_of(c.table.shape[:1]), size_of(c.indices.shape)
-        targets = c.indices.reshape(terms)
+        targets = flat(c.indices)
         if c.bounds != "report":
             targets = graph(Gather, graph.arange(rows, g) + 1, targets, c.bounds) - 1
-        sums = graph(Accumulate, g.reshape(terms, *c.table.shape[1:]), None, None, targets, rows)
-        return [sums.reshape(c.table.shape)]
+        if c.indices.ndim != 1:
+            g = g.reshape(terms, *c.table.shape[1:])
+        sums = graph(Accumulate, g, None, None, targets, rows)
+        return [sums if c.table.shape else sums[0]]
 
 
 class ScatterReduce(Operator):
@@ -73,8 +75,7 @@ def _back_to_keys(graph: Graph, c: Any, g: Array) -> Gradients:
     if c.axis is not None:
         starts = graph.arange(size_of(shape[:-1]), g) * shape[-1]
         places = places + starts.reshape(*shape[:-1], 1)
-    count = size_of(g.shape)
-    return [graph(Place, g.reshape(count), places.reshape(count), size_of(shape)).reshape(shape)]
+    return [graph(Place, flat(g), flat(places), size_of(shape)).reshape(shape)]
 
 
 class Sort(Operator):

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _adjoints, _dtypes, _move, _rows
 from ._frameworks import Array, Framework
-from ._graph import Gradients, Graph, Like, Operator, narrow_index, no_gradient, size_of
+from ._graph import Gradients, Graph, Like, Operator, flat, no_gradient, size_of
 
 
 class Take(Operator):
@@ -45,15 +45,17 @@ def _pull_terms(
     graph: Graph, c: Any, g: Array, weights: Array, sources: Array, targets: Array
 ) -> Gradients:
     """Of `x` and the `weights`, of `(terms, heads)`, in `out[targets] += weights * x[sources]`."""
-    dx = dw = None
-    if "x" in c.needs:
-        dx = graph(Accumulate, g, weights, targets, sources, c.x.shape[0])
+    rows, dw = c.x.shape[0], None
     if "weights" in c.needs:
         heads = weights.shape[1]
-        parts = [a.reshape(a.shape[0], heads, size_of(a.shape[1:]) // heads) for a in (g, c.x)]
+        parts = [g, c.x]
+        if g.ndim != 3 or g.shape[1] != heads:
+            parts = [a.reshape(a.shape[0], heads, size_of(a.shape[1:]) // heads) for a in parts]
         dtype = graph.dtype_name(graph.work_dtype(g))
         dw = graph(DotRows, *parts, targets, sources, dtype).reshape(c.weights.shape)
-    return [dx, dw]
+        # Its memory may then serve for its gradient.
+        del parts, c.x
+    return [graph(Accumulate, g, weights, targets, sources, rows) if "x" in c.needs else None, dw]
 
 
 def _keep_factors(c: Any) -> Sequence[str]:
@@ -86,7 +88,7 @@ class Owners(Operator):
 
 
 def owners_of(graph: Graph, offsets: Array, terms: int) -> Array:
-    return graph(Owners, offsets, terms, narrow_index(size_of(offsets.shape)))
+    return graph(Owners, offsets, terms, graph.narrow_index(size_of(offsets.shape)))
 
 
 def spread(graph: Graph, rows: Array, owners: Array) -> Array:
@@ -96,12 +98,12 @@ def spread(graph: Graph, rows: Array, owners: Array) -> Array:
 
 class Shares(Operator):
     name = "shares"
-    schema = "Tensor offsets, Tensor? indices, SymInt terms, str dtype"
+    schema = "Tensor offsets, Tensor? indices, Tensor owners, str dtype"
     run = _adjoints.shares
 
     @staticmethod
     def describe(framework: Framework, c: Any) -> Sequence[Like]:
-        return [Like((c.terms, 1), _dtypes.parse(c.dtype))]
+        return [Like((c.owners.shape[0], 1), _dtypes.parse(c.dtype))]
 
 
 class Cells(Operator):
@@ -141,21 +143,21 @@ class ReduceRows(Operator):
     @staticmethod
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
         terms = c.x.shape[0] if c.indices is None else size_of(c.indices.shape)
-        indices = None if c.indices is None else c.indices.reshape(terms)
+        indices = flat(c.indices)
         if c.places:
-            size, flat = size_of(c.x.shape), g.reshape(size_of(g.shape))
-            cells = graph(Cells, c.second, indices, narrow_index(size))
+            size = size_of(c.x.shape)
+            cells = graph(Cells, c.second, indices, graph.narrow_index(size))
             if indices is None:
-                return [graph(Place, flat, cells, size).reshape(c.x.shape)]
-            return [graph(Accumulate, flat, None, None, cells, size).reshape(c.x.shape)]
-        weights = c.weights
+                return [graph(Place, flat(g), cells, size).reshape(c.x.shape)]
+            return [graph(Accumulate, flat(g), None, None, cells, size).reshape(c.x.shape)]
+        weights, owners = c.weights, owners_of(graph, c.offsets, terms)
         if c.op == "mean":
             dtype = graph.dtype_name(graph.work_dtype(g))
-            weights = graph(Shares, c.offsets, indices, terms, dtype)
+            weights = graph(Shares, c.offsets, indices, owners, dtype)
         elif weights is not None:
             count = size_of(weights.shape)
             weights = weights.reshape(terms, 1 if count == terms else count // terms)
-        return _pull_terms(graph, c, g, weights, indices, owners_of(graph, c.offsets, terms))
+        return _pull_terms(graph, c, g, weights, indices, owners)
 
 
 class DotRows(Operator):
@@ -180,7 +182,7 @@ class DotRows(Operator):
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
         terms = g.shape[0]
         weights = g.reshape(terms, size_of(g.shape[1:]))
-        at_a, at_b = (at if at is None else at.reshape(terms) for at in (c.a_indices, c.b_indices))
+        at_a, at_b = flat(c.a_indices), flat(c.b_indices)
 
         def pull_side(own: Any, other: Array, targets: Array, sources: Array) -> Array:
             other = graph.cast(other, graph.xp.promote_types(own.dtype, other.dtype))

@@ -6,13 +6,15 @@ from typing import Any
 from . import _adjoints, _affine, _dtypes, _scan
 from ._dtypes import Shape
 from ._frameworks import Array, Framework
-from ._graph import Gradients, Graph, Like, Operator, leading_shape, no_gradient, size_of
+from ._graph import Gradients, Graph, Like, Operator, flat, leading_shape, no_gradient, size_of
 from ._inputs import read_optional
 from ._rules_rows import Place, ReduceRows, Take, owners_of, spread
 
 
 def _sum_to(x: Array, shape: Shape) -> Array:
     """Undoes a broadcast from `shape`, which has the size of one element or of the last axes."""
+    if x.shape == shape:
+        return x
     size = size_of(shape)
     if size_of(x.shape) != size:
         x = x.reshape(size_of(x.shape) // size, size).sum(0)
@@ -27,7 +29,7 @@ def _first_steps(graph: Graph, c: Any, x: Array) -> Array:
     if c.offsets is None:
         rows = x.reshape(size_of(leading), steps, size_of(row))
         return (rows[:, -1:] if c.reverse else rows[:, :1]).sum(1)
-    offsets = graph.cast(c.offsets.reshape(-1), int)
+    offsets = graph.cast(flat(c.offsets), int)
     begins, ends = offsets[:-1], offsets[1:]
     places = graph.xp.where(begins < ends, ends - 1 if c.reverse else begins, -1)
     return graph(Take, x.reshape(steps, size_of(row)), places)
@@ -108,7 +110,7 @@ class ScanAffine(Operator):
             da = _sum_to(graph(Shift, c.result, db, init, *steps, c.reverse), c.a.shape)
         if "init" in c.needs:
             first = _first_steps(graph, c, c.a) if varies else c.a
-            factors = c.a_number if first is None else first if varies else first.reshape(-1)
+            factors = c.a_number if first is None else first if varies else flat(first)
             dinit = _sum_to(_first_steps(graph, c, db) * factors, c.init.shape)
         return [da, db, dinit]
 
@@ -169,11 +171,11 @@ def _pull_extremes(graph: Graph, c: Any, g: Array, offsets: Array | None) -> Gra
     xp, shape, size, count = graph.xp, c.x.shape, size_of(c.x.shape), size_of(g.shape)
     if offsets is None:
         offsets = graph.arange(count + 1, g) * (size if c.axis is None else shape[-1])
-    flat, dinit = g.reshape(count), None
+    g, dinit = flat(g), None
     places = graph.apply(ReduceRows, c.x.reshape(size), None, offsets, None, c.op, "index", None)[1]
     if c.init is not None or c.init_number is not None:
         init = graph.full((), c.init_number, g) if c.init is None else graph.cast(c.init, g.dtype)
-        wins = (c.result.reshape(count) == init.reshape(())) | xp.isnan(init.reshape(()))
+        wins = (flat(c.result) == init.reshape(())) | xp.isnan(init.reshape(()))
         places = xp.where(wins, -1, places)
-        dinit = xp.where(wins, flat, 0).sum().reshape(init.shape)
-    return [graph(Place, flat, places, size).reshape(shape), dinit]
+        dinit = xp.where(wins, g, 0).sum().reshape(init.shape)
+    return [graph(Place, g, places, size).reshape(shape), dinit]

@@ -6,7 +6,7 @@ from ._columns import MOVED
 from ._context import GRAPHS
 from ._dtypes import INT64, UINT64
 from ._frameworks import Array
-from ._inputs import constant, read
+from ._inputs import read, whole_number
 from ._library import NONE, OPS, lib, natural
 from ._native import Block, Cell
 
@@ -50,7 +50,7 @@ def _repeat_within(call: Call, sizes: Block, size: int, ranks: bool) -> tuple[Ar
         call.run(
             lib.gpucoll_repeat, call.handle, sizes, NONE, NONE, call.pointer(count), faults=True
         )
-        limit = constant("size", size, INT64)
+        limit = whole_number(size)
         call.loop(
             cut.size, b"cut[i] = n[i] > 0 ? min(n[i], size) : 0", cut=cut, n=sizes, size=limit
         )

@@ -63,7 +63,7 @@ def scan_any(
     target = None if out is None else read_output(out)
     start = None if init is None else _read_init(init)
     call = call_on(values, offsets, start, target)
-    result = asked_dtype(dtype, target)
+    result = None if dtype is None and target is None else asked_dtype(dtype, target)
     if result is None:
         if values.dtype in HALVES and not totals:
             name = _dtypes.name_of(values.dtype)
@@ -98,7 +98,7 @@ def scan_any(
             *cut,
             code,
             1 if exclusive else 0,
-            init_span(call, init, start, sums.dtype),
+            NONE if init is None else init_span(call, init, start, sums.dtype),
             NONE if totals else written,
             written if totals else NONE,
             faults=offsets is not None,

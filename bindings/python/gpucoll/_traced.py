@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _affine
 from ._frameworks import Array
-from ._graph import Graph, narrow_index, size_of
+from ._graph import Graph, size_of
 from ._rules_move import Cast, Gather, Nonzero, Partition, Repeat, ScatterReduce, Search, Sort, Top
 from ._rules_rows import DotRows, ReduceRows, SoftmaxSegments, Take
 from ._rules_scan import Scan, ScanAffine
@@ -35,7 +35,7 @@ def _dtype(graph: Graph, dtype: Any, out: Array | None = None) -> str | None:
 
 def _split(graph: Graph, value: Any) -> tuple[Any, Any]:
     """As an array or else as a number."""
-    if graph.is_array(value) or isinstance(value, list | tuple) or hasattr(value, "__len__"):
+    if value is None or graph.is_array(value) or hasattr(value, "__len__"):
         return value, None
     return None, value.item() if isinstance(value, np.generic) else value
 
@@ -54,7 +54,7 @@ def select(graph: Graph, x: Array, flags: Array, *, size: int | None = None) -> 
     rows = x.reshape(size_of(flags.shape), *x.shape[axes:])
     if size is None:
         return graph(Take, rows, graph.nonzero(flags))
-    places, count = graph.apply(Nonzero, flags, size, narrow_index(rows.shape[0]))
+    places, count = graph.apply(Nonzero, flags, size, graph.narrow_index(rows.shape[0]))
     return graph(Take, rows, places), count
 
 
@@ -151,7 +151,7 @@ def reduce_rows(
     kind = "index" if places else None
     if not places and op in ("min", "max") and graph.needs_gradient(arrays[0]):
         terms = arrays[0].shape[0] if indices is None else size_of(arrays[3].shape)
-        kind = narrow_index(terms)
+        kind = graph.narrow_index(terms)
     results = graph.apply(ReduceRows, *arrays, op, kind, _dtype(graph, dtype))
     return tuple(results) if places else results[0]
 
@@ -192,7 +192,7 @@ def scan_affine(
     a, b, init, offsets = graph.arrays(a=a, b=b, init=init, offsets=offsets)
     shape = tuple(a.shape if b is None else b.shape)
     axis = _affine.axis_of(shape, axis, offsets is not None)
-    if a is not None:
+    if a is not None and a.shape != shape:
         a = graph.xp.broadcast_to(a, _affine.factors_shape(tuple(a.shape), shape, axis))
     if init is not None:
         segments = None if offsets is None else size_of(offsets.shape) - 1

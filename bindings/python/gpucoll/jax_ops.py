@@ -3,19 +3,19 @@
 Import this to load a program that was exported in another process.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from . import _dtypes, _move, _native, _traced
+from . import _move, _native, _traced
 from ._dtypes import UINT8, Shape
 from ._frameworks import Array, named
 from ._graph import Graph, Operator, foreign_values
 from ._library import lib
-from ._recording import Placeholder, Recording
+from ._recording import Program
 
 _TARGET = f"gpucoll_{lib.gpucoll_version().decode()}"
 """A recording holds spans, which only this version can read."""
@@ -33,34 +33,21 @@ def _with(args: Sequence[Any], places: Sequence[int], arrays: Sequence[Any]) -> 
     return [chosen.get(place, value) for place, value in enumerate(args)]
 
 
-class _Program:
-    """An operator's library calls, for arguments of these shapes and dtypes."""
+def _as_function(program: Program) -> tuple[Callable[..., list[Array]], bool]:
+    """And whether its first result holds floats. What is no result is just bytes to JAX."""
+    types = [
+        jax.ShapeDtypeStruct(array.shape, named("jax").own_dtype(array.dtype))
+        if place in program.results
+        else jax.ShapeDtypeStruct((array.nbytes,), UINT8)
+        for place, array in enumerate(program.made)
+    ]
+    call = jax.ffi.ffi_call(_TARGET, types, vmap_method="sequential")
 
-    def __init__(
-        self, operator: type[Operator], args: Sequence[Any], places: Sequence[int]
-    ) -> None:
-        recording = Recording(named("jax"))
-        inputs = [
-            Placeholder(recording, args[place].shape, _dtypes.from_numpy(args[place].dtype))
-            for place in places
-        ]
-        results = operator.results(*_with(args, places, inputs))
-        made = recording.slots[len(inputs) :]
-        self._chosen = [made.index(result) for result in results]
-        self._types = [self._type_of(one, one in results) for one in made]
-        self._words = recording.program()
-        self.gives_floats = _is_float(self._types[self._chosen[0]])
+    def run(*arrays: Array) -> list[Array]:
+        made = call(*arrays, program=program.words)
+        return [made[place] for place in program.results]
 
-    @staticmethod
-    def _type_of(array: Placeholder, is_result: bool) -> Any:
-        if not is_result:
-            return jax.ShapeDtypeStruct((array.nbytes,), UINT8)
-        return jax.ShapeDtypeStruct(array.shape, named("jax").own_dtype(array.dtype))
-
-    def __call__(self, *arrays: Array) -> list[Array]:
-        call = jax.ffi.ffi_call(_TARGET, self._types, vmap_method="sequential")
-        made = call(*arrays, program=self._words)
-        return [made[place] for place in self._chosen]
+    return run, _is_float(types[program.results[0]])
 
 
 class _Jax(Graph):
@@ -69,11 +56,12 @@ class _Jax(Graph):
 
     def apply(self, operator: type[Operator], *args: Any) -> Sequence[Array]:
         places = [place for place, value in enumerate(args) if self.is_array(value)]
-        program, inputs = _Program(operator, args, places), [args[place] for place in places]
-        if not (program.gives_floats and self.needs_gradient(*inputs)):
+        program, gives_floats = _as_function(Program(operator.results, args, places, named("jax")))
+        inputs = [args[place] for place in places]
+        if not (gives_floats and self.needs_gradient(*inputs)):
             return program(*map(jax.lax.stop_gradient, inputs))
         plain, saved = _with(args, places, [None] * len(places)), {}
-        run: Any = jax.custom_vjp(lambda *arrays: program(*arrays))
+        run: Any = jax.custom_vjp(program)
 
         def forward(*arrays: Array) -> tuple[list[Array], dict[str, Array]]:
             given, results = _with(plain, places, arrays), run(*arrays)
@@ -83,7 +71,7 @@ class _Jax(Graph):
             return results, kept
 
         def backward(kept: dict[str, Array], g: list[Array]) -> tuple[Array | None, ...]:
-            gradients = operator.gradients(self, saved, kept, g[0])
+            gradients = operator.gradients(self, saved, dict(kept), g[0])
             return tuple(gradients[place] for place in places)
 
         run.defvjp(forward, backward)
@@ -92,6 +80,9 @@ class _Jax(Graph):
 
     def is_array(self, value: object) -> bool:
         return isinstance(value, jax.Array)
+
+    def is_float(self, array: Array) -> bool:
+        return _is_float(array)
 
     def arrays(self, **given: Any) -> list[Array]:
         return [

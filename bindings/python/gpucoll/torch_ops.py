@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from . import _autograd, _dtypes, _faults, _move, _traced
 from ._context import GRAPHS
@@ -29,6 +30,10 @@ class _Registered(_autograd.Eager):
         if torch.compiler.is_dynamo_compiling():
             return torch.as_tensor(np.asarray(value))
         return super()._convert(name, value)
+
+    def narrow_index(self, limit: int) -> str:
+        """It must not bound a length that may change."""
+        return "int32" if statically_known_true(limit < 2**31) else "int64"
 
     def dtype_name(self, dtype: Any) -> str | None:
         name: str | None = _name_dtype(dtype)
@@ -94,12 +99,21 @@ def _fake_results(operator: type[Operator], *args: Any) -> list[Array]:
 
 
 def _register(operator: type[Operator]) -> None:
+    def save(ctx: Any, inputs: Sequence[Any], output: Sequence[Array]) -> None:
+        needs = [isinstance(value, torch.Tensor) and value.requires_grad for value in inputs]
+        _autograd.save(ctx, operator, inputs, output, needs)
+
     fake = functools.partial(_fake_results, operator)
-    name = _define(operator.name, f"({operator.schema}) -> Tensor[]", operator.results, fake)
+    name = _define(
+        operator.name,
+        f"({operator.schema}) -> Tensor[]",
+        operator.results,
+        fake,
+    )
     torch.library.register_autograd(
         name,
         lambda ctx, grads: _autograd.gradients(_REGISTERED, ctx, grads[0]),
-        setup_context=lambda ctx, inputs, output: _autograd.save(ctx, operator, inputs, output),
+        setup_context=save,
     )
 
 

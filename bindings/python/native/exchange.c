@@ -118,7 +118,7 @@ NATIVE_FUNCTION(current_stream) {
     if (!table || PyErr_Occurred() || table->current_stream(DL_CUDA, (int32_t)device, &stream)) {
         return NULL;
     }
-    return PyLong_FromVoidPtr(stream);
+    return Py_BuildValue("(NO)", PyLong_FromVoidPtr(stream), Py_None);
 }
 
 NATIVE_FUNCTION(relabel_capsule) {

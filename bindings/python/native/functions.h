@@ -33,6 +33,7 @@
     X(STATUS, context_set_channel, P(0), N(1))                                                     \
     X(STATUS, context_trim, P(0))                                                                  \
     X(STATUS, context_sync, P(0))                                                                  \
+    X(NUMBER, context_scratch_peak, P(0))                                                          \
                                                                                                    \
     X(NUMBER, type_size, N(0))                                                                     \
     X(SPAN, strided, N(0), P(1), N(2), N(3))                                                       \

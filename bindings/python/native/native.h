@@ -89,6 +89,9 @@ NATIVE_FUNCTION(describe_tensor);
 NATIVE_FUNCTION(current_stream);
 NATIVE_FUNCTION(relabel_capsule);
 NATIVE_FUNCTION(address_of_array);
+NATIVE_FUNCTION(adopt_torch);
+NATIVE_FUNCTION(read_tensor);
+NATIVE_FUNCTION(empty_tensor);
 NATIVE_FUNCTION(xla_handlers);
 NATIVE_FUNCTION(on_xla_context);
 

@@ -1,12 +1,13 @@
-/* The handlers that XLA calls. Each replays the library calls that _recording.py wrote down while
- * JAX traced, on XLA's buffers and stream, and without Python. That module describes a program. */
+/* The handlers that XLA calls. They replay the library calls that _recording.py has written down,
+ * on XLA's buffers and stream, and without Python. That module describes a program, and holds it to
+ * MOST_WORDS. */
 #include "native.h"
 
 #include "xla.h"
 #include <gpucoll/gpucoll.h>
 #include <pthread.h>
 
-enum { MOST_GPUS = 256, SLOT_SHIFT = 48 };
+enum { MOST_GPUS = 256, MOST_WORDS = 2048, SLOT_SHIFT = 48 };
 
 #define LIBRARY(name) ((__typeof__(&gpucoll_##name))find_function("gpucoll_" #name))
 
@@ -25,43 +26,39 @@ static xla_error *fail(const xla_frame *frame, int code, const char *message) {
     return frame->api->create_error(&(xla_failure){{sizeof(xla_failure), NULL}, message, code});
 }
 
-static void relocate(const xla_frame *frame, uint64_t *words, size_t count) {
+static char *address_of_slot(const xla_frame *frame, int64_t slot) {
     const int64_t inputs = frame->arguments.count;
-    for (size_t i = words[2]; i < count; i++) {
-        uint64_t *address = &words[words[i]];
-        const int64_t slot = (int64_t)(*address >> SLOT_SHIFT) - 1;
-        const char *base = slot < 0        ? (char *)words
-                           : slot < inputs ? frame->arguments.at[slot]->data
-                                           : frame->results.at[slot - inputs]->data;
-        *address = (uintptr_t)base + *address % (1ULL << SLOT_SHIFT);
-    }
+    return (slot <= inputs ? frame->arguments.at[slot - 1] : frame->results.at[slot - 1 - inputs])
+        ->data;
 }
 
-static gpucoll_status run_steps(int device, void *stream, step *steps, step *end) {
+static gpucoll_status run_program(const xla_frame *frame, gpucoll_context *context) {
+    const xla_array *program = frame->attributes.at[0];
+    uint64_t words[MOST_WORDS];
+    memcpy(words, program->data, program->count * sizeof *words);
+    for (size_t i = words[2]; i < program->count; i++) {
+        uint64_t *address = &words[words[i]];
+        const int64_t slot = (int64_t)(*address >> SLOT_SHIFT);
+        const char *base = slot ? address_of_slot(frame, slot) : (char *)words;
+        *address = (uintptr_t)base + *address % (1ULL << SLOT_SHIFT);
+    }
+    gpucoll_status status = GPUCOLL_OK;
+    for (step *next = (step *)(words + words[1]); !status && next < (step *)(words + words[2]);
+         next++) {
+        next->arguments[0].pointer = context;
+        status = run_function(next->name, next->arguments);
+    }
+    return status;
+}
+
+static xla_error *replay(const xla_frame *frame, int device, void *stream) {
     gpucoll_context **context = &devices[1 + device].context;
     const gpucoll_backend backend = device == HOST ? GPUCOLL_BACKEND_CPU : GPUCOLL_BACKEND_CUDA;
     pthread_mutex_lock(&devices[1 + device].lock);
     gpucoll_status status = *context ? 0 : LIBRARY(context_create)(backend, device, context);
     status = status ? status : LIBRARY(context_set_stream)(*context, stream);
-    for (; !status && steps < end; steps++) {
-        steps->arguments[0].pointer = *context;
-        status = run_function(steps->name, steps->arguments);
-    }
+    status = status ? status : run_program(frame, *context);
     pthread_mutex_unlock(&devices[1 + device].lock);
-    return status;
-}
-
-static xla_error *replay(const xla_frame *frame, int device, void *stream) {
-    const xla_array *program = frame->attributes.at[0];
-    uint64_t *words = malloc(program->count * sizeof *words);
-    if (!words) {
-        return fail(frame, XLA_EXHAUSTED, "gpucoll has no host memory for a call");
-    }
-    memcpy(words, program->data, program->count * sizeof *words);
-    relocate(frame, words, program->count);
-    const gpucoll_status status =
-        run_steps(device, stream, (step *)(words + words[1]), (step *)(words + words[2]));
-    free(words);
     const int code = status == GPUCOLL_ERROR_INVALID_ARGUMENT ? XLA_INVALID_ARGUMENT
                      : status == GPUCOLL_ERROR_OUT_OF_MEMORY  ? XLA_EXHAUSTED
                      : status == GPUCOLL_ERROR_OUT_OF_RANGE   ? XLA_OUT_OF_RANGE

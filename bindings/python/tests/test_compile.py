@@ -77,6 +77,7 @@ def attention(h, scores, sources, offsets):
     weights = g.softmax_segments(g.gather(scores, sources).tanh(), offsets)
     sums = g.reduce_rows(h, offsets, indices=sources, weights=weights)
     best = g.top(g.scan_affine(0.5, sums, axis=0), 2, axis=-1)[0]
+    best = best + g.reduce_rows(h, offsets, "max", indices=sources).clamp(min=0)[..., :2]
     return best + g.select(best, best[:, 0, 0] > 0, size=h.shape[0])[0]
 
 
@@ -131,7 +132,8 @@ def test_export(torch_place, strict, tmp_path):
             return attention(h, scores, sources, offsets)
 
     floats, indices = graph_of(torch_place, 10)
-    shapes = [{0: torch.export.Dim.DYNAMIC}] * 4
+    nodes, edges = torch.export.Dim("nodes"), torch.export.Dim("edges")
+    shapes = {0: nodes}, {0: nodes}, {0: edges}, {0: nodes + 1}
     program = torch.export.export(
         Layer(), (*floats, *indices), dynamic_shapes=shapes, strict=strict
     )

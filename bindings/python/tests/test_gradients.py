@@ -1,6 +1,8 @@
 """Gradients in eager PyTorch."""
 
 import inspect
+import runpy
+from pathlib import Path
 
 import gpucoll as g
 import numpy as np
@@ -217,3 +219,14 @@ def test_the_traced_forms_have_the_public_signatures():
 def test_no_framework_is_imported():
     source = "import sys, gpucoll; gpucoll.scan([1]); print({'torch', 'jax'} & set(sys.modules))"
     assert run_python(source) == "set()\n"
+
+
+def test_the_graph_attention_example(capsys):
+    Place("torch-cpu")
+    runpy.run_path(str(Path(__file__).parents[1] / "examples/graph_attention.py"), {}, "__main__")
+    _, *steps, faction = capsys.readouterr().out.splitlines()
+    _, ours, theirs = np.loadtxt(steps).T
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert ours[0] > 0.5 and ours[-1] < 0.01
+    followers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 16, 17, 19, 21}
+    assert len(followers ^ set(map(int, faction.split(":")[1].split()))) <= 4

@@ -202,4 +202,4 @@ def test_errors_advise_just_the_operators_that_work(call, dtype):
     with pytest.raises(ValueError, match="op is 'sum'") as raised:
         call(np.array([1, 2], dtype), "sum")
     advised = re.split(", ", str(raised.value).partition("one of: ")[2])
-    assert set(advised) == set(filter(works, gpucoll._library.OPS))
+    assert set(advised) == set(filter(works, (*gpucoll._library.OPS, "mean")))

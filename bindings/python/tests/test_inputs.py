@@ -5,7 +5,7 @@ import array
 import gpucoll
 import numpy as np
 import pytest
-from gpucoll import _frameworks
+from gpucoll import _frameworks, _inputs
 from places import Place, run_python
 
 
@@ -115,7 +115,7 @@ def test_torch_oddities(name):
     place = Place(name)
     torch, x = place.module, place.put([1.0, 2.0])
     with pytest.raises(ValueError, match="requires grad"):
-        gpucoll.scan(x.clone().requires_grad_())
+        gpucoll.runs(x.clone().requires_grad_())
     place.check(gpucoll.scan(torch.complex(x, x).conj().imag), [-1.0, -3.0])
     place.check(gpucoll.gather(x.bfloat16(), [1, 0]).double(), [2.0, 1.0])
     place.check(gpucoll.scan(x, dtype=torch.int32), [1, 3], "int32")
@@ -132,7 +132,7 @@ def test_jax_oddities(name):
     place = Place(name)
     jax = place.module
     with pytest.raises(TypeError, match="being traced"):
-        jax.jit(gpucoll.scan)(place.put([1, 2]))
+        jax.jit(gpucoll.runs)(place.put([1, 2]))
     assert gpucoll.gather(place.put([1, 2], "bfloat16"), [1, 0]).tolist() == [2, 1]
     with jax.enable_x64(False):
         place.check(gpucoll.nonzero(place.put([False, True])), [1], "int32")
@@ -198,6 +198,9 @@ def test_a_distributed_tensor():
 def test_pytorch_with_no_c_exchange(name, monkeypatch):
     place = Place(name)
     monkeypatch.setattr(_frameworks.named("torch"), "_exchange", None)
+    monkeypatch.setattr(_inputs, "_readers", {})
+    for method in ("read", "empty", "stream"):
+        monkeypatch.delitem(vars(_frameworks.named("torch")), method)
     place.check(gpucoll.gather(place.put([[1.0, 2], [3, 4]]).T, place.put([1])), [[2.0, 4]])
     with pytest.raises(TypeError, match="x is a sparse"):
         gpucoll.scan(place.put([1]).to_sparse())

@@ -30,7 +30,8 @@ def test_two_derivatives_are_pytorchs(jax_place, name):
 
 def test_grad_without_jit(jax_place):
     x = jax_place.put([1.0, -2, 3])
-    gradient = jax_place.module.grad(lambda x: g.reduce(g.scan(g.select(x, x > 0))))(x)
+    with jax_place.module.default_device(x.device):
+        gradient = jax_place.module.grad(lambda x: g.reduce(g.scan(g.select(x, x > 0))))(x)
     jax_place.check(gradient, [2.0, 0, 1])
 
 

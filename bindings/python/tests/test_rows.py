@@ -116,3 +116,84 @@ def test_halves_are_cast_and_serve_as_flags(place, dtype):
     place.check(gpucoll.nonzero(x), [1, 2])
     with pytest.raises(TypeError, match=f"a has dtype {dtype}; convert it to float32"):
         gpucoll.zip(x, "add", x)
+
+
+def test_means(place):
+    x = place.put([[1, 2], [2, 2], [4, 3]], "int32")
+    place.check(gpucoll.reduce_rows(x, [0, 0, 3], "mean"), [[0, 0], [7 / 3, 7 / 3]])
+    some = gpucoll.reduce_rows(x, [0, 1, 4], "mean", indices=place.put([-1, 0, -1, 2], "int32"))
+    place.check(some, [[0, 0], [2.5, 2.5]])
+    large = gpucoll.reduce_rows(place.put([60000] * 3, "float16"), [0, 3], "mean")
+    place.check(large, [60000], "float16")
+
+
+def test_places(place):
+    x = place.put([[1, 5], [3, 5], [np.nan, 0]])
+    values, places = gpucoll.reduce_rows(x, [0, 2, 2, 4], "max", indices=[0, 1, 0, 2], places=True)
+    place.check(values, [[3, 5], [-np.inf, -np.inf], [np.nan, 5]])
+    place.check(places, [[1, 0], [-1, -1], [3, 2]])
+
+
+def test_a_softmax_of_large_numbers(place):
+    x = place.put([1000, 1000, -np.inf, -1000], "float32")
+    place.check(gpucoll.softmax_segments(x, [0, 3, 3, 4]), [0.5, 0.5, 0, 1], "float32")
+
+
+def test_dot_products_take_the_wider_type(place):
+    a, b = place.put([[2049, 1]], "float32"), place.put([[1, 2048]], "float16")
+    place.check(gpucoll.dot_rows(a, b), [4097], "float32")
+    place.check(gpucoll.dot_rows(b, b, dtype="float32"), [2048**2 + 1], "float32")
+    place.check(gpucoll.dot_rows(b, place.put([[3, 0]])), [3], "float16")
+
+
+@pytest.mark.parametrize("dtype", FLOATS[:2])
+def test_a_recurrence_of_halves_does_not_round_its_factor(place, dtype):
+    ones = place.put_floats(np.ones((900, 2)), dtype)
+    expected = recurrence(0.999, np.ones((2, 900))).T
+    found = place.floats(gpucoll.scan_affine(0.999, ones, axis=0), "float32")
+    np.testing.assert_allclose(found, expected, rtol=1e-4)
+    found = place.floats(gpucoll.scan_affine(0.999, ones, axis=0, dtype=ones.dtype), dtype)
+    np.testing.assert_allclose(found, expected, rtol=2**-8)
+
+
+def test_what_the_row_calls_refuse():
+    x, whole = np.ones((3, 2, 4)), [0, 3]
+    for kind, words, call in (
+        (
+            ValueError,
+            r"weights has shape \(3, 4\)",
+            lambda: gpucoll.reduce_rows(x, whole, weights=x[:, 0]),
+        ),
+        (
+            ValueError,
+            "6 elements, for 3 terms",
+            lambda: gpucoll.reduce_rows(x, whole, weights=np.ones(6)),
+        ),
+        (
+            ValueError,
+            "op is 'mean'",
+            lambda: gpucoll.reduce_rows(x, whole, "mean", weights=[1, 1, 1]),
+        ),
+        (ValueError, "only min and max", lambda: gpucoll.reduce_rows(x, whole, places=True)),
+        (TypeError, "a mean is a float", lambda: gpucoll.reduce_rows(x, whole, "mean", dtype=int)),
+        (ValueError, "rows of one shape", lambda: gpucoll.dot_rows(x, x[:, 0])),
+        (ValueError, "`b_indices` gives 1", lambda: gpucoll.dot_rows(x, x, None, [0])),
+        (IndexError, "a_indices", lambda: gpucoll.dot_rows(x, x, [3], [0])),
+        (TypeError, "convert one of them", lambda: gpucoll.dot_rows([[1]], [[1]])),
+        (IndexError, "offsets", lambda: gpucoll.softmax_segments(x, [0, 4])),
+        (TypeError, "convert it to floats", lambda: gpucoll.softmax_segments([1], [0, 1])),
+        (ValueError, "axis is 3", lambda: gpucoll.scan_affine(1, x, axis=3)),
+        (
+            ValueError,
+            "cut the first axis",
+            lambda: gpucoll.scan_affine(1, x, axis=1, offsets=whole),
+        ),
+        (
+            ValueError,
+            r"broadcast to \(3, 4\)",
+            lambda: gpucoll.scan_affine(1, x, axis=1, init=[1, 2]),
+        ),
+        (TypeError, "only floats", lambda: gpucoll.scan_affine(1, [1, 2], reverse=True)),
+    ):
+        with pytest.raises(kind, match=words):
+            call()
