@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _dtypes, _native
-from ._dtypes import FLOAT32, FLOAT64, HALVES, INT64, STAND_INS, UINT64, DType, Shape
+from ._dtypes import FLOAT32, HALVES, INT64, STAND_INS, UINT64, DType, Shape
 from ._native import HOST, NUMBERS, Block, address_of, describe
 
 Array: TypeAlias = Any
@@ -19,7 +19,7 @@ Stream: TypeAlias = tuple[int, object]
 """A cudaStream_t, and the object that keeps it alive."""
 
 DEFAULT_STREAM: Stream = _native.DEFAULT_STREAM
-_OWN_TOTALS = frozenset((FLOAT32, FLOAT64, INT64, UINT64))
+_OWN_TOTALS = frozenset(map(np.dtype, ("f4", "f8", "i8", "u8")))
 
 
 class Diverted(Exception):
