@@ -10,6 +10,7 @@ from ._frameworks import Array
 from ._inputs import read, read_optional, whole_number
 from ._library import BOUNDS, NONE, OPS, lib
 from ._move import gather
+from ._native import Block
 from ._rows import write_shares
 from ._segments import equal_segments, find_owners
 
@@ -58,18 +59,18 @@ def accumulate(
         order, borders = call.positions(terms, terms), call.temporary(rows + 1, UINT64)
         call.run(lib.gpucoll_partition, call.handle, places, order, NONE, borders, faults=True)
         chosen = lib.gpucoll_live(order, borders.address + 8 * rows)
+        body, names = b"", dict[str, Block]()
         if factors is not None:
             scales = moved = call.temporary(factors.shape, factors.dtype)
-            call.run(
-                lib.gpucoll_gather,
-                call.handle,
-                factors.rows(1),
-                chosen,
-                BOUNDS["zero"],
-                moved.rows(1),
-            )
+            if factors.size == terms:
+                body, names = b"moved[i] = weight[order[i]];", {"moved": moved, "weight": factors}
+            else:
+                moves = factors.rows(1), chosen, BOUNDS["zero"], moved.rows(1)
+                call.run(lib.gpucoll_gather, call.handle, *moves)
         if origins is not None:
-            call.loop(terms, b"order[i] = source[order[i]]", order=chosen, source=origins)
+            body, names = body + b"order[i] = source[order[i]];", names | {"source": origins}
+        if body:
+            call.loop(terms, body, order=chosen, **names)
     out = call.empty(shape, table.dtype)
     terms_by_row = table, width, chosen, scales, borders
     call.run(lib.gpucoll_reduce_rows, call.handle, *terms_by_row, OPS["add"], out, faults=True)
@@ -89,8 +90,18 @@ def shares(offsets: Array, indices: Array | None, owners: Array, dtype: str) -> 
     """Each term's weight in its segment's mean."""
     edges, chosen = read("offsets", offsets), read_optional("indices", indices)
     call = call_on(edges, chosen, whose := read("owners", owners))
-    out = call.empty((whose.size, 1), _dtypes.parse(dtype))
+    out = call.empty(whose.shape, _dtypes.parse(dtype))
     write_shares(call, edges, chosen, whose, out)
+    return out.holder
+
+
+def place_cells(values: Array, places: Array, rows: int) -> Array:
+    """Zeros, with each of the `values` in its own column of the row that `places` name, if any."""
+    source, winners = read("values", values), read("places", places)
+    call, row = call_on(source, winners), source.shape[1:]
+    out, width = call.filled((rows, *row), source.dtype, 0), math.prod(row)
+    body = b"if (place[i] >= 0) y[(int64_t)place[i] * width + (i - row * width)] = x[i];"
+    call.loop_in_rows(source.size, width, body, y=out, x=source, place=winners)
     return out.holder
 
 

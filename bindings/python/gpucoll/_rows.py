@@ -50,7 +50,7 @@ def _term_counts(call: Call, offsets: Block, indices: Block | None) -> Block:
     """Each segment's, without those that have no index."""
     if indices is None:
         return lengths_of(call, offsets)
-    counts = call.temporary(max(offsets.size - 1, 0), INT64)
+    counts = call.positions(max(offsets.size - 1, 0), indices.size + 1)
     are_there = lib.gpucoll_map(indices.numbers("indices"), OPS["ne"], b"\xff" * 8)
     arguments = are_there, offsets, OPS["add"], 0, NONE, NONE, counts
     call.run(lib.gpucoll_scan_segments, call.handle, *arguments, faults=True)

@@ -44,15 +44,15 @@ class Place(Operator):
 def _pull_terms(
     graph: Graph, c: Any, g: Array, weights: Array, sources: Array, targets: Array
 ) -> Gradients:
-    """Of `x` and the `weights`, of `(terms, heads)`, in `out[targets] += weights * x[sources]`."""
+    """Of `x` and the `weights`, which may have heads, in `out[targets] += weights * x[sources]`."""
     rows, dw = c.x.shape[0], None
     if "weights" in c.needs:
-        heads = weights.shape[1]
-        parts = [g, c.x]
-        if g.ndim != 3 or g.shape[1] != heads:
-            parts = [a.reshape(a.shape[0], heads, size_of(a.shape[1:]) // heads) for a in parts]
-        dtype = graph.dtype_name(graph.work_dtype(g))
-        dw = graph(DotRows, *parts, targets, sources, dtype).reshape(c.weights.shape)
+        heads, parts = weights.shape[1:], [g, c.x]
+        if g.shape[1:-1] != heads or g.ndim < 2:
+            width = size_of(g.shape[1:]) // size_of(heads)
+            parts = [part.reshape(part.shape[0], *heads, width) for part in parts]
+        dw = graph(DotRows, *parts, targets, sources, graph.dtype_name(graph.work_dtype(g)))
+        dw = dw if dw.shape == c.weights.shape else dw.reshape(c.weights.shape)
         # Its memory may then serve for its gradient.
         del parts, c.x
     return [graph(Accumulate, g, weights, targets, sources, rows) if "x" in c.needs else None, dw]
@@ -103,7 +103,7 @@ class Shares(Operator):
 
     @staticmethod
     def describe(framework: Framework, c: Any) -> Sequence[Like]:
-        return [Like((c.owners.shape[0], 1), _dtypes.parse(c.dtype))]
+        return [Like(c.owners.shape, _dtypes.parse(c.dtype))]
 
 
 class Cells(Operator):
@@ -114,6 +114,20 @@ class Cells(Operator):
     @staticmethod
     def describe(framework: Framework, c: Any) -> Sequence[Like]:
         return [Like((size_of(c.places.shape),), framework.index_dtype(c.dtype))]
+
+
+class PlaceCells(Operator):
+    """`Place` at the `Cells` of some places, in one pass."""
+
+    name = "place_cells"
+    schema = "Tensor values, Tensor places, SymInt rows"
+    run = _adjoints.place_cells
+    describe = staticmethod(Place.describe)
+
+    @staticmethod
+    def pull(graph: Graph, c: Any, g: Array) -> Gradients:
+        cells = graph(Cells, c.places, None, graph.narrow_index(size_of(g.shape)))
+        return [graph(Take, flat(g), cells).reshape(c.values.shape)]
 
 
 class ReduceRows(Operator):
@@ -144,11 +158,11 @@ class ReduceRows(Operator):
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
         terms = c.x.shape[0] if c.indices is None else size_of(c.indices.shape)
         indices = flat(c.indices)
+        if c.places and indices is None:
+            return [graph(PlaceCells, g, c.second, terms)]
         if c.places:
             size = size_of(c.x.shape)
             cells = graph(Cells, c.second, indices, graph.narrow_index(size))
-            if indices is None:
-                return [graph(Place, flat(g), cells, size).reshape(c.x.shape)]
             return [graph(Accumulate, flat(g), None, None, cells, size).reshape(c.x.shape)]
         weights, owners = c.weights, owners_of(graph, c.offsets, terms)
         if c.op == "mean":
@@ -156,7 +170,7 @@ class ReduceRows(Operator):
             weights = graph(Shares, c.offsets, indices, owners, dtype)
         elif weights is not None:
             count = size_of(weights.shape)
-            weights = weights.reshape(terms, 1 if count == terms else count // terms)
+            weights = flat(weights) if count == terms else weights.reshape(terms, count // terms)
         return _pull_terms(graph, c, g, weights, indices, owners)
 
 
@@ -180,8 +194,7 @@ class DotRows(Operator):
 
     @staticmethod
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
-        terms = g.shape[0]
-        weights = g.reshape(terms, size_of(g.shape[1:]))
+        weights = g if g.ndim <= 2 else g.reshape(g.shape[0], size_of(g.shape[1:]))
         at_a, at_b = flat(c.a_indices), flat(c.b_indices)
 
         def pull_side(own: Any, other: Array, targets: Array, sources: Array) -> Array:
