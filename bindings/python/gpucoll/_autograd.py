@@ -63,6 +63,10 @@ class Eager(Graph):
     def nonzero(self, flags: Array) -> Array:
         return _move.nonzero(flags)
 
+    def scatter_in_place(self, *args: Any) -> None:
+        values, out, indices, op, repeatable = args
+        _move.accumulate_into(values, indices, out, op, repeatable, True)
+
 
 _EAGER = Eager()
 

@@ -117,10 +117,6 @@ def _register(operator: type[Operator]) -> None:
     )
 
 
-def _scatter_in_place(values: Array, out: Array, indices: Array, op: str, repeatable: bool) -> None:
-    _move.accumulate_into(values, indices, out, op, repeatable, True)
-
-
 def _fake_nonzero(flags: Array) -> Array:
     return flags.new_empty(torch.library.get_ctx().new_dynamic_size(), dtype=torch.int64)
 
@@ -130,7 +126,7 @@ for _operator in OPERATORS:
 _define(
     "scatter_reduce_",
     f"({ScatterReduce.schema.replace('Tensor out', 'Tensor(a!) out')}) -> ()",
-    _scatter_in_place,
+    _autograd.Eager().scatter_in_place,
     lambda *args: None,
 )
 _define(

@@ -150,6 +150,8 @@ def test_scatter_reduce_marks_its_out(torch_place):
     g.scatter_reduce(x, [0, 0, 0], powers)
     with pytest.raises(RuntimeError, match="modified by an inplace"):
         powers.sum().backward()
+    with pytest.raises(ValueError, match="indices"):
+        g.scatter_reduce(x.detach(), x, x.detach() * 0)
     with pytest.raises(RuntimeError, match="leaf"):
         g.scatter_reduce(x * 1, [0, 0, 0], x)
 
