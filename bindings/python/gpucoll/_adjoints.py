@@ -1,4 +1,4 @@
-"""The calls that only gradients need. They trust `_rules.py` to give them fitting shapes."""
+"""The calls that only gradients need. They trust the rules to give them fitting shapes."""
 
 import math
 

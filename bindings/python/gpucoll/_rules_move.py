@@ -6,17 +6,14 @@ from typing import Any
 from . import _dtypes, _elementwise, _move, _order, _runs
 from ._frameworks import Array, Framework
 from ._graph import Gradients, Graph, Like, Operator, flat, leading_shape, no_gradient, size_of
-from ._rules_rows import Accumulate, Place
+from ._rules_rows import Accumulate, Place, Take
 
 
 class Gather(Operator):
     name = "gather"
     schema = "Tensor table, Tensor indices, str bounds"
     run = _move.gather
-
-    @staticmethod
-    def describe(framework: Framework, c: Any) -> Sequence[Like]:
-        return [Like((*c.indices.shape, *c.table.shape[1:]), c.table.dtype)]
+    describe = staticmethod(Take.describe)
 
     @staticmethod
     def pull(graph: Graph, c: Any, g: Array) -> Gradients:
